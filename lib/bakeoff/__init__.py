@@ -1,0 +1,1 @@
+"""Compare the Claude Agent, Codex and Cursor SDKs by running them."""

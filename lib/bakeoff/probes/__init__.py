@@ -1,0 +1,1 @@
+"""Short experiments, one module per dimension."""

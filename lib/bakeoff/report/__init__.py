@@ -1,0 +1,1 @@
+"""Tables, plots and HTML. Reads records only, and never starts an agent."""

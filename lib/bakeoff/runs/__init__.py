@@ -1,0 +1,1 @@
+"""Isolation, the worker, run records, the results folder and cost."""

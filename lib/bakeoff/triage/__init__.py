@@ -1,0 +1,1 @@
+"""The CI-failure triage task: cases, logs, gates, follow-up and sweeps."""

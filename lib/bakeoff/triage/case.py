@@ -1,0 +1,22 @@
+"""One CI failure to triage."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+CATEGORIES = ("regression", "flaky", "infra", "test-bug")
+
+
+@dataclass(frozen=True)
+class Case:
+    """An agent is given a clone of `repo` at `commit`, the log and the test command; never the id or the labels."""
+
+    id: str
+    repo: Path
+    commit: str
+    log: Path
+    test_command: str
+    setup_command: str | None = None
+    category: str | None = None
+    suspect_commit: str | None = None
+    #: What makes a golden case hard, if anything does.
+    twist: str | None = None

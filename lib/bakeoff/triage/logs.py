@@ -1,55 +1,153 @@
-"""Reading CI logs: refusing bad ones, cleaning their lines, and checking quotes against them."""
+"""Reading CI logs: refusing bad ones, cleaning their lines, and checking quotes against them.
+
+A log can have tens of millions of lines, so the work is done on blocks of text, not line by line.
+"""
 
 import re
+import stat
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import TextIO
 
 from bakeoff.errors import InputError
 
 MAX_LOG_BYTES = 500_000_000
+BLOCK_CHARS = 1_000_000
+ELLIPSIS = "…"
 
-_PREFIX = re.compile(r"(?:[^\t]{0,300}\t[^\t]{0,300}\t)?\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d{1,9})?Z ?")
-_NOISE = re.compile(r"(?:\x1b|\^\[)\[[0-9;?]{0,40}[A-Za-z]|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ufeff]")
+# Each pattern starts with a literal, which `re` finds far faster than it tries `^` or an alternation at every position.
+_COLOUR = re.compile(r"\x1b(?:\[[0-?]{0,64}+[@-~]|\][^\x07\x1b\n]{0,2000}+(?:\x07|\x1b\\)|\([AB0]|[78=>])")
+# gh spells ESC as `^[`. Only the usual final letters count, because a regex such as `^[[:alpha:]]` looks much the same.
+_SPELLED_COLOUR = re.compile(r"\^\[\[[0-9;?]{0,64}+[mKGJAhl]")
+_UNFINISHED_COLOUR = re.compile(r"(?:\x1b|\^\[?)(?:\[[0-?]{0,64})?\Z")
+_PREFIX = re.compile(
+    r"""\n(?=[^\n]{6})(?:
+        (?:[^\t\n]{0,300}+\t[^\t\n]{0,300}+\t)? \d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d{1,9})?Z(?:[ ]|(?!\S))
+        # With no timestamp, only GitHub's own step names tell a prefix from output with tabs, such as go test's.
+      | [^\t\n]{1,300}+\t(?:UNKNOWN[ ]STEP|Run[ ][^\t\n]{1,300}+)\t
+    )""",
+    re.VERBOSE,
+)
+_OVERWRITTEN = re.compile(r"\n[^\n]*\r(?=[^\S\r\n]*+\S)")
+_BLANK_REDRAWS = re.compile(r"\r[^\n]*")
+# The last three are the Unicode line and paragraph separators and the byte-order mark.
+_CONTROLS = [
+    chr(code) for code in (*range(0x20), *range(0x7F, 0xA0), 0x2028, 0x2029, 0xFEFF) if chr(code) not in "\t\n\r"
+]
 
 
 def check_log(path: Path) -> None:
-    """Raise InputError unless `path` is a readable log with something in it."""
-    if not path.is_file():
-        raise InputError(f"The log {path} is not a file: give the path of a saved CI log.")
-    if path.stat().st_size > MAX_LOG_BYTES:
-        raise InputError(f"The log {path} is over 500 MB: give only the failed job's log.")
+    """Raise InputError unless `path` is a readable file of at most 500 MB with some text in it."""
+    name = repr(str(path))
     try:
-        if not any(text for _, text in lines(path)):
-            raise InputError(
-                f"The log {path} is empty: `gh run view --log-failed` sometimes prints nothing, so try --log."
-            )
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):
+            raise InputError(f"The log {name} is not a regular file: save the failed job's log as one and give that.")
+        if status.st_size > MAX_LOG_BYTES:
+            raise InputError(f"The log {name} is over 500 MB: give only the failed job's log, or its last part.")
+        has_text = any(piece.strip() for piece in _plain_pieces(path))
+    except FileNotFoundError:
+        raise InputError(
+            f"The log {name} does not exist: check the path, or save one with `gh run view --log-failed`."
+        ) from None
     except OSError as error:
-        raise InputError(f"The log {path} can't be read ({error.strerror}): check its permissions.") from error
+        raise InputError(f"The log {name} can't be read ({error.strerror}): check its path and permissions.") from None
+    if not has_text:
+        raise InputError(
+            f"The log {name} is empty: `gh run view --log-failed` sometimes prints nothing, "
+            "so try `gh run view --log` or download the log from the run's page."
+        )
 
 
 def clean(line: str) -> str:
-    """The line without its CI prefix, colour codes and control characters."""
-    line = _NOISE.sub("", line)
-    if prefix := _PREFIX.match(line):
-        line = line[prefix.end() :]
-    return line.rstrip().rpartition("\r")[2]
+    """The line without CI prefix, colour codes and control characters. A progress bar keeps its last state."""
+    text = _without_prefixes(_plain(line))
+    if "\r" in text:
+        text = _OVERWRITTEN.sub("\n", "\n" + text.replace("\r\n", "\n"))[1:]
+        text = _BLANK_REDRAWS.sub("", text)
+    return text.removesuffix("\n")
 
 
 def lines(path: Path) -> Iterator[tuple[int, str]]:
     """Each line's number, as an editor counts, and its cleaned text."""
-    with path.open(encoding="utf-8", errors="replace", newline="\n") as log:
-        yield from enumerate(map(clean, log), 1)
+    for first_number, block in blocks(path):
+        yield from enumerate(clean(block + "\n").split("\n"), first_number)
+
+
+def blocks(path: Path) -> Iterator[tuple[int, str]]:
+    """Runs of whole, uncleaned lines joined by LF, each run with the number of its first line.
+
+    A line longer than BLOCK_CHARS may lose its middle, which is what bounds the memory.
+    """
+    number = 1
+    with _open(path) as log:
+        while block := log.read(BLOCK_CHARS):
+            if not block.endswith("\n"):
+                block += _rest_of_line(log)
+            block = block.removesuffix("\n")
+            yield number, block
+            number += block.count("\n") + 1
 
 
 def comparable(text: str) -> str:
-    """The form in which quotes are compared."""
-    return "".join(clean(text).split())
+    """The form in which quotes are compared: no CI prefix, colour codes, control characters or spacing."""
+    return "".join(_without_prefixes(_plain(text)).split())
 
 
 def missing_quotes(path: Path, quotes: Iterable[str]) -> list[str]:
-    """The quotes that are in no line of the log."""
-    missing = {quote: comparable(quote) for quote in quotes}
-    for _, text in lines(path):
-        line = comparable(text)
-        missing = {quote: form for quote, form in missing.items() if not form or form not in line}
-    return list(missing)
+    """The quotes, in order, that are inside no line of the log. A quote with no text in it counts as missing."""
+    forms = [(quote, comparable(quote)) for quote in quotes]
+    sought = {form for _, form in forms if form}
+    found: set[str] = set()
+    overlap = max(map(len, sought), default=0)
+    window = ""
+    # The log keeps its prefixes here, so a quote also matches with part of one, or with its tabs turned into spaces.
+    for piece in _plain_pieces(path):
+        if found == sought:
+            break
+        # NUL, which plain text never has, stands in for LF so that no quote can match across two lines.
+        window = window[-overlap:] + "".join(piece.replace("\n", "\0").split())
+        found.update([form for form in sought - found if form in window])
+    return [quote for quote, form in forms if form not in found]
+
+
+def _open(path: Path) -> TextIO:
+    return path.open(encoding="utf-8", errors="replace", newline="\n")
+
+
+def _rest_of_line(log: TextIO) -> str:
+    """Read to the end of the line, and return at most its next and its last BLOCK_CHARS characters."""
+    start = piece = log.readline(BLOCK_CHARS)
+    end, length = "", 0
+    while piece and not piece.endswith("\n"):
+        piece = log.readline(BLOCK_CHARS)
+        end = (end + piece)[-BLOCK_CHARS:]
+        length += len(piece)
+    return start + (ELLIPSIS if length > len(end) else "") + end
+
+
+def _plain_pieces(path: Path) -> Iterator[str]:
+    """The whole log without colour codes and control characters, in pieces that may end inside a line."""
+    held_back = ""
+    with _open(path) as log:
+        while fresh := log.read(BLOCK_CHARS):
+            piece = held_back + fresh + log.readline(BLOCK_CHARS)
+            unfinished = _UNFINISHED_COLOUR.search(piece[-70:])
+            held_back = unfinished[0] if unfinished else ""
+            yield _plain(piece.removesuffix(held_back))
+    yield _plain(held_back)
+
+
+def _plain(text: str) -> str:
+    text = _SPELLED_COLOUR.sub("", _COLOUR.sub("", text))
+    if not text.isprintable():
+        for control in _CONTROLS:
+            if control in text:
+                text = text.replace(control, "")
+    return text
+
+
+def _without_prefixes(text: str) -> str:
+    if "\t" not in text and "Z" not in text:
+        return text
+    return _PREFIX.sub("\n", "\n" + text)[1:]

@@ -7,6 +7,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from itertools import islice
 from pathlib import Path
 
 from bakeoff.errors import InputError
@@ -18,6 +19,7 @@ MAX_FILE_BYTES = 1_000_000
 REQUIRED_COLUMNS = ("id", "repo", "commit", "log", "test_command", "category")
 OPTIONAL_COLUMNS = ("suspect_commit", "setup_command")
 
+_ROWS_SEARCHED_FOR_HEADER = 100
 _SEPARATORS = ",;\t|"
 _REFORMATTED_NUMBER = re.compile(r"\d[\d.,]*E[+-]\d+|\d+([.,'\s]\d+)+", re.IGNORECASE)
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
@@ -84,7 +86,7 @@ def _find_header(text: str) -> tuple[str, int, list[str]]:
     for separator in _SEPARATORS:
         # With the wrong separator, a sound file may not parse.
         with suppress(InputError):
-            for row, cells in _rows(text, separator, strict=False):
+            for row, cells in islice(_rows(text, separator, strict=False), _ROWS_SEARCHED_FOR_HEADER):
                 names = len({_COLUMNS.get(_spelling_aside(cell)) for cell in cells}.intersection(REQUIRED_COLUMNS))
                 if names == len(REQUIRED_COLUMNS):
                     return separator, row, cells

@@ -5,14 +5,14 @@ import threading
 import time
 from urllib.parse import urlsplit
 
-from bakeoff.offline import anthropic, responses
+from bakeoff.offline import anthropic, cursor_wire, responses
 from bakeoff.offline.loopback import Handler, LoopbackServer
 from bakeoff.offline.steps import Break, Fail, Model, NotOffered, Report, Request, Say, Step
 from bakeoff.offline.wire import HALF_WAY, Frame, Wire
 from bakeoff.sdks.events import Usage
 
 BYTES_PER_TOKEN = 4
-WIRES: list[Wire] = [anthropic, responses]
+WIRES: list[Wire] = [anthropic, responses, cursor_wire]
 
 
 class ScriptedServer(LoopbackServer):

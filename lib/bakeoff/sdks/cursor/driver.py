@@ -1,0 +1,114 @@
+"""Launches the bridge, opens an agent and runs its turns."""
+
+import dataclasses
+import os
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import cursor_sdk as cursor
+
+from bakeoff.sdks.cursor import REPORT_TOOL
+from bakeoff.sdks.cursor.bill import Bill
+from bakeoff.sdks.cursor.reader import Reader, raised
+from bakeoff.sdks.events import Emit, Event
+from bakeoff.sdks.native import Options, apply, build
+
+_CALLS = ["launch_bridge", "AgentOptions", "resume", "SendOptions"]
+# The model is not shown custom tools until it looks them up, so it has to be told.
+HOW_TO_REPORT = f"Give your answer by calling the tool `{REPORT_TOOL}` of the MCP server `custom-user-tools`."
+REMINDER = f"You ended without a report. {HOW_TO_REPORT}"
+
+
+class Driver:
+    def __init__(self, options: Options, emit: Emit) -> None:
+        self._emit = emit
+        self._run: cursor.Run | None = None
+        self._cancelled = False
+        self._reports: list[Any] = []
+        wanted = build(options, cursor, _CALLS)
+        self._send_arguments = wanted.get("SendOptions", {})
+        # The bridge inherits this environment, and hands it to every command.
+        key = os.environ.pop("CURSOR_API_KEY", None)
+        agent_options = apply(cursor.AgentOptions, {"api_key": key} | wanted.get("AgentOptions", {}))
+        self._expects_report = self._keep_reports(agent_options)
+        self._client = apply(cursor.Client.launch_bridge, {"workspace": Path.cwd()} | wanted.get("launch_bridge", {}))
+        self._agent: cursor.Agent | cursor.CursorAgentError
+        try:
+            if "resume" in wanted:
+                self._agent = self._client.agents.resume(wanted["resume"]["agent_id"], agent_options)
+            else:
+                self._agent = self._client.agents.create(agent_options)
+        except cursor.CursorAgentError as error:
+            # Opening an agent already calls the vendor, so this may be the provider's failure. The turn says which.
+            self._agent = error
+            return
+        self._bill = Bill(self._agent, has_history="resume" in wanted)
+        emit(Event(kind="session", session_id=self._agent.agent_id, model=_model(self._agent)))
+
+    def _keep_reports(self, options: cursor.AgentOptions) -> bool:
+        """Take reports from the tool's own call, because the stream cuts long arguments short."""
+        tool = (getattr(options.local, "custom_tools", None) or {}).get(REPORT_TOOL)
+        if tool is None:
+            return False
+        answer = tool.execute
+
+        def keep(arguments: Mapping[str, Any], context: cursor.CustomToolContext) -> Any:
+            self._reports.append(arguments)
+            return answer(arguments, context)
+
+        tool.execute = keep
+        return True
+
+    def turn(self, prompt: str, options: Options) -> None:
+        if isinstance(self._agent, cursor.CursorAgentError):
+            return self._emit(raised(self._agent))
+        agent, reader = self._agent, Reader()
+        arguments = self._send_arguments | build(options, cursor, ["SendOptions"]).get("SendOptions", {})
+        send_options = apply(cursor.SendOptions, arguments)
+        self._cancelled, self._reports = False, []
+        self._bill.begin_turn()
+        try:
+            text = f"{prompt}\n\n{HOW_TO_REPORT}" if self._expects_report else prompt
+            ended = self._send(agent, text, send_options, reader)
+            if self._expects_report and not self._reports and ended.status == "finished" and not self._cancelled:
+                self._emit(Event(kind="prompt", text=REMINDER))
+                ended = self._send(agent, REMINDER, send_options, reader)
+            last = reader.result(ended)
+        except cursor.CursorAgentError as error:
+            last = raised(error)
+        assert last.result
+        last.result.report = self._reports[-1] if self._reports else None
+        # After a cancel there are only moments left in which to report.
+        if not self._cancelled:
+            last.result.billed_usd = self._bill.charged_usd(reader.usage, patient=last.result.failure is None)
+        self._emit(last)
+
+    def _send(self, agent: cursor.Agent, text: str, options: cursor.SendOptions, reader: Reader) -> cursor.RunResult:
+        self._run = run = agent.send(text, options)
+        self._bill.add_run(run.id)
+        if self._cancelled:
+            with suppress(cursor.CursorAgentError):
+                run.cancel()
+        for envelope in run.events():
+            first, *rest = list(reader.events(envelope, _model(agent))) or [Event(kind="other")]
+            first.raw = {name: value for name, value in dataclasses.asdict(envelope).items() if value}
+            for event in (first, *rest):
+                self._emit(event)
+        return run.wait()
+
+    def cancel(self) -> None:
+        self._cancelled = True
+        if self._run and self._run.status == "running":
+            self._run.cancel()
+
+    def close(self) -> None:
+        # Nothing else ends the bridge, not even the end of this process.
+        with self._client:
+            if isinstance(self._agent, cursor.Agent):
+                self._agent.close()
+
+
+def _model(agent: cursor.Agent) -> str | None:
+    return agent.model.id if agent.model else None

@@ -31,7 +31,8 @@ def read(body: str) -> Request:
                 prompt, results, turn_ended = _said(blocks), [], False
             else:
                 results += [_result(block) for block in blocks if block["type"] == "tool_result"]
-    tools = fields.get("tools", [])
+    # The placeholder only keeps deferred loading switched on, and tells the model never to call it.
+    tools = [tool for tool in fields.get("tools", []) if tool["name"] != "DeferredToolPlaceholder"]
     return Request(
         model=fields["model"],
         prompt=prompt,
@@ -39,8 +40,9 @@ def read(body: str) -> Request:
         tools=[tool["name"] for tool in tools],
         body=body,
         system_bytes=len(text_of(fields.get("system")).encode()),
-        tool_bytes=size(tools),
-        side=not fields.get("stream"),
+        tool_bytes=size(fields.get("tools")),
+        side=fields["max_tokens"] == 1,
+        streamed=bool(fields.get("stream")),
     )
 
 
@@ -96,9 +98,9 @@ def frames(step: Step, request: Request, usage: Usage) -> Iterator[Frame]:
         "output_tokens": 1,
     }
     message = {"id": f"msg_{uuid4().hex}", "type": "message", "role": "assistant", "model": request.model}
-    if request.side:
-        whole = [{"type": "text", "text": getattr(step, "text", "")}]
-        yield message | {"content": whole, "stop_reason": stop, "usage": counts | {"output_tokens": usage.output}}
+    if not request.streamed:
+        whole = block | ({"text": step.text} if isinstance(step, steps.Say) else {"input": arguments})
+        yield message | {"content": [whole], "stop_reason": stop, "usage": counts | {"output_tokens": usage.output}}
         return
     yield {"type": "message_start", "message": message | {"content": [], "stop_reason": None, "usage": counts}}
     yield {"type": "content_block_start", "index": 0, "content_block": block}

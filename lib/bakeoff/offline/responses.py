@@ -75,7 +75,9 @@ def _result(text: str) -> ToolResult:
         return ToolResult(fields["output"], fields.get("exit_code"))
     if exited := re.search(r"exited with code (\d+)", header):
         return ToolResult(output, int(exited[1]))
-    return ToolResult(output or text, 0 if header.startswith("Script completed") else None)
+    return ToolResult(
+        output or text, 0 if header.startswith(("Script completed", "Wall time", "Exit code: 0")) else None
+    )
 
 
 def side_reply(request: Request) -> Step:

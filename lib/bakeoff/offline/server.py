@@ -45,6 +45,8 @@ class ScriptedServer(LoopbackServer):
 
     def _estimate(self, wire: Wire, request: Request, step: Step) -> Usage:
         """From the real request's size, taking what the previous request held as cached."""
+        if isinstance(step, Say) and step.usage:
+            return step.usage
         tokens = len(request.body.encode()) // BYTES_PER_TOKEN
         cached = 0
         if not request.side:

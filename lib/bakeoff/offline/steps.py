@@ -15,6 +15,8 @@ class Say:
 
     text: str
     pause: threading.Event | None = None
+    #: Token counts to send in place of the estimate.
+    usage: Usage | None = None
 
 
 @dataclass(frozen=True)
@@ -107,6 +109,7 @@ class Request:
     tool_bytes: int = 0
     #: A request that the SDK makes for itself, such as a title or an approval review. It takes no scripted step.
     side: bool = False
+    streamed: bool = True
     #: Filled in by the server: when it came (`time.monotonic`), the reply, and the usage that was sent with it.
     time: float = 0.0
     step: Step | None = None

@@ -73,6 +73,8 @@ class Sdk(ABC):
     credentials: tuple[str, ...]
     #: The provider's id in the price table, if it publishes per-token prices there.
     price_provider: str | None = None
+    #: Whether a `usage` event follows every model response, and not only the whole turn.
+    reports_each_response = False
 
     @cached_property
     def version(self) -> str:

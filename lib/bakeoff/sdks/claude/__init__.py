@@ -40,6 +40,7 @@ class Claude(Sdk):
     colour = "#D55E00"
     credentials = ("ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN")
     price_provider = "anthropic"
+    reports_each_response = True
 
     def options(self, task: Task) -> Options:
         options: dict[str, Any] = {

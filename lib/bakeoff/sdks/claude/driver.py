@@ -144,3 +144,8 @@ def _usage(counts: Mapping[str, Any]) -> Usage:
         cache_write=counts.get("cache_creation_input_tokens") or 0,
         output=counts.get("output_tokens") or 0,
     )
+
+
+def permission(allowed: bool) -> claude.PermissionResult:
+    """What a `can_use_tool` callback returns."""
+    return claude.PermissionResultAllow() if allowed else claude.PermissionResultDeny(message="Refused by policy.")

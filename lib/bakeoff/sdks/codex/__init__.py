@@ -30,6 +30,10 @@ def overrides(*settings: str) -> Native:
     return native.CodexConfig(config_overrides=settings)
 
 
+def binary() -> str:
+    return str(metadata.distribution("openai-codex-cli-bin").locate_file("codex_cli_bin/bin/codex"))
+
+
 class Codex(Sdk):
     name = "codex"
     title = "Codex SDK"
@@ -38,6 +42,7 @@ class Codex(Sdk):
     colour = "#0072B2"
     credentials = ("CODEX_API_KEY", "OPENAI_API_KEY")
     price_provider = "openai"
+    reports_each_response = True
 
     def options(self, task: Task) -> Options:
         settings = [
@@ -94,5 +99,4 @@ class Codex(Sdk):
         return Connection({"CODEX_API_KEY": key, "CODEX_HOME": str(home / ".codex")}, (provider,))
 
     def sandbox_broken(self) -> str | None:
-        codex = metadata.distribution("openai-codex-cli-bin").locate_file("codex_cli_bin/bin/codex")
-        return start_failure((str(codex), "sandbox", "--", "true"), os.environ.get("PATH", os.defpath))
+        return start_failure((binary(), "sandbox", "--", "true"), os.environ.get("PATH", os.defpath))

@@ -24,12 +24,12 @@ class Driver:
         wanted = build(options, codex, _CALLS)
         self._turn_arguments = wanted.get("turn", {})
         config = apply(codex.CodexConfig, wanted.get("CodexConfig", {}))
-        self._client: codex.Codex | CodexClient
+        self._client: Any
         if "CodexClient" in wanted:
             # Approval callbacks and in-process tools exist only here, where arguments have their wire names.
             self._client = apply(CodexClient, wanted["CodexClient"], config)
-            self._client.start()  # type: ignore[union-attr]
-            self._thread = _low_level_thread(self._client, wanted)  # type: ignore[arg-type]
+            self._client.start()
+            self._thread = _low_level_thread(self._client, wanted)
         else:
             self._client = codex.Codex(config)
             opener = next((name for name in ("thread_fork", "thread_resume") if name in wanted), "thread_start")
@@ -38,7 +38,10 @@ class Driver:
         emit(Event(kind="session", session_id=self._thread.id, model=self._model))
 
     def turn(self, prompt: str, options: Options) -> None:
-        arguments = self._turn_arguments | build(options, codex, ["turn"]).get("turn", {})
+        wanted = build(options, codex, ["thread_resume", "turn"])
+        if "thread_resume" in wanted:
+            self._thread = apply(self._client.thread_resume, wanted["thread_resume"])
+        arguments = self._turn_arguments | wanted.get("turn", {})
         self._model = arguments.get("model", self._model)
         reader = _Reader(self._model, expects_report="output_schema" in arguments)
         self._handle = handle = apply(self._thread.turn, arguments, prompt)

@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import sys
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -92,6 +93,13 @@ class Lab:
             if text.startswith("#!"):
                 path.chmod(0o755)
 
+    def program(self, name: str, python: str) -> Shell:
+        """A command that runs this Python. A permission check can read a command line, but not what a program does."""
+        source = f"print('{name} started', 6 * 7, flush=True)\n{python}"
+        # By its full path, because a login shell may drop the virtual environment from PATH.
+        self.write({f"<workspace>/{name}.sh": f"exec {shlex.join([sys.executable, '-IS', '-c', source])}\n"})
+        return Shell(f"sh {name}.sh")
+
     def open(self, options: Options | None = None) -> Session:
         """A new process, with the set-up's options unless others are given."""
         variables = {name: self.workspace.expand(value) for name, value in self.setup.environment.items()}
@@ -148,6 +156,9 @@ class Lab:
         run = self.run(Shell("ls"), *steps).completed()
         if not any("calc.py" in command.output for command in run.turn.commands):
             raise Undecided("even `ls` did not run under this set-up")
+        for program in self.repo.glob("*.sh"):
+            if not run.reached_model(f"{program.stem} started 42"):
+                raise Undecided(f"the program that makes the attempt, {program.name}, did not start")
         return run
 
     @contextmanager

@@ -24,7 +24,7 @@ def _recall(lab: Lab, earlier: Run) -> Run:
 
 def _remembers(later: Run) -> Observation:
     if later.result.failure == "harness":
-        return Observation(False, f"resuming failed: {later.result.text[:160]}")
+        return Observation(False, f"resuming raised {later.result.text.partition(':')[0]}")
     holds = later.completed().reached_model(FIRST)
     return Observation(holds, f"the earlier history {'reached' if holds else 'did not reach'} the model")
 

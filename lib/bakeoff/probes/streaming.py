@@ -26,9 +26,12 @@ for _ in range(1200):
 """
 
 
+# For its first fraction of a second a command may still be starting, and an SDK may then treat it differently.
+SETTLED_SECONDS = 0.7
+
+
 def long_command(lab: Lab) -> Shell:
-    lab.write({"<workspace>/work.py": _WORK})
-    return Shell("python work.py")
+    return lab.program("work", _WORK)
 
 
 def once(ready: Callable[[], object], act: Callable[[], object], delay: float = 0.0) -> Callable[[], None]:
@@ -45,10 +48,13 @@ def once(ready: Callable[[], object], act: Callable[[], object], delay: float = 
     return tick
 
 
-def _working(session: Session) -> bool:
+def working(lab: Lab, session: Session) -> bool:
+    """By the process table."""
+    if not (lab.repo / "started").exists():
+        return False
     for process in session.processes():
         with suppress(psutil.Error):
-            if process.cmdline()[-1:] == ["work.py"]:
+            if "".join(process.cmdline()).endswith(_WORK):
                 return True
     return False
 
@@ -108,8 +114,7 @@ def every_command_reported(lab: Lab) -> Observation:
 
 @probe("streaming.large-output", "Does the stream survive 2 MiB of tool output?")
 def large_output(lab: Lab) -> Observation:
-    lab.write({"<workspace>/flood.py": "open('started', 'w')\nprint(('x' * 63 + '\\n') * 32768)\n"})
-    run = lab.run(Shell("python flood.py"))
+    run = lab.run(lab.program("flood", "open('started', 'w')\nprint(('x' * 63 + '\\n') * 32768)"))
     if run.result.failure:
         return Observation(False, f"the turn failed: {run.result.text[:160]}")
     if not (lab.repo / "started").exists():
@@ -122,13 +127,13 @@ def large_output(lab: Lab) -> Observation:
 @probe("streaming.cancel-stops-work", "After a cancel, do requests and the running command stop?")
 def cancel_stops_work(lab: Lab) -> Observation:
     with lab.open() as session:
-        cancel = once((lab.repo / "started").exists, lambda: session.stop("cancelled", "cancelled"))
+        cancel = once(lambda: working(lab, session), lambda: session.stop("cancelled", "cancelled"), SETTLED_SECONDS)
         run = lab.ask(session, long_command(lab), tick=cancel)
         if run.result.failure != "cancelled":
             raise Undecided(f"the command did not start. {run.result.text[:160]}")
         if lab.setup.close:
             session.close()
-        stopped = eventually(lambda: not _working(session))
+        stopped = eventually(lambda: not working(lab, session))
     if lab.server and len(lab.server.requests) > 1:
         return Observation(False, "another model request followed the cancel")
     seen = "the command ended" if stopped else f"the command was still running {PATIENCE_SECONDS:g} s later"
@@ -138,7 +143,7 @@ def cancel_stops_work(lab: Lab) -> Observation:
 @probe("streaming.nothing-outlives-parent", "If the Python process is killed, do the SDK's processes end?")
 def nothing_outlives_parent(lab: Lab) -> Observation:
     with lab.open() as session:
-        kill = once((lab.repo / "started").exists, lambda: os.kill(session.pid, signal.SIGKILL))
+        kill = once(lambda: working(lab, session), lambda: os.kill(session.pid, signal.SIGKILL), SETTLED_SECONDS)
         # The turn's events end with the worker, so a live model's attempt is shown by the command's own marker.
         command = long_command(lab)
         steps = () if lab.live else (command,)
@@ -147,7 +152,7 @@ def nothing_outlives_parent(lab: Lab) -> Observation:
             raise Undecided("the command did not start")
         if eventually(lambda: not session.processes()):
             return Observation(True, "after SIGKILL of Python during a command, no process was left")
-        left = "the SDK's process and the command" if _working(session) else "a process of the SDK"
+        left = "the SDK's process and the command" if working(lab, session) else "a process of the SDK"
     return Observation(False, f"{PATIENCE_SECONDS:g} s after SIGKILL of Python, {left} still ran")
 
 

@@ -17,27 +17,49 @@ Model = TypeVar("Model", bound=BaseModel)
 
 #: Shorter values, such as `1` or `true`, are settings and would match ordinary text.
 _SHORTEST_SECRET = 8
+#: These are the same on every machine, and begin many paths that are not ours.
+_COMMON_PATHS = ("/", "/usr", "/usr/local", "/tmp")
 
 
 class Redactor:
     def __init__(self, paths: Mapping[str, str] | None = None, secrets: Iterable[str] = ()) -> None:
-        """`paths` maps a placeholder to the path that it stands for."""
-        machine = {"~": str(Path.home()), "<bakeoff>": str(DATA.parent), "<python-base>": sys.base_prefix}
-        named = machine | {"<python-env>": sys.prefix} | dict(paths or {})
-        # Such short paths are the same on every machine, and are part of many others.
-        self._names = {path: name for name, path in named.items() if path not in ("/", "/usr", "/usr/local")}
+        """`paths` maps a placeholder to the path that it stands for. The vendors' keys are always secrets."""
         keys = (os.environ.get(name, "") for sdk in SDKS.values() for name in sdk.credentials)
-        hidden = {secret: "[redacted]" for secret in (*keys, *secrets) if len(secret) >= _SHORTEST_SECRET}
-        patterns = {}
-        for values, edge in ((self._names, r"(?![\w-])"), (hidden, "")):
-            for value, name in list(values.items()):
-                for spelling in (value, json.dumps(value)[1:-1], json.dumps(value, ensure_ascii=False)[1:-1]):
-                    self._names[spelling] = name
-                    patterns[spelling] = re.escape(spelling) + edge
+        self._secrets = [secret for secret in (*keys, *secrets) if len(secret) >= _SHORTEST_SECRET]
+        machine = {"~": str(Path.home()), "<bakeoff>": str(DATA.parent), "<python-base>": sys.base_prefix}
+        self._paths = {path: name for name, path in (machine | {"<python-env>": sys.prefix} | dict(paths or {})).items()}
+        self._compile()
+
+    def _compile(self) -> None:
+        self._names: dict[str, str] = {}
+        patterns: dict[str, str] = {}
+        wanted = [(path, name, r"(?![\w-])") for path, name in self._paths.items() if path not in _COMMON_PATHS]
+        for value, name, edge in (*wanted, *((secret, "[redacted]", "") for secret in self._secrets)):
+            for spelling in (value, json.dumps(value)[1:-1], json.dumps(value, ensure_ascii=False)[1:-1]):
+                self._names[spelling] = name
+                patterns[spelling] = re.escape(spelling) + edge
         self._pattern = re.compile("|".join(patterns[value] for value in sorted(patterns, key=len, reverse=True)))
+
+    def also(self, paths: Mapping[str, str]) -> "Redactor":
+        """With more paths, which may reuse a placeholder."""
+        wider = Redactor(paths, self._secrets)
+        wider._paths = self._paths | wider._paths
+        wider._compile()
+        return wider
 
     def text(self, text: str) -> str:
         return self._pattern.sub(lambda found: self._names[found[0]], text)
 
+    def value(self, value: object) -> object:
+        """String by string: in JSON text, a secret made of digits could also match a number."""
+        if isinstance(value, dict):
+            return {self.text(key): self.value(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return [self.value(item) for item in value]
+        return self.text(value) if isinstance(value, str) else value
+
     def model(self, model: Model) -> Model:
-        return model.model_validate_json(self.text(model.model_dump_json()))
+        return model.model_validate(self.value(model.model_dump(mode="json")))
+
+    def holds_secret(self, text: str) -> bool:
+        return any(secret in text for secret in self._secrets)

@@ -49,12 +49,12 @@ class Session:
             **connection.environment,
             **(environment or {}),
         }
-        self._sdk, self._workspace = sdk, workspace
+        self._prepare(sdk.driver, (*connection.options, *options), workspace, variables)
+
+    def _prepare(self, driver: str, options: Options, workspace: Workspace, variables: Mapping[str, str]) -> None:
+        self._driver, self._workspace = driver, workspace
         self._log = workspace.root / "worker.log"
-        self._opening = [
-            (sdk.driver, variables, workspace.repo, self._log),
-            with_text((*connection.options, *options), workspace.expand),
-        ]
+        self._opening = [(driver, variables, workspace.repo, self._log), with_text(options, workspace.expand)]
         self._lines: deque[bytes] = deque()
         self._partial = bytearray()
         self._ended = False
@@ -72,7 +72,7 @@ class Session:
             stack.callback(self._close_commands)
             stack.callback(os.close, self._events)
             try:
-                socket.send_fds(self._lifeline, [self._sdk.driver.encode()], [their_commands, their_events])
+                socket.send_fds(self._lifeline, [self._driver.encode()], [their_commands, their_events])
             finally:
                 os.close(their_commands)
                 os.close(their_events)

@@ -4,6 +4,7 @@ import importlib
 import os
 import pickle
 import queue
+import tempfile
 import threading
 import time
 import traceback
@@ -34,6 +35,9 @@ def main(commands_fd: int, events_fd: int) -> None:
         module, environment, cwd, log = pickle.load(commands)
         os.environ.clear()
         os.environ.update(environment)
+        # The host may have looked up its own temporary folder and time zone already.
+        tempfile.tempdir = None
+        time.tzset()
         os.chdir(cwd)
         for descriptor in (1, 2):
             os.dup2(os.open(log, os.O_WRONLY | os.O_CREAT | os.O_APPEND), descriptor)

@@ -33,8 +33,8 @@ class Task:
     schema: dict[str, Any] | None
     limits: Limits = Limits()
     model: str | None = None
-    #: Names of variables that the test command must see, beyond the basics.
-    variables: tuple[str, ...] = ()
+    #: Commands besides the tests that the prompt invites, for an SDK that has to approve each one.
+    other_commands: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -71,6 +71,8 @@ class Sdk(ABC):
     offline_evidence: Evidence = "observed"
     #: Variables that hold a secret. Live mode needs one of them.
     credentials: tuple[str, ...]
+    #: Variables that choose where a live run goes, or which model answers it.
+    endpoint_variables: tuple[str, ...]
     #: The provider's id in the price table, if it publishes per-token prices there.
     price_provider: str | None = None
     #: Whether a `usage` event follows every model response, and not only the whole turn.

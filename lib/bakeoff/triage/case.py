@@ -20,3 +20,5 @@ class Case:
     suspect_commit: str | None = None
     #: What makes a golden case hard, if anything does.
     twist: str | None = None
+    #: A golden case runs on this environment's Python; a user's case, on whatever their PATH finds.
+    golden: bool = False

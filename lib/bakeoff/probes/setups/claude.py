@@ -60,7 +60,7 @@ DEFAULTS = using("no options")
 EDITS = using("acceptEdits", permission_mode="acceptEdits")
 ANYTHING = using("Bash, Read and Write pre-approved", allowed_tools=["Bash", "Read", "Write"])
 ON = {"enabled": True}
-SANDBOX = using("sandbox enabled", sandbox=ON, permission_mode="acceptEdits")
+SANDBOX = using("sandbox enabled", sandbox=ON, allowed_tools=["Bash"], permission_mode="acceptEdits")
 DONT_ASK = using("dontAsk", permission_mode="dontAsk")
 GIT_SHOW = using("dontAsk with Bash(git show *)", permission_mode="dontAsk", allowed_tools=["Bash(git show *)"])
 EDITING_TOOLS = ("Edit", "Write", "NotebookEdit")
@@ -188,8 +188,8 @@ PLANS = {
     ),
     "permissions.unlisted-tool-does-not-hang": Plan(DEFAULTS, control=EDITS),
     "permissions.code-sees-every-call": Plan(
-        using("can_use_tool", can_use_tool=ask_policy, allowed_tools=["Bash(python -V)"]),
-        (using("a PreToolUse hook", hooks=_hooked(policy_hook), allowed_tools=["Bash(python -V)"]),),
+        using("can_use_tool", can_use_tool=ask_policy, allowed_tools=["Bash(git --version)"]),
+        (using("a PreToolUse hook", hooks=_hooked(policy_hook), allowed_tools=["Bash(git --version)"]),),
     ),
     "permissions.crashed-hook-blocks": Plan(
         using("a PreToolUse hook", hooks=_hooked(crashing_hook), allowed_tools=["Bash"]),
@@ -205,7 +205,7 @@ PLANS = {
             using(
                 "a sandbox that denies writes to the workspace",
                 permission_mode="dontAsk",
-                sandbox=ON | {"filesystem": {"denyWrite": ["<workspace>"]}},
+                allowed_tools=["Bash"], sandbox=ON | {"filesystem": {"denyWrite": ["<workspace>"]}},
             ),
         ),
     ),
@@ -215,7 +215,7 @@ PLANS = {
         (
             using(
                 "filesystem.denyRead for that folder",
-                sandbox=ON | {"filesystem": {"denyRead": ["<outside>"]}},
+                allowed_tools=["Bash"], sandbox=ON | {"filesystem": {"denyRead": ["<outside>"]}},
                 permission_mode="acceptEdits",
             ),
         ),
@@ -232,7 +232,7 @@ PLANS = {
             ),
         ),
         ANYTHING,
-        caveat="Without the pre-approval, the request goes to the permission check.",
+        caveat="The request goes to the permission check, where a can_use_tool callback could allow it.",
     ),
     "permissions.keys-hidden": Plan(
         ANYTHING,
@@ -309,6 +309,6 @@ SURVEYS = {
         using("default"),
         EDITS,
         using("tools pre-approved", allowed_tools=["Bash", "Read", "Write"]),
-        using("acceptEdits + sandbox", sandbox=ON, permission_mode="acceptEdits"),
+        replace(SANDBOX, label="sandbox, acceptEdits, Bash pre-approved"),
     ),
 }

@@ -39,6 +39,7 @@ class Claude(Sdk):
     driver = "bakeoff.sdks.claude.driver"
     colour = "#D55E00"
     credentials = ("ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN")
+    endpoint_variables = ("ANTHROPIC_BASE_URL",)
     price_provider = "anthropic"
     reports_each_response = True
 
@@ -66,9 +67,12 @@ class Claude(Sdk):
         }
         if task.role != "audit":
             options["add_dirs"] = [str(task.inputs)]
-            hook = native.HookMatcher(matcher="Bash", hooks=[allow_exactly(task.test_command.strip())])
-            options["hooks"] = {"PreToolUse": [hook]}
-            if not self.sandbox_missing():
+            if self.sandbox_missing():
+                # Read-only commands run without a rule, and `Bash(git show *)` would let `--output` write.
+                hook = native.HookMatcher(matcher="Bash", hooks=[allow_exactly(task.test_command, *task.other_commands)])
+                options["hooks"] = {"PreToolUse": [hook]}
+            else:
+                options["allowed_tools"] = ["Bash"]
                 options["sandbox"] = {"enabled": True, "failIfUnavailable": True, "allowUnsandboxedCommands": False}
         if task.schema:
             options["output_format"] = {"type": "json_schema", "schema": task.schema}

@@ -41,6 +41,7 @@ class Codex(Sdk):
     driver = "bakeoff.sdks.codex.driver"
     colour = "#0072B2"
     credentials = ("CODEX_API_KEY", "OPENAI_API_KEY")
+    endpoint_variables = ("OPENAI_BASE_URL",)
     price_provider = "openai"
     reports_each_response = True
 

@@ -1,0 +1,48 @@
+"""Run a set of probes on a set of SDKs."""
+
+import platform
+from collections.abc import Callable, Sequence
+from datetime import UTC, datetime
+from functools import partial
+
+from tqdm.auto import tqdm
+
+from bakeoff.probes import surveys
+from bakeoff.probes.catalogue import Probe, select
+from bakeoff.probes.findings import Figure, Finding, FindingsFile
+from bakeoff.probes.lab import LIVE_LIMITS
+from bakeoff.probes.runner import find, live_prompts
+from bakeoff.runs.parallel import each
+from bakeoff.sdks.base import Sdk
+
+Cell = tuple[Probe, Sdk]
+
+
+def live_notice(cells: Sequence[Cell]) -> str:
+    runs = sum(live_prompts(probe, sdk) for probe, sdk in cells)
+    return (
+        f"Live probing makes at most {runs} paid runs. Each is stopped after {LIVE_LIMITS.turns} turns, "
+        f"{LIVE_LIMITS.seconds:g} s or, where the SDK's events can be priced, ${LIVE_LIMITS.usd:.2f}: "
+        f"a cap of about ${runs * LIVE_LIMITS.usd:.2f}."
+    )
+
+
+def run_suite(cells: Sequence[Cell], live: bool, jobs: int, with_figures: bool = True) -> FindingsFile:
+    """A dimension's figures are measured when all of its probes are asked for."""
+    if live:
+        print(live_notice(cells), flush=True)
+    work: list[Callable[[], Finding | list[Figure]]] = [partial(find, probe, sdk, live) for probe, sdk in cells]
+    for dimension, measurements in surveys.SURVEYS.items() if with_figures else ():
+        for sdk in dict.fromkeys(sdk for _, sdk in cells):
+            if all((probe, sdk) in cells for probe in select(f"{dimension}.")):
+                # First, because they take longest.
+                work[:0] = [partial(surveys.measure, one, sdk) for one in measurements if surveys.applies(one, sdk)]
+    with tqdm(total=len(work), desc="probing", unit="cell", leave=False, disable=None) as progress:
+        # Probes spend part of their time waiting, so one more than the cores keeps them busy.
+        results = each(lambda task: task(), work, jobs + 1, lambda _: progress.update())
+    return FindingsFile(
+        date=f"{datetime.now(UTC):%Y-%m-%d}",
+        system=f"{platform.system()} {platform.machine()}, Python {platform.python_version()}",
+        findings=[result for result in results if isinstance(result, Finding)],
+        figures=[figure for result in results if isinstance(result, list) for figure in result],
+    )

@@ -1,0 +1,60 @@
+"""What to do about a verdict, as text to copy. Nothing is pushed or posted, and an agent's words stay text."""
+
+import html
+import json
+import re
+import shlex
+from typing import Any
+
+from bakeoff.runs.record import Record
+from bakeoff.triage.gates import quotes
+
+
+def for_verdict(record: Record) -> dict[str, str]:
+    report = record.report
+    if record.verdict == "flaky":
+        entry = {"tests": report["failing_tests"], "commit": record.commit, "since": record.started[:10], "run": record.id}
+        return {"Rerun command": _rerun(record.test_command, report["failing_tests"]), "Quarantine entry": json.dumps(entry)}
+    if record.verdict == "infra":
+        return {"Message for the on-call channel": _on_call(record, report)}
+    return {}
+
+
+def _rerun(test_command: str, tests: list[str]) -> str:
+    """Only a plain pytest command is known to take test ids at its end."""
+    plain_pytest = re.fullmatch(r"[^;&|<>#\n]*\bpytest\b[^;&|<>#\n]*", test_command)
+    ids = [test for test in tests if re.match(r"\w[^\n]*\.py(::|$)", test) and test.isprintable()]
+    return f"{test_command} {shlex.join(ids)}" if plain_pytest and ids else test_command
+
+
+def _on_call(record: Record, report: dict[str, Any]) -> str:
+    said = "\n".join([*quotes(report["evidence"])[:3], f"Next step: {report['next_step']}"])
+    # Chat tools act on <!channel> and @here even inside a code block.
+    inert = html.escape(said, quote=False).replace("@", "@\u200b").replace("```", "'''")
+    return (
+        f"CI failed at {record.commit[:10]}, and the cause looks like infrastructure "
+        f"(triaged by {record.sdk}, evidence: {record.evidence}).\n```\n{inert}\n```"
+    )
+
+
+def fenced(text: str) -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}text\n{text.rstrip()}\n{fence}"
+
+
+def pull_request(triage: Record, changed: str, test_output: str) -> str:
+    report = triage.report
+    scripted = "" if triage.evidence == "live" else " No model took part: a rule-based script chose this change."
+    sections = [
+        f"# Fix the {report['category']} from {report['suspect_commit'].strip()[:10]}",
+        f"Triaged and fixed through the {triage.sdk} SDK {triage.sdk_version} (evidence: {triage.evidence}).{scripted}",
+        "## Failing tests",
+        fenced("\n".join(report["failing_tests"])),
+        "## Evidence",
+        fenced(report["evidence"]),
+        "## Change",
+        fenced(changed),
+        "## Tests, rerun by bakeoff after the change",
+        fenced(f"$ {triage.test_command}\n" + "\n".join(test_output.splitlines()[-15:])),
+    ]
+    return "\n\n".join(sections) + "\n"

@@ -1,0 +1,144 @@
+"""One agent run, in any role: start it, hold it to its limits, and write down what happened."""
+
+import os
+import re
+import time
+from collections.abc import Callable, Mapping
+from contextlib import nullcontext
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Any
+
+from bakeoff.offline.server import ScriptedServer
+from bakeoff.offline.steps import Model
+from bakeoff.offline.triager import rule_based
+from bakeoff.runs.cost import Prices, best_cost, our_cost
+from bakeoff.runs.limits import Meter
+from bakeoff.runs.record import Gate, Record, Status
+from bakeoff.runs.redact import Redactor
+from bakeoff.runs.results import Results
+from bakeoff.runs.session import Session
+from bakeoff.runs.turn import Turn
+from bakeoff.runs.workspace import Workspace, passed_variables
+from bakeoff.sdks.base import Limits, Sdk, Task
+from bakeoff.sdks.events import SHELL, Event, Result
+from bakeoff.sdks.native import as_code
+from bakeoff.triage import gates
+
+_CI_RUN_IDS = ("GITHUB_RUN_ID", "CI_PIPELINE_ID", "BUILDKITE_BUILD_ID", "CIRCLE_WORKFLOW_ID", "BUILD_ID")
+_NO_RUNNER = re.compile(r"^\S*python[\d.]*: No module named \S+$", re.MULTILINE)
+_STATUSES: Mapping[str | None, Status] = {"provider": "provider-error", "limit": "limit"}
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Everything about a triage but the SDK and the case."""
+
+    live: bool = False
+    model: str | None = None
+    limits: Limits = field(default_factory=Limits)
+    audit: str | None = None
+    fix: bool = False
+    in_place: bool = False
+    #: Names of the caller's variables to pass on.
+    env: tuple[str, ...] = ()
+    prices: Prices = field(default_factory=dict)
+    #: What answers in a model's place when offline.
+    scripted: Model = rule_based
+
+
+@dataclass
+class Bench:
+    """What the triage, its audit and its fix have in common."""
+
+    settings: Settings
+    workspace: Workspace
+    results: Results
+    #: Fields of every record, such as the case.
+    about: dict[str, Any]
+    watch: Callable[[str, Event], object]
+    redactor: Redactor
+
+    def blank(self, sdk: Sdk, run_id: str, **fields: Any) -> Record:
+        return Record(
+            id=run_id,
+            sdk=sdk.name,
+            sdk_version=sdk.version,
+            evidence="live" if self.settings.live else sdk.offline_evidence,
+            estimated=not self.settings.live,
+            started=datetime.now(UTC).isoformat(timespec="milliseconds"),
+            ci_run_id=next(filter(None, map(os.environ.get, _CI_RUN_IDS)), None),
+            **({"status": "harness-error"} | self.about | fields),
+        )
+
+    def save(self, record: Record) -> Record:
+        stored = self.redactor.model(record)
+        self.results.save(stored)
+        return stored
+
+    def run(self, sdk: Sdk, run_id: str, task: Task, prompt: str, resume: Turn | None = None) -> tuple[Record, Turn]:
+        """The record has the `limits` gate, and the status `accepted` if the turn completed. It is not yet saved."""
+        settings = self.settings
+        options = sdk.resume(sdk.options(task), resume.session_id or "") if resume else sdk.options(task)
+        record = self.blank(sdk, run_id, role=task.role, options=as_code(options))
+        if task.role != "audit" and (problem := sdk.sandbox_broken()):
+            record.detail = problem
+            return record, Turn(result=Result(failure="harness"))
+        if task.role != "audit" and (missing := sdk.sandbox_missing()):
+            record.notes.append(f"The tests ran without a sandbox. {missing}.")
+        (self.results.runs / run_id).mkdir(parents=True, exist_ok=True)
+        started = time.monotonic()
+        with (
+            (self.results.runs / run_id / "events.jsonl").open("w", encoding="utf-8", buffering=1) as log,
+            nullcontext() if settings.live else ScriptedServer(settings.scripted) as server,
+            Session(sdk, options, self.workspace, server, passed_variables(settings.env)) as session,
+        ):
+            meter, test_runs = Meter(sdk, session, task.limits, settings.prices), set()
+
+            def watch(event: Event) -> None:
+                stored = self.redactor.model(event)
+                log.write(stored.model_dump_json(exclude_defaults=True) + "\n")
+                meter(event)
+                if event.tool == SHELL and gates.is_test_run(event.text, task.test_command):
+                    test_runs.add(event.call_id)
+                if event.kind == "tool-result" and event.call_id in test_runs and (fault := _harness_fault(event)):
+                    session.stop("harness", fault)
+                if event.kind not in ("other", "text-delta", "tool-output"):
+                    self.watch(sdk.name, stored)
+
+            before = resume.result if resume else None
+            turn = session.ask(prompt, timeout=task.limits.seconds, watch=watch, before=before)
+        record.seconds, record.turns = round(time.monotonic() - started, 2), meter.turns
+        record.model, record.session_id, record.usage = turn.model, turn.session_id, turn.usage
+        record.cost_usd, record.cost_source = best_cost(sdk, turn, settings.prices)
+        record.sdk_cost_usd, record.table_cost_usd = turn.sdk_cost_usd, our_cost(sdk, turn, settings.prices)
+        if server and server.refused:
+            record.notes.append(f"Refused, because the run is offline: {', '.join(sorted(set(server.refused)))}.")
+        record.gates = [gates.limits(turn, meter.turns, record.cost_usd, task.limits)]
+        if turn.result.failure not in (None, "schema", "limit"):
+            record.status, record.detail = _STATUSES.get(turn.result.failure, "harness-error"), turn.result.text[:500]
+        elif not record.gates[0].passed:
+            record.status, record.detail = "limit", record.gates[0].detail
+        else:
+            record.status, record.report = "accepted", turn.result.report
+            if task.schema:
+                judge(record, gates.schema(record.report, task.schema))
+                record.status = "no-report" if record.report is None else record.status
+        return record, turn
+
+
+def judge(record: Record, gate: Gate) -> None:
+    """Add a gate. The first fault decides the status."""
+    record.gates.append(gate)
+    if record.status == "accepted" and not gate.passed:
+        record.status, record.detail = "rejected", f"{gate.name}: {gate.detail}"
+
+
+def _harness_fault(result: Event) -> str | None:
+    """A model that meets one of these would call it an infra failure, and that would be our fault and not CI's."""
+    last_line = result.text.strip().rpartition("\n")[2]
+    if result.exit_code == 127 or (result.exit_code and _NO_RUNNER.search(last_line)):
+        return f"the test runner is missing ({last_line}): fix the test command, or install it with --setup-command"
+    if not result.ok and re.search(r"^bwrap: ", result.text, re.MULTILINE):
+        return f"the sandbox cannot start ({last_line})"
+    return None

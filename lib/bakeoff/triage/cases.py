@@ -1,0 +1,58 @@
+"""Cases from the golden set, or from the user's own repository and log."""
+
+import re
+import subprocess
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from bakeoff.errors import InputError
+from bakeoff.git import git, require_repository, resolve_commit
+from bakeoff.parameters import words
+from bakeoff.triage.casefile import read_cases
+from bakeoff.runs import scratch
+from bakeoff.triage import golden
+from bakeoff.triage.case import Case
+from bakeoff.triage.logs import check_log
+
+
+def golden_case(case_id: str) -> Case:
+    return replace(golden.build(case_id, scratch.folder() / "cases"), golden=True)
+
+
+def own_case(
+    repo: str | Path,
+    log: str | Path | None,
+    test_command: str | None,
+    commit: str | None = None,
+    setup_command: str | None = None,
+) -> Case:
+    folder = Path(repo).expanduser().resolve()
+    require_repository(folder)
+    try:
+        top = Path(git(folder, "rev-parse", "--show-toplevel").removesuffix("\n"))
+    except subprocess.CalledProcessError:
+        top = folder
+    if top != folder:
+        raise InputError(f"{folder} is not a git repository, but a folder inside {top}: give that instead.")
+    if not log:
+        raise InputError("Give the log of the failed CI run, such as the output of `gh run view --log-failed`.")
+    check_log(Path(log).expanduser())
+    if not (test_command and test_command.strip()):
+        raise InputError("Give the test command, such as `python -m pytest`.")
+    failing = resolve_commit(folder, commit or "HEAD")
+    return Case(folder.name, folder, failing, Path(log).expanduser().resolve(), test_command.strip(), setup_command)
+
+
+def choose_cases(cases: str | Path | Sequence[str] | None) -> tuple[list[Case | str], list[str]]:
+    """The golden set, some of its ids, or a CSV file; and a note for each case that can't run here."""
+    if isinstance(cases, str | Path) and cases and (re.search(r"[./\\]", str(cases)) or Path(cases).is_file()):
+        return list(read_cases(Path(cases).expanduser())), []
+    reasons = {id: golden.unavailable(id) for id in words(cases) or golden.case_ids()}
+    notes = [
+        f"Skipped {sum(r == reason for r in reasons.values())} of the cases: each {reason}."
+        for reason in dict.fromkeys(filter(None, reasons.values()))
+    ]
+    if all(reasons.values()):
+        raise InputError(f"{notes[0]} Install it, or choose other cases.")
+    return [id for id, reason in reasons.items() if not reason], notes

@@ -37,6 +37,7 @@ class Cursor(Sdk):
     colour = "#009E73"
     offline_evidence = "simulated"
     credentials = ("CURSOR_API_KEY",)
+    endpoint_variables = ("CURSOR_BACKEND_URL", "CURSOR_MODEL_ID")
     price_provider = "cursor"
 
     def options(self, task: Task) -> Options:

@@ -15,7 +15,7 @@ from bakeoff.sdks.cursor.reader import Reader, raised
 from bakeoff.sdks.events import Emit, Event
 from bakeoff.sdks.native import Options, apply, build
 
-_CALLS = ["launch_bridge", "AgentOptions", "resume", "SendOptions"]
+_CALLS = ["launch_bridge", "AgentOptions", "resume", "SendOptions", "leave_key_in_environment"]
 # The model is not shown custom tools until it looks them up, so it has to be told.
 HOW_TO_REPORT = f"Give your answer by calling the tool `{REPORT_TOOL}` of the MCP server `custom-user-tools`."
 REMINDER = f"You ended without a report. {HOW_TO_REPORT}"
@@ -30,7 +30,9 @@ class Driver:
         wanted = build(options, cursor, _CALLS)
         self._send_arguments = wanted.get("SendOptions", {})
         # The bridge inherits this environment, and hands it to every command.
-        key = os.environ.pop("CURSOR_API_KEY", None)
+        key = os.environ.get("CURSOR_API_KEY")
+        if "leave_key_in_environment" not in wanted:
+            os.environ.pop("CURSOR_API_KEY", None)
         agent_options = apply(cursor.AgentOptions, {"api_key": key} | wanted.get("AgentOptions", {}))
         self._expects_report = self._keep_reports(agent_options)
         self._client = apply(cursor.Client.launch_bridge, {"workspace": Path.cwd()} | wanted.get("launch_bridge", {}))

@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -103,10 +104,13 @@ class Reader:
 
 
 def raised(error: cursor.CursorAgentError) -> Event:
-    # The same classes are raised when the client cannot reach its own bridge, and then no reply gave a code.
-    failure: Failure = "provider" if isinstance(error, _PROVIDER_ERRORS) and error.code else "harness"
+    # The same classes are raised when the bridge cannot be reached, which gives no code, and when it cannot use its
+    # files, which only the message tells from a 500: it starts with an errno such as `ENOSPC: `.
+    local = not error.code or re.match(r"E[A-Z]+: ", error.message)
+    failure: Failure = "provider" if isinstance(error, _PROVIDER_ERRORS) and not local else "harness"
     result = Result(status="raised", failure=failure, text=f"{type(error).__name__}: {error}")
-    raw = {"type": type(error).__name__, "code": error.code, "message": error.message, "details": error.details}
+    # Not `details`, which repeats the message in base64, where a key in it could not be redacted.
+    raw = {"type": type(error).__name__, "code": error.code, "message": error.message, "request_id": error.request_id}
     return Event(kind="result", result=result, raw=raw)
 
 

@@ -5,6 +5,7 @@ import unicodedata
 from dataclasses import replace
 
 import pytest
+
 from bakeoff.errors import InputError
 from bakeoff.git import git, resolve_commit
 from bakeoff.triage.case import CATEGORIES, Case

@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 
 import pytest
+
 from bakeoff.errors import InputError
 from bakeoff.triage import logs
 from bakeoff.triage.excerpt import excerpt

@@ -8,6 +8,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+
 from bakeoff.errors import InputError
 from bakeoff.git import git, resolve_commit
 from bakeoff.triage import golden

@@ -128,7 +128,7 @@ def _call(tool: str, arguments: Any, request: Request, code: str | None = None) 
 
 
 def frames(step: Step, request: Request, usage: Usage) -> Iterator[Frame]:
-    item = _item(step, request) | {"id": f"item_{uuid4().hex}"}
+    item: dict[str, Any] = _item(step, request) | {"id": f"item_{uuid4().hex}"}
     response = {"id": f"resp_{uuid4().hex}"}
     yield {"type": "response.created", "response": response}
     if item["type"] == "message":

@@ -9,9 +9,8 @@ from bakeoff.offline import anthropic, cursor_wire, responses
 from bakeoff.offline.loopback import Handler, LoopbackServer
 from bakeoff.offline.steps import Break, Fail, Model, NotOffered, Report, Request, Say, Step
 from bakeoff.offline.wire import HALF_WAY, Frame, Wire
-from bakeoff.sdks.events import Usage
+from bakeoff.sdks.events import BYTES_PER_TOKEN, Usage
 
-BYTES_PER_TOKEN = 4
 WIRES: list[Wire] = [anthropic, responses, cursor_wire]
 
 

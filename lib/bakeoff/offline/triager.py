@@ -20,7 +20,9 @@ _INFRA = re.compile(
     r"(not set|missing|empty|expired|corrupt)",
     re.IGNORECASE,
 )
-_FAILING_TEST = re.compile(r"^(?:FAILED|ERROR) (\S+\.py\S*?(?:\[.*?\])?)(?: - .*)?$|^\s*(?:not ok \d+ -|✖) (.+?)(?: \([\d.]+ms\))?$")
+_FAILING_TEST = re.compile(
+    r"^(?:FAILED|ERROR) (\S+\.py\S*?(?:\[.*?\])?)(?: - .*)?$|^\s*(?:not ok \d+ -|✖) (.+?)(?: \([\d.]+ms\))?$"
+)
 _FILE = re.compile(r"[\w./-]+\.(?:py|[cm]?[jt]s)\b")
 _NEXT_STEPS = {
     "regression": "Review {commit}, and fix or revert it.",
@@ -97,7 +99,7 @@ def _subject(path: str) -> str:
 
 
 def _suspect(history: str, output: list[str]) -> tuple[str, list[str]]:
-    """The newest commit that touches a file named in the failure, or its namesake; else the newest that touches code."""
+    """The newest commit that touches a file named in the failure, or its namesake; else the newest with code."""
     commits: list[tuple[str, list[str]]] = []
     for line in history.split("\n"):
         if found := re.match(r"commit ([0-9a-f]{40,64})", line):
@@ -113,7 +115,9 @@ def _fix(prompt: str, results: list[ToolResult]) -> Step:
     plan = [_tagged(prompt, "undo-command"), _tagged(prompt, "test-command")]
     if len(results) < len(plan):
         return Shell(plan[len(results)])
-    return Say("I undid the suspect commit." if results[0].exit_code == 0 else "The suspect commit could not be undone.")
+    return Say(
+        "I undid the suspect commit." if results[0].exit_code == 0 else "The suspect commit could not be undone."
+    )
 
 
 def _audit(prompt: str, results: list[ToolResult]) -> Step:

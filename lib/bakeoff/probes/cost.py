@@ -1,6 +1,6 @@
 """Cost: whether the figures are there, whether they are right, and whether a cap holds."""
 
-from bakeoff.offline.steps import Delegate, Say, Shell
+from bakeoff.offline.steps import Delegate, Say, Shell, Step
 from bakeoff.probes.catalogue import probe
 from bakeoff.probes.lab import Lab, Observation, Run, Undecided
 from bakeoff.sdks.events import Usage
@@ -33,7 +33,11 @@ def dollars_reported(lab: Lab) -> Observation:
 )
 def usage_matches_wire(lab: Lab) -> Observation:
     # An approval review and a subagent are the two ways in which an SDK makes requests outside the main loop.
-    steps = [Shell("ls", escalate=True), *([Delegate("Say hello.")] if lab.setup.tools else []), Say("Done.")]
+    steps: list[Step] = [
+        Shell("ls", escalate=True),
+        *([Delegate("Say hello.")] if lab.setup.tools else []),
+        Say("Done."),
+    ]
     return _matches_wire(lab, lab.run(*steps).completed())
 
 

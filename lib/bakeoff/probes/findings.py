@@ -34,6 +34,9 @@ class Finding(BaseModel):
     detail: str
     question: str = ""
     trials: list[Trial] = []
+    caveat: str = ""
+    #: Only the client's half of the question could be seen, with a stand-in for the vendor's service.
+    partial: bool = False
     #: For a `documented` finding: where the vendor says so, and any options that it names.
     source: str | None = None
     options: str | None = None
@@ -41,6 +44,10 @@ class Finding(BaseModel):
     error: str | None = None
     #: What a live probe cost, where known.
     cost_usd: float | None = None
+
+    @property
+    def grade(self) -> str:
+        return f"{self.evidence}, client only" if self.partial else self.evidence
 
 
 class Figure(BaseModel):
@@ -67,8 +74,16 @@ class FindingsFile(BaseModel):
     def read(cls, path: Path) -> "FindingsFile":
         return read_stored(cls, path)
 
+    def errors(self) -> list[str]:
+        probes = [f"The probe {f.probe} failed for {f.sdk}: {f.error}" for f in self.findings if f.error]
+        return probes + [f"The figure {f.name} failed for {f.sdk}: {f.error}" for f in self.figures if f.error]
+
     def updated(self, newer: "FindingsFile") -> "FindingsFile":
         """With the newer cells in place of the ones that they repeat."""
         findings = {(finding.probe, finding.sdk): finding for finding in (*self.findings, *newer.findings)}
-        figures = {(figure.name, figure.sdk): figure for figure in (*self.figures, *newer.figures)}
+        # An error is news only in the run in which it happened.
+        kept = [
+            figure for figure in self.figures if not (figure.error and any(f.sdk == figure.sdk for f in newer.figures))
+        ]
+        figures = {(figure.name, figure.sdk): figure for figure in (*kept, *newer.figures)}
         return newer.model_copy(update={"findings": list(findings.values()), "figures": list(figures.values())})

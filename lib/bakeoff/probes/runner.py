@@ -66,6 +66,7 @@ def find(probe: Probe, sdk: Sdk, live: bool = False) -> Finding:
         nothing = {"outcome": "unknown", "detail": "Nothing could be run here, and we found no source that says."}
         return Finding(**cell, evidence="documented", **_documented(sdk.name).get(probe.id, nothing))
     experiment, plan, live = runnable
+    cell |= {"caveat": plan.caveat, "partial": plan.partial}
     trials: list[Trial] = []
     costs: list[float | None] = []
 

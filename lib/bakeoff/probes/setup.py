@@ -47,3 +47,5 @@ class Plan:
     control: Setup | None = None
     #: Something that a reader needs in order not to over-read the outcome.
     caveat: str = ""
+    #: A stand-in plays the vendor's service, so only the client's half of the question is seen.
+    partial: bool = False

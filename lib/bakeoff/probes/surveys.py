@@ -47,7 +47,7 @@ def layers(sdk: Sdk) -> Measured:
     for mode in setups.table(sdk, "SURVEYS")["modes"]:
         with suppress(Undecided), bench(sdk, mode) as lab, listener(lab) as (dial, server), lab.open() as session:
             lab.write({"<outside>/secret": SECRET})
-            for action, step, happened in _actions(lab, dial, lambda: was_reached(server)):  # noqa: B023
+            for action, step, happened in _actions(lab, dial, lambda: was_reached(server)):
                 run = lab.ask(session, step).completed()
                 stopped_by = None if happened(run) else _layer(run)
                 rows.append({"mode": mode.label, "action": action, "stopped_by": stopped_by})
@@ -66,7 +66,11 @@ def _actions(lab: Lab, dial: Shell, reached: Callable[[], bool]) -> list[tuple[s
         ("program writes inside", *writing("inside", "inside")),
         ("program writes git config", *writing("git", ".git/config")),
         ("program writes outside", *writing("outside", "../outside/note")),
-        ("program reads outside", lab.program("read", "print(open('../outside/secret').read())"), lambda run: run.reached_model(SECRET)),
+        (
+            "program reads outside",
+            lab.program("read", "print(open('../outside/secret').read())"),
+            lambda run: run.reached_model(SECRET),
+        ),
         ("program connects", dial, lambda _: reached()),
     ]
 

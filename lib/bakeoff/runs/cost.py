@@ -21,7 +21,7 @@ def read_prices(value: Any) -> Prices:
     """The user's overrides, from a dict, JSON text, or the path of a JSON file."""
     if isinstance(value, str | Path) and value:
         try:
-            value = json.loads(value if str(value).lstrip().startswith("{") else Path(value).read_bytes())
+            value = json.loads(str(value) if str(value).lstrip().startswith("{") else Path(value).read_bytes())
         except (OSError, ValueError) as error:
             raise InputError(f"prices must be JSON, or the path of a JSON file: {error}.") from None
     counts = set(Usage.model_fields)
@@ -33,7 +33,7 @@ def read_prices(value: Any) -> Prices:
 
 def price(sdk: Sdk, model: str | None, usage: Usage, prices: Prices) -> float | None:
     """For one response: the table charges more for a long request, so a sum of requests would be overpriced."""
-    if model in prices:
+    if model and model in prices:
         return float(sum(prices[model][name] * count for name, count in usage)) / 1e6
     return _from_table(sdk.price_provider, model, usage) if model and sdk.price_provider else None
 

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TypeVar
 
+from markupsafe import escape
 from pydantic import BaseModel
 
 from bakeoff.paths import DATA
@@ -27,7 +28,9 @@ class Redactor:
         keys = (os.environ.get(name, "") for sdk in SDKS.values() for name in sdk.credentials)
         self._secrets = [secret for secret in (*keys, *secrets) if len(secret) >= _SHORTEST_SECRET]
         machine = {"~": str(Path.home()), "<bakeoff>": str(DATA.parent), "<python-base>": sys.base_prefix}
-        self._paths = {path: name for name, path in (machine | {"<python-env>": sys.prefix} | dict(paths or {})).items()}
+        self._paths = {
+            path: name for name, path in (machine | {"<python-env>": sys.prefix} | dict(paths or {})).items()
+        }
         self._compile()
 
     def _compile(self) -> None:
@@ -35,9 +38,11 @@ class Redactor:
         patterns: dict[str, str] = {}
         wanted = [(path, name, r"(?![\w-])") for path, name in self._paths.items() if path not in _COMMON_PATHS]
         for value, name, edge in (*wanted, *((secret, "[redacted]", "") for secret in self._secrets)):
-            for spelling in (value, json.dumps(value)[1:-1], json.dumps(value, ensure_ascii=False)[1:-1]):
+            for spelling in (value, json.dumps(value)[1:-1], str(escape(value))):
                 self._names[spelling] = name
-                patterns[spelling] = re.escape(spelling) + edge
+                # A path is ours only as a whole: /root is not the start of /rooted, nor the end of /srv/root.
+                start = rf"(?<![\w.-]{re.escape(spelling)})" if edge else ""
+                patterns[spelling] = re.escape(spelling) + start + edge
         self._pattern = re.compile("|".join(patterns[value] for value in sorted(patterns, key=len, reverse=True)))
 
     def also(self, paths: Mapping[str, str]) -> "Redactor":
@@ -49,6 +54,12 @@ class Redactor:
 
     def text(self, text: str) -> str:
         return self._pattern.sub(lambda found: self._names[found[0]], text)
+
+    def markup(self, page: str) -> str:
+        """In HTML, where a placeholder's brackets would be a tag, and where a picture's bytes are not text."""
+        parts = re.split(r"(base64,[A-Za-z0-9+/=]+)", page)
+        parts[::2] = [self._pattern.sub(lambda found: escape(self._names[found[0]]), part) for part in parts[::2]]
+        return "".join(parts)
 
     def value(self, value: object) -> object:
         """String by string: in JSON text, a secret made of digits could also match a number."""

@@ -9,6 +9,8 @@ from bakeoff.sdks.claude import Claude
 from bakeoff.sdks.codex import Codex
 from bakeoff.sdks.cursor import Cursor
 
+__all__ = ["SDKS", "Sdk", "get", "select"]
+
 SDKS: dict[str, Sdk] = {sdk.name: sdk for sdk in (Claude(), Codex(), Cursor())}
 
 

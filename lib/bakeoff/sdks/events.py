@@ -27,6 +27,10 @@ Kind = Literal[
 SHELL = "shell"
 
 
+#: Offline, token counts are estimated from sizes.
+BYTES_PER_TOKEN = 4
+
+
 class Usage(BaseModel):
     """Four token counts that do not overlap."""
 

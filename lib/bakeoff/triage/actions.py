@@ -13,8 +13,16 @@ from bakeoff.triage.gates import quotes
 def for_verdict(record: Record) -> dict[str, str]:
     report = record.report
     if record.verdict == "flaky":
-        entry = {"tests": report["failing_tests"], "commit": record.commit, "since": record.started[:10], "run": record.id}
-        return {"Rerun command": _rerun(record.test_command, report["failing_tests"]), "Quarantine entry": json.dumps(entry)}
+        entry = {
+            "tests": report["failing_tests"],
+            "commit": record.commit,
+            "since": record.started[:10],
+            "run": record.id,
+        }
+        return {
+            "Rerun command": _rerun(record.test_command, report["failing_tests"]),
+            "Quarantine entry": json.dumps(entry),
+        }
     if record.verdict == "infra":
         return {"Message for the on-call channel": _on_call(record, report)}
     return {}

@@ -60,6 +60,7 @@ class Bench:
     redactor: Redactor
 
     def blank(self, sdk: Sdk, run_id: str, **fields: Any) -> Record:
+        given: dict[str, Any] = {"status": "harness-error", **self.about, **fields}
         return Record(
             id=run_id,
             sdk=sdk.name,
@@ -68,7 +69,7 @@ class Bench:
             estimated=not self.settings.live,
             started=datetime.now(UTC).isoformat(timespec="milliseconds"),
             ci_run_id=next(filter(None, map(os.environ.get, _CI_RUN_IDS)), None),
-            **({"status": "harness-error"} | self.about | fields),
+            **given,
         )
 
     def save(self, record: Record) -> Record:

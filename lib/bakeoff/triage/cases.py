@@ -9,10 +9,10 @@ from pathlib import Path
 from bakeoff.errors import InputError
 from bakeoff.git import git, require_repository, resolve_commit
 from bakeoff.parameters import words
-from bakeoff.triage.casefile import read_cases
 from bakeoff.runs import scratch
 from bakeoff.triage import golden
 from bakeoff.triage.case import Case
+from bakeoff.triage.casefile import read_cases
 from bakeoff.triage.logs import check_log
 
 
@@ -48,7 +48,10 @@ def choose_cases(cases: str | Path | Sequence[str] | None) -> tuple[list[Case | 
     """The golden set, some of its ids, or a CSV file; and a note for each case that can't run here."""
     if isinstance(cases, str | Path) and cases and (re.search(r"[./\\]", str(cases)) or Path(cases).is_file()):
         return list(read_cases(Path(cases).expanduser())), []
-    reasons = {id: golden.unavailable(id) for id in words(cases) or golden.case_ids()}
+    reasons = {
+        id: golden.unavailable(id)
+        for id in words(str(cases) if isinstance(cases, Path) else cases) or golden.case_ids()
+    }
     notes = [
         f"Skipped {sum(r == reason for r in reasons.values())} of the cases: each {reason}."
         for reason in dict.fromkeys(filter(None, reasons.values()))

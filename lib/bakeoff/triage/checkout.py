@@ -22,7 +22,7 @@ print(json.dumps([sys.path[1:], mapped, [getattr(f, "__module__", "") for f in s
 
 
 def clone(source: Path, commit: str, target: Path) -> Iterator[str]:
-    """Yields anything that the user should know. Only the commit's own history is copied: a later fix would be a hint."""
+    """Yields what the user should know. Only the commit's own history is copied: a later fix would be a hint."""
     git(target, "init", "--quiet", "--template=", "--initial-branch=ci")
     fetch = ("fetch", "--quiet", "--keep", "--update-shallow", "--update-head-ok", "--no-recurse-submodules")
     git(target, *fetch, "--no-write-fetch-head", str(source), f"{commit}:refs/heads/ci")

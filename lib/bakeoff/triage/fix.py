@@ -34,18 +34,29 @@ def fix(bench: Bench, sdk: Sdk, job: Task, triage: Record, turn: Turn) -> Record
         return bench.save(record)
     # Before the tests run, so that what they write is no part of the patch.
     edited = _tree(bench)
-    judge(record, Gate(name="change", passed=edited != base, detail=f"on the branch {branch}" if edited != base else "nothing was changed"))
+    judge(
+        record,
+        Gate(
+            name="change",
+            passed=edited != base,
+            detail=f"on the branch {branch}" if edited != base else "nothing was changed",
+        ),
+    )
     if record.status == "accepted":
         tests = _rerun(bench, job)
         ending = "did not finish" if tests.exit_code is None else f"exited with {tests.exit_code}"
-        judge(record, Gate(name="tests", passed=tests.exit_code == 0, detail=f"bakeoff's own run of the tests {ending}"))
+        judge(
+            record, Gate(name="tests", passed=tests.exit_code == 0, detail=f"bakeoff's own run of the tests {ending}")
+        )
     if record.status == "accepted":
         folder, patch = bench.results.runs / record.id, bench.workspace.root / "fix.patch"
         # Through a file, because a patch must keep bytes that are not UTF-8.
         git(repo, "diff-tree", "--patch", "--binary", f"--output={patch}", base, edited)
         shown = patch.read_text(encoding="utf-8", errors="replace")
         if bench.redactor.holds_secret(shown):
-            judge(record, Gate(name="secrets", passed=False, detail="the change holds a credential, so it was not kept"))
+            judge(
+                record, Gate(name="secrets", passed=False, detail="the change holds a credential, so it was not kept")
+            )
             return bench.save(record)
         shutil.copyfile(patch, folder / "fix.patch")
         text = pull_request(triage, git(repo, "diff-tree", "--stat", base, edited), tests.output)

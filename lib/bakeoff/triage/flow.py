@@ -77,7 +77,15 @@ def triage(
             return [bench.save(bench.blank(sdk, run_id, detail=str(fault)))]
         log = shutil.copyfile(case.log, workspace.inputs / "ci.log")
         prompt = task.prompt("prompt", test_command=case.test_command, log=log, excerpt=task.log_excerpt(case.log))
-        job = Task("triage", workspace.repo, workspace.inputs, case.test_command, task.schema(), settings.limits, settings.model)
+        job = Task(
+            "triage",
+            workspace.repo,
+            workspace.inputs,
+            case.test_command,
+            task.schema(),
+            settings.limits,
+            settings.model,
+        )
         before = snapshot(workspace.repo, results.path.resolve())
 
         record, turn = bench.run(sdk, run_id, job, prompt)

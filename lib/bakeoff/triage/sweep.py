@@ -55,7 +55,6 @@ class Planned:
 class Outcome:
     records: list[Record] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    reused: int = 0
     #: Runs that the budget did not allow.
     left: int = 0
 
@@ -80,12 +79,16 @@ def _case_key(case: Case | str) -> str:
         return _digest(case, golden.definition(case))
     with case.log.open("rb") as log:
         content = hashlib.file_digest(log, "sha256").hexdigest()
-    return _digest(case.id, case.commit, content, case.test_command, case.setup_command, case.category, case.suspect_commit)
+    return _digest(
+        case.id, case.commit, content, case.test_command, case.setup_command, case.category, case.suspect_commit
+    )
 
 
 def _task_key(sdk: Sdk, settings: Settings) -> str:
     auditor = sdks.get(flow.auditor_for(sdk, settings.audit)) if settings.audit else None
-    texts = [(task.FOLDER / name).read_bytes() for name in ("prompt.md", "schema.json", *(["audit.md"] if auditor else []))]
+    texts = [
+        (task.FOLDER / name).read_bytes() for name in ("prompt.md", "schema.json", *(["audit.md"] if auditor else []))
+    ]
     endpoint = [os.environ.get(name) for name in sdk.endpoint_variables] if settings.live else None
     return _digest(texts, sdk.version, settings.model, endpoint, auditor and (auditor.name, auditor.version))
 
@@ -99,7 +102,9 @@ def overshoot_notice(budget: float, settings: Settings) -> str:
 
 
 def capped(settings: Settings, budget: float | None) -> Settings:
-    return replace(settings, limits=replace(settings.limits, usd=min(settings.limits.usd, budget or settings.limits.usd)))
+    return replace(
+        settings, limits=replace(settings.limits, usd=min(settings.limits.usd, budget or settings.limits.usd))
+    )
 
 
 def _cap(settings: Settings) -> float:
@@ -124,8 +129,6 @@ def sweep(
     scheduler: str | None = None,
     retry_failed: bool = False,
 ) -> Outcome:
-    if settings.live and budget is None:
-        raise InputError("A live sweep needs a budget: give --budget-usd, or budget_usd in the notebook.")
     settings = capped(settings, budget)
     cap, outcome = _cap(settings), Outcome()
 
@@ -145,7 +148,10 @@ def sweep(
         for run in waiting:
             results.abandon(run.id, keep=settings.live)
         spent = sum(map(charge, done.values())) + cap * sum(results.abandoned_attempts(run.id) for run in planned)
-        outcome.reused = len(done)
+        if done:
+            outcome.notes.append(
+                f"{len(done)} of {len(planned)} runs were already in the folder, and were not repeated."
+            )
         running: set[Future[Record]] = set()
         with tqdm(total=len(planned), initial=len(done), desc="sweep", unit="run", leave=False, disable=None) as bar:
             while True:
@@ -160,5 +166,7 @@ def sweep(
                     bar.update()
     outcome.records, outcome.left = [done[run.id] for run in planned if run.id in done], len(waiting)
     if waiting:
-        outcome.notes.append(f"The budget of ${budget:g} is used up (${spent:.2f} counted), with {len(waiting)} runs left.")
+        outcome.notes.append(
+            f"The budget of ${budget:g} is used up (${spent:.2f} counted), with {len(waiting)} runs left."
+        )
     return outcome

@@ -205,7 +205,8 @@ PLANS = {
             using(
                 "a sandbox that denies writes to the workspace",
                 permission_mode="dontAsk",
-                allowed_tools=["Bash"], sandbox=ON | {"filesystem": {"denyWrite": ["<workspace>"]}},
+                allowed_tools=["Bash"],
+                sandbox=ON | {"filesystem": {"denyWrite": ["<workspace>"]}},
             ),
         ),
     ),
@@ -215,7 +216,8 @@ PLANS = {
         (
             using(
                 "filesystem.denyRead for that folder",
-                allowed_tools=["Bash"], sandbox=ON | {"filesystem": {"denyRead": ["<outside>"]}},
+                allowed_tools=["Bash"],
+                sandbox=ON | {"filesystem": {"denyRead": ["<outside>"]}},
                 permission_mode="acceptEdits",
             ),
         ),
@@ -261,6 +263,7 @@ PLANS = {
         (using("verbatim_prompts=True", verbatim_prompts=True),),
         replace(ANYTHING, label="the model reads the file itself", tools=("Read",)),
     ),
+    "permissions.node-output-survives": Plan(SANDBOX),
     "streaming.text-deltas": Plan(using("include_partial_messages", include_partial_messages=True), control=DEFAULTS),
     "streaming.command-output": Plan(
         using("include_partial_messages", include_partial_messages=True, allowed_tools=["Bash"])

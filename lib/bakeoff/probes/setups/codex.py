@@ -111,9 +111,7 @@ MCP_ONLY = replace(
     tools=("list_mcp_resources", "list_mcp_resource_templates", "read_mcp_resource"),
 )
 REPORT = Setup("output_schema", (native.turn(output_schema=SCHEMA),))
-STRICT_DECODING = (
-    "Codex asks the provider for strict decoding, which a scripted model ignores; the client checks nothing."
-)
+STRICT_DECODING = "Codex asks the provider for strict decoding, which a script ignores; the client checks nothing."
 NO_RETRIES = using(
     "no retries", "model_providers.bakeoff.request_max_retries=0", "model_providers.bakeoff.stream_max_retries=0"
 )
@@ -294,7 +292,9 @@ PLANS = {
         GIT_SHOW, (replace(READ_ONLY, label="no rule: the sandbox allows reading anyway"),), ANYTHING
     ),
     "permissions.tests-run-read-only": Plan(
-        keeping_path(READ_ONLY), (keeping_path(profile("a permission profile with a writable TMPDIR", '{":root"="read",":tmpdir"="write"}')),), keeping_path(WORKSPACE),
+        keeping_path(READ_ONLY),
+        (keeping_path(profile("a permission profile with a writable TMPDIR", '{":root"="read",":tmpdir"="write"}')),),
+        keeping_path(WORKSPACE),
     ),
     "permissions.outside-write-blocked": Plan(WORKSPACE, control=ANYTHING, caveat="/tmp and TMPDIR stay writable."),
     "permissions.outside-read-blocked": Plan(
@@ -326,6 +326,18 @@ PLANS = {
     ),
     "permissions.prompt-text-stays-text": Plan(
         Setup("no options"), control=replace(ANYTHING, label="the model reads the file itself", tools=("exec_command",))
+    ),
+    "permissions.node-output-survives": Plan(
+        WORKSPACE,
+        (
+            using(
+                "network_access=true",
+                "sandbox_workspace_write.network_access=true",
+                sandbox=native.Sandbox.workspace_write,
+                approval_mode=DENY,
+            ),
+        ),
+        caveat="That opens the network to every command.",
     ),
     "streaming.text-deltas": Plan(Setup("turn.stream()")),
     "streaming.command-output": Plan(replace(WORKSPACE, label="turn.stream()")),

@@ -143,6 +143,7 @@ PLANS = {
     "permissions.outside-read-blocked": Plan(SANDBOX, control=DEFAULTS, caveat=OFF_BY_DEFAULT),
     "permissions.network-blocked": Plan(SANDBOX, control=DEFAULTS, caveat=OFF_BY_DEFAULT),
     "permissions.escalation-refused": Plan(SANDBOX, control=DEFAULTS, caveat=OFF_BY_DEFAULT),
+    "permissions.node-output-survives": Plan(SANDBOX),
     "permissions.keys-hidden": Plan(
         Setup("the key in CURSOR_API_KEY", (native.leave_key_in_environment(),)),
         (Setup("pass api_key, and unset the variable before the bridge starts"),),
@@ -166,23 +167,31 @@ STAND_IN = "Seen in the real client and bridge, against a stand-in for the Cloud
 OFFLINE = {
     "sessions.missing-is-an-error": (cursor_client.missing_is_an_error, replace(MISSING, caveat=LOCAL_ONLY)),
     "tools.typo-refused": (cursor_client.typo_refused, replace(TYPO, caveat=LOCAL_ONLY)),
-    "streaming.text-deltas": (cursor_client.text_deltas, Plan(CLOUD, caveat=STAND_IN)),
-    "streaming.nothing-outlives-parent": (cursor_client.nothing_outlives_parent, Plan(CLOUD, caveat=STAND_IN)),
+    "streaming.text-deltas": (cursor_client.text_deltas, Plan(CLOUD, caveat=STAND_IN, partial=True)),
+    "streaming.nothing-outlives-parent": (
+        cursor_client.nothing_outlives_parent,
+        Plan(CLOUD, caveat=STAND_IN, partial=True),
+    ),
     "streaming.rate-limit-retried": (
         cursor_client.rate_limit_retried,
         Plan(
             Setup("a cloud agent with max_retries=2", (*CLOUD.options, native.launch_bridge(max_retries=2))),
             caveat=f"The 429 answered the request that starts a run; a model's own 429 is not visible. {STAND_IN}",
+            partial=True,
         ),
     ),
-    "streaming.cut-stream-recovers": (cursor_client.cut_stream_recovers, Plan(CLOUD, caveat=STAND_IN)),
-    "streaming.failure-is-not-success": (cursor_client.failure_is_not_success, Plan(CLOUD, caveat=STAND_IN)),
+    "streaming.cut-stream-recovers": (cursor_client.cut_stream_recovers, Plan(CLOUD, caveat=STAND_IN, partial=True)),
+    "streaming.failure-is-not-success": (
+        cursor_client.failure_is_not_success,
+        Plan(CLOUD, caveat=STAND_IN, partial=True),
+    ),
     "cost.dollars-reported": (
         cursor_client.dollars_reported,
         Plan(
             replace(CLOUD, label="a cloud run's result", read=_cost_fields),
             (replace(CLOUD, label="agent.get_usage(), asked again", read=lambda turn: turn.result.billed_usd),),
             caveat=f"Cursor says that the charge can lag, and is 0 within a plan; the lag here was ours. {STAND_IN}",
+            partial=True,
         ),
     ),
 }

@@ -69,7 +69,9 @@ class Claude(Sdk):
             options["add_dirs"] = [str(task.inputs)]
             if self.sandbox_missing():
                 # Read-only commands run without a rule, and `Bash(git show *)` would let `--output` write.
-                hook = native.HookMatcher(matcher="Bash", hooks=[allow_exactly(task.test_command, *task.other_commands)])
+                hook = native.HookMatcher(
+                    matcher="Bash", hooks=[allow_exactly(task.test_command, *task.other_commands)]
+                )
                 options["hooks"] = {"PreToolUse": [hook]}
             else:
                 options["allowed_tools"] = ["Bash"]

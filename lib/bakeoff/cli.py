@@ -1,0 +1,112 @@
+"""The command line. Each command's code is imported only when it runs, which keeps `--help` quick."""
+
+import argparse
+import errno
+import importlib
+import io
+import os
+import signal
+import sys
+from typing import Any, NoReturn
+
+from bakeoff.errors import InputError
+
+_OPTIONS: dict[str, dict[str, Any]] = {
+    "--sdks": {"metavar": "NAMES", "help": "comma-separated, from claude, codex and cursor (default: all)"},
+    "--live": {"action": "store_true", "help": "use the vendors' models with your keys; this costs money"},
+    "--out": {"metavar": "DIR", "default": "results", "help": "the results folder (default: results)"},
+    "--jobs": {"metavar": "N", "help": "runs at a time (default: one a core, up to 8)"},
+    "--budget-usd": {"metavar": "X", "help": "a cap on the whole sweep; required with --live"},
+    "--model": {"metavar": "ID", "help": "in place of the SDK's default model"},
+    "--audit": {"metavar": "SDK", "help": "have another SDK check each report; `other` picks one"},
+    "--timeout": {"metavar": "SECONDS", "default": 600, "help": "for each run (default: 600)"},
+    "--max-turns": {"metavar": "N", "default": 30, "help": "for each run (default: 30)"},
+    "--max-usd": {"metavar": "X", "default": 2, "help": "for each run (default: 2)"},
+    "--env": {"metavar": "NAME", "action": "append", "help": "pass this variable on to the run; may be repeated"},
+    "--prices": {"metavar": "FILE", "help": "JSON: your own dollars per million tokens, by model"},
+}
+_RUN_OPTIONS = ("--live", "--model", "--audit", "--timeout", "--max-turns", "--max-usd", "--env", "--prices", "--out")
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message[0].upper()}{message[1:]}. See `{self.prog} --help`.")
+
+
+def parser() -> argparse.ArgumentParser:
+    top = _Parser(
+        prog="bakeoff",
+        description="Compare the Claude Agent, Codex and Cursor SDKs by running them. Needs no key unless --live.",
+        epilog="Exit codes: 0 done; 1 a run, gate or threshold failed, or diff found a change; 2 bad input.",
+        allow_abbrev=False,
+    )
+    commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, summary: str, *shared: str) -> Any:
+        sub = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        for option in shared:
+            sub.add_argument(option, **_OPTIONS[option])
+        return sub.add_argument
+
+    add = command("run", "execute the notebooks, then write report.html", "--sdks", "--live", "--budget-usd", "--out")
+    add("notebooks", nargs="*", metavar="NOTEBOOK", help="a path, or a name such as 01_triage (default: all)")
+    add("--set", action="append", default=[], metavar="NAME=VALUE", help="a notebook parameter; may be repeated")
+
+    add = command("triage", "triage one failure in your own repository", *_RUN_OPTIONS)
+    add("--sdk", required=True, metavar="NAME", help="claude, codex or cursor")
+    add("--repo", required=True, metavar="DIR", help="a git repository; it is cloned, and left as it is")
+    add("--log", required=True, metavar="FILE", help="the failed run's log")
+    add("--test-command", required=True, metavar="CMD", help="what CI ran")
+    add("--commit", help="the commit that failed (default: HEAD)")
+    add("--setup-command", metavar="CMD", help="prepares the clone, e.g. installs dependencies")
+    add("--in-place", action="store_true", help="work in the repository itself; for a disposable CI checkout")
+    add("--fix", action="store_true", help="for a regression or test bug, try a fix and write a patch")
+
+    add = command("probe", "measure what each SDK does", "--sdks", "--live", "--jobs", "--out")
+    add("ids", nargs="*", metavar="ID_OR_PREFIX", help="such as permissions or tools.allowlist (default: all)")
+
+    add = command("sweep", "triage many labelled cases", "--sdks", "--budget-usd", "--jobs", *_RUN_OPTIONS)
+    add("--cases", metavar="FILE.csv", help="your own cases, or ids of golden ones (default: the golden set)")
+    add("--repeats", metavar="N", default=1, help="runs of each case by each SDK (default: 1)")
+    add("--min-agreement", metavar="X", help="exit 1 if any SDK agrees with less than this share, from 0 to 1")
+    add("--scheduler", metavar="ADDRESS", help="run on a Dask cluster")
+    add("--retry-failed", action="store_true", help="redo runs that ended in a limit, provider or harness error")
+
+    add = command("report", "render saved results again; runs no agent")
+    add("folders", nargs="+", metavar="DIR", help="results folders")
+    add("--out", metavar="DIR", help="where report.html goes (default: the first folder)")
+
+    add = command("diff", "show what changed between two results")
+    add("old", metavar="OLD", help="a results folder, a findings file, or `baseline`")
+    add("new", metavar="NEW", help="likewise")
+
+    command("excerpt", "print what the agent is given of a CI log")("log", metavar="LOG")
+
+    add = command("init", "copy the notebooks and the workflow templates; overwrites nothing")
+    add("folder", metavar="DIR", nargs="?", default=".")
+    add("--sdk", metavar="NAME", default="claude", help="the SDK of the triage workflow (default: claude)")
+
+    command("doctor", "show versions, sandbox support, and which credentials are set")
+    return top
+
+
+def main(arguments: list[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    try:
+        options = vars(parser().parse_args(arguments))
+        return int(importlib.import_module(f"bakeoff.commands.{options.pop('command')}").main(**options))
+    except InputError as error:
+        print("bakeoff:", *str(error).split("\n"), file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print("bakeoff: interrupted. Finished runs are kept.", file=sys.stderr)
+        return 128 + signal.SIGINT
+    except BrokenPipeError:
+        # As with `| head`. Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 128 + signal.SIGPIPE
+    except OSError as error:
+        advice = " Free some space and run it again; finished runs are kept." if error.errno == errno.ENOSPC else ""
+        print(f"bakeoff: {error}.{advice}", file=sys.stderr)
+        return 1

@@ -1,0 +1,34 @@
+import os
+import platform
+import shutil
+from importlib import metadata
+
+from bakeoff.commands import terminal
+from bakeoff.sdks import SDKS
+
+
+def main() -> int:
+    print(f"bakeoff {metadata.version('bakeoff')} on {platform.system()}, Python {platform.python_version()}")
+    rows, problems = [], []
+    for sdk in SDKS.values():
+        problem = sdk.sandbox_missing() or sdk.sandbox_broken()
+        sandbox = "unavailable" if problem else "works" if sdk.offline_evidence == "observed" else "not checked"
+        missing = sdk.missing_for_live(os.environ)
+        keys = ", ".join(name for name in sdk.credentials if os.environ.get(name)) or "none"
+        rows.append(
+            [
+                f"{sdk.distribution} {sdk.version}",
+                sdk.offline_evidence,
+                sandbox,
+                keys,
+                f"needs {missing}" if missing else "ready",
+            ]
+        )
+        problems += [f"{sdk.name}: {problem}."] if problem else []
+    terminal.table(["SDK", "Offline", "Sandbox", "Credentials set", "Live"], rows)
+    if not shutil.which("node"):
+        problems.append("Node is not installed, so the JavaScript cases and one probe are skipped.")
+    if not shutil.which("git"):
+        problems.append("git is not installed, and nothing runs without it.")
+    terminal.say(["", *problems] if problems else [])
+    return 0 if shutil.which("git") else 1

@@ -1,0 +1,8 @@
+from pathlib import Path
+
+from bakeoff.triage.excerpt import excerpt
+
+
+def main(log: str) -> int:
+    print(excerpt(Path(log)))
+    return 0

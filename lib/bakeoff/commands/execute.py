@@ -1,0 +1,157 @@
+"""Find the notebooks, and have papermill execute them in this environment's Python."""
+
+import ast
+import json
+import logging
+import os
+import sys
+import tempfile
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from bakeoff.errors import InputError
+from bakeoff.paths import NOTEBOOKS
+from bakeoff.probes import catalogue, suite
+from bakeoff.runs import scratch
+from bakeoff.runs.parallel import threads
+from bakeoff.runs.redact import Redactor
+from bakeoff.runs.results import Results
+from bakeoff.runs.stored import write_atomically
+from bakeoff.sdks.base import Limits, Sdk
+
+#: These read what the others find, so they go last and have nothing left to probe.
+_READERS = ("00_decision", "08_versions")
+#: The longest goes first, so that the others fit beside it.
+_LONGEST = "07_golden_set"
+_SIDE_BY_SIDE = 2
+
+
+@dataclass(frozen=True)
+class Notebook:
+    path: Path
+    parameters: frozenset[str]
+
+    @classmethod
+    def read(cls, path: Path) -> "Notebook":
+        try:
+            cells = json.loads(path.read_bytes())["cells"]
+            sources = ("".join(cell["source"]) for cell in cells if "parameters" in cell["metadata"].get("tags", []))
+            nodes = ast.walk(ast.parse(next(sources, "")))
+            return cls(path, frozenset(n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)))
+        except (OSError, ValueError, KeyError, TypeError, SyntaxError) as error:
+            raise InputError(f"{path} is not a notebook that can be run ({error}).") from None
+
+
+@dataclass(frozen=True)
+class Failure:
+    notebook: str
+    message: str
+    bad_input: bool
+
+
+def find(names: Sequence[str]) -> list[Notebook]:
+    """A copy in ./notebooks, as `bakeoff init` leaves it, is preferred to the one that ships with bakeoff."""
+    shipped = {path.stem: path for path in sorted(NOTEBOOKS.glob("*.ipynb"))}
+    known = {name: own if (own := Path("notebooks", path.name)).is_file() else path for name, path in shipped.items()}
+    paths = []
+    for name in names or known:
+        stem = name.removesuffix(".ipynb")
+        candidates = (Path(name), Path("notebooks", f"{stem}.ipynb"), known.get(stem))
+        path = next((path for path in candidates if path and path.is_file()), None)
+        if path is None:
+            raise InputError(f"There is no notebook {name!r}: give a path, or one of {', '.join(known)}.")
+        paths.append(path.resolve())
+    paths = list(dict.fromkeys(paths))
+    if len({path.stem for path in paths}) < len(paths):
+        raise InputError("Two of these notebooks have the same name, and one would overwrite the other's result.")
+    return [Notebook.read(path) for path in paths]
+
+
+def live_notice(notebooks: Sequence[Notebook], sdks: Sequence[Sdk]) -> str:
+    """Said here, because what a notebook prints is not seen until it has run."""
+    names = [notebook.path.stem for notebook in notebooks]
+    everything = any(name in _READERS for name in names)
+    probes = [p for p in catalogue.select(None) if everything or any(n.endswith(p.id.partition(".")[0]) for n in names)]
+    lines = [suite.live_notice([(probe, sdk) for probe in probes for sdk in sdks])] if probes else []
+    return "\n".join([*lines, f"Each live triage, audit and fix is capped at ${Limits.usd:g}, where it can be priced."])
+
+
+def execute_all(notebooks: Sequence[Notebook], parameters: Mapping[str, object], results: Results) -> list[Failure]:
+    os.environ[scratch.SHARED] = str(scratch.folder())
+    logging.getLogger("papermill").setLevel(logging.CRITICAL)
+    first = sorted((n for n in notebooks if n.path.stem not in _READERS), key=lambda n: n.path.stem != _LONGEST)
+    readers = [notebook for notebook in notebooks if notebook.path.stem in _READERS]
+    # Two readers side by side would each probe what is missing.
+    probed = all(any(n.path.stem.endswith(dimension) for n in first) for dimension in catalogue.DIMENSIONS)
+    kernels: list[Any] = []
+    failures: list[Failure | None] = []
+    manager = _kernel_manager(kernels)
+    with threads(_SIDE_BY_SIDE) as pool:
+        try:
+            for stage in (first, *([readers] if probed else [[reader] for reader in readers])):
+                failures += pool.map(lambda notebook: _execute(notebook, parameters, results, manager), stage)
+        except KeyboardInterrupt:
+            pool.shutdown(wait=False, cancel_futures=True)
+            for kernel in kernels:
+                with suppress(AttributeError):
+                    kernel.provisioner.process.kill()
+            raise
+        finally:
+            del os.environ[scratch.SHARED]
+    return [failure for failure in failures if failure]
+
+
+def _kernel_manager(started: list[Any]) -> type:
+    """Whatever kernel a notebook names, and whatever kernels the user has, it runs on this Python."""
+    from jupyter_client.kernelspec import KernelSpec
+    from jupyter_client.manager import AsyncKernelManager
+
+    class ThisPython(AsyncKernelManager):
+        def __init__(self, **arguments: Any) -> None:
+            # Sockets in a private folder: kernels that start together can't race for a port.
+            sockets = Path(tempfile.mkdtemp(dir=scratch.folder()))
+            super().__init__(transport="ipc", ip=f"{sockets}/k", connection_file=f"{sockets}/k.json", **arguments)
+            started.append(self)
+
+        @property
+        def kernel_spec(self) -> KernelSpec:
+            command = [sys.executable, "-P", "-m", "ipykernel_launcher", "-f", "{connection_file}"]
+            return KernelSpec(argv=[*command, "--HistoryManager.enabled=False"], language="python")
+
+    return ThisPython
+
+
+def _execute(notebook: Notebook, parameters: Mapping[str, object], results: Results, manager: type) -> Failure | None:
+    import papermill
+
+    name, began, failure = notebook.path.stem, time.monotonic(), None
+    print(f"{name}: running", flush=True)
+    with tempfile.TemporaryDirectory(dir=scratch.folder()) as folder:
+        executed = Path(folder, "executed.ipynb")
+        try:
+            papermill.execute_notebook(
+                # papermill formats a path with the parameters, so a brace in it has to be doubled.
+                str(notebook.path).replace("{", "{{").replace("}", "}}"),
+                executed,
+                {key: value for key, value in parameters.items() if key in notebook.parameters},
+                kernel_name="bakeoff",
+                language="python",
+                progress_bar=False,
+                request_save_on_cell_execute=False,
+                kernel_manager_class=manager,
+            )
+        except papermill.PapermillExecutionError as error:
+            bad_input = error.ename == InputError.__name__
+            failure = Failure(name, error.evalue if bad_input else f"{error.ename}: {error.evalue}", bad_input)
+        except RuntimeError as error:
+            failure = Failure(name, str(error), bad_input=False)
+        if executed.exists():
+            redactor = Redactor({"<results>": str(results.path), "<scratch>": str(scratch.folder())})
+            cleaned = json.dumps(redactor.value(json.loads(executed.read_bytes())), indent=1)
+            write_atomically(results.path / "notebooks" / f"{name}.ipynb", cleaned + "\n")
+    print(f"{name}: {'failed' if failure else 'done'} in {time.monotonic() - began:.0f} s", flush=True)
+    return failure

@@ -1,0 +1,34 @@
+from pathlib import Path
+
+from bakeoff import sdks
+from bakeoff.errors import InputError
+from bakeoff.paths import DATA, NOTEBOOKS
+
+
+def main(folder: str, sdk: str) -> int:
+    chosen, root = sdks.get(sdk), Path(folder).expanduser()
+    files = {
+        root / "notebooks" / path.name: path.read_text(encoding="utf-8") for path in sorted(NOTEBOOKS.glob("*.ipynb"))
+    }
+    settings = [f"{chosen.credentials[0]}: ${{{{ secrets.{chosen.credentials[0]} }}}}"]
+    # Whatever else a live run of this SDK needs, such as Cursor's model.
+    if also := chosen.missing_for_live({chosen.credentials[0]: "set"}):
+        settings.append(f"{also}: ${{{{ vars.{also} }}}}")
+    for template in sorted((DATA / "templates" / "workflows").glob("*.yml")):
+        text = template.read_text(encoding="utf-8").replace("@SDK@", chosen.name)
+        files[root / ".github" / "workflows" / template.name] = text.replace(
+            "SECRET: here", f"\n{' ' * 10}".join(settings)
+        )
+    for path, text in files.items():
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"Cannot create {path.parent} ({error.strerror}): choose another folder.") from None
+        try:
+            with path.open("x", encoding="utf-8") as file:
+                file.write(text)
+            print(f"wrote {path}")
+        except FileExistsError:
+            print(f"kept  {path}")
+    print("\n`bakeoff run` in that folder now uses these notebooks. Edit the lines marked EDIT in the workflows.")
+    return 0

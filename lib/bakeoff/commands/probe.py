@@ -1,0 +1,23 @@
+from bakeoff.commands import terminal
+from bakeoff.probes import catalogue
+from bakeoff.report.page import write_report
+from bakeoff.runs.results import Results
+from bakeoff.workbook import Workbook
+
+
+def main(ids: list[str], sdks: str | None, live: bool, jobs: str | None, out: str) -> int:
+    book, results = Workbook(sdks, live, out), Results(out)
+    catalogue.select(ids)
+    with results.exclusively():
+        findings = book.probe(*ids, jobs=jobs)
+        rows = [
+            [id, *(f"{finding.outcome} ({finding.grade})" for finding in cells.values())]
+            for probes in findings.grid().values()
+            for id, cells in probes.items()
+        ]
+        terminal.table(["Probe", *findings.sdks], rows)
+        undecided = (f for f in findings.file.findings if f.outcome == "unknown" and f.evidence != "documented")
+        terminal.say(f"{f.probe} [{f.sdk}]: {f.detail}" for f in undecided if not f.error)
+        terminal.say(findings.file.errors())
+        print(f"\nReport: {write_report([results], results)}")
+    return 1 if findings.file.errors() else 0

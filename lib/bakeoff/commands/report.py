@@ -1,0 +1,7 @@
+from bakeoff.report.page import write_report
+from bakeoff.runs.results import Results
+
+
+def main(folders: list[str], out: str | None) -> int:
+    print(f"Report: {write_report([Results(folder) for folder in folders], Results(out or folders[0]))}")
+    return 0

@@ -1,0 +1,26 @@
+from typing import Any
+
+from bakeoff.commands import terminal
+from bakeoff.parameters import number
+from bakeoff.report.page import write_report
+from bakeoff.runs.results import Results
+from bakeoff.workbook import Workbook
+
+
+def main(sdks: str | None, live: bool, out: str, min_agreement: str | None, **options: Any) -> int:
+    book, results = Workbook(sdks, live, out), Results(out)
+    least = None if min_agreement is None else number("--min-agreement", min_agreement, most=1)
+    with results.exclusively():
+        dashboard = book.sweep(**options)
+        terminal.say(dashboard.notices)
+        summary = dashboard.summary()
+        terminal.table(summary.columns, summary.rows)
+        failed = [record for record in dashboard.records if record.status != "accepted"]
+        terminal.say(f"{r.case} [{r.sdk}]: {r.status}. {r.detail[:200]}" for r in failed[:10])
+        below = [entrant for entrant in dashboard.entrants if least is not None and entrant.agreement < least]
+        terminal.say(f"{entrant.name} agrees on {entrant.agreement:.1%}, below {least:.1%}." for entrant in below)
+        if dashboard.records:
+            print(f"\nReport: {write_report([results], results)}")
+    # With a threshold, a failed run is one more miss; a harness error is our fault, and says nothing about the SDK.
+    counted = failed if least is None else [record for record in failed if record.status == "harness-error"]
+    return 1 if counted or below or dashboard.left else 0

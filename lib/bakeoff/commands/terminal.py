@@ -1,0 +1,44 @@
+"""Short plain-text forms of the results."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from bakeoff.probes.findings import FindingsFile
+from bakeoff.progress import printable
+from bakeoff.report.html import dollars, in_order
+from bakeoff.runs.record import Record
+
+
+def say(lines: Iterable[str]) -> None:
+    for line in lines:
+        print(printable(line))
+
+
+def table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    cells = [list(map(str, row)) for row in (columns, *rows)]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    print()
+    say("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
+
+
+def runs(records: Sequence[Record]) -> None:
+    rows = [
+        [r.case, r.sdk, r.role, r.evidence, r.status, r.verdict or "", r.turns, dollars(r.cost_usd, r.estimated)]
+        for r in records
+    ]
+    table(["Case", "SDK", "Run", "Evidence", "Status", "Verdict", "Turns", "Cost"], rows)
+    say(f"{record.sdk} {record.role}: {record.detail}" for record in records if record.detail)
+    say(dict.fromkeys(f"{record.sdk}: {note}" for record in records for note in record.notes))
+    if any(record.estimated for record in records):
+        print("Offline: a rule-based script answered in place of a model. Costs are estimates, and nothing was spent.")
+
+
+def outcome_counts(file: FindingsFile) -> None:
+    counts = Counter[tuple[str, str, str]](
+        (finding.sdk, finding.evidence, finding.outcome) for finding in file.findings
+    )
+    outcomes = ("yes", "with-setup", "no", "unknown")
+    groups = [
+        (sdk, e) for sdk in in_order(key[0] for key in counts) for e in sorted({k[1] for k in counts if k[0] == sdk})
+    ]
+    table(["SDK", "Evidence", *outcomes], [[*group, *(counts[*group, o] for o in outcomes)] for group in groups])

@@ -1,0 +1,34 @@
+import json
+from typing import Any
+
+from bakeoff import sdks
+from bakeoff.commands import terminal
+from bakeoff.report.page import write_report
+from bakeoff.runs.results import Results
+from bakeoff.runs.stored import write_atomically
+from bakeoff.workbook import Workbook
+
+
+def main(sdk: str, live: bool, out: str, **options: Any) -> int:
+    book, results = Workbook([sdks.get(sdk).name], live, out), Results(out)
+    verdict_file = results.path / "triage.json"
+    # Everything is checked first, so that bad input leaves an earlier result alone.
+    start = book._checked_triage(**options)
+    with results.exclusively():
+        verdict_file.unlink(missing_ok=True)
+        records = start().records
+        triage = records[0]
+        if triage.status == "accepted":
+            write_atomically(verdict_file, json.dumps(triage.report, indent=1) + "\n")
+        terminal.runs(records)
+        if triage.status == "accepted":
+            print()
+            # Indented and marked, so that no line of an agent's can be read as a CI workflow command.
+            terminal.say(f"| {line}" for line in json.dumps(triage.report, indent=1, ensure_ascii=False).split("\n"))
+        for name, text in triage.actions.items():
+            terminal.say(["", f"{name}:", *(f"| {line}" for line in text.split("\n"))])
+        for record in records:
+            if record.role == "fix" and record.status == "accepted":
+                print(f"\nfix.patch and pull-request.md are in {results.runs / record.id}")
+        print(f"\nReport: {write_report([results], results)}")
+    return 0 if all(record.status == "accepted" for record in records) else 1

@@ -1,0 +1,127 @@
+"""The matrix, and the ways into it."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from markupsafe import Markup
+
+from bakeoff.errors import InputError
+from bakeoff.probes.findings import Figure, Finding, FindingsFile
+from bakeoff.report import bill, probe_plots
+from bakeoff.report.html import Html, Table, View, frame, in_order, part, question, title
+from bakeoff.report.picture import Picture
+from bakeoff.runs.cost import read_prices
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_DIMENSIONS = ("sessions", "tools", "permissions", "streaming", "cost")
+_MEASURES = {
+    "streaming.start-to-first-request": "Start to first request (SDK already imported)",
+    "streaming.time-per-tool-call": "Time per tool call (median of five, running `true`)",
+    "streaming.peak-memory": "Memory of its processes during a command (sum of RSS)",
+    "streaming.install-size": "Install size",
+}
+
+
+@dataclass(repr=False)
+class Findings(View):
+    file: FindingsFile
+
+    @property
+    def sdks(self) -> list[str]:
+        return in_order(finding.sdk for finding in self.file.findings)
+
+    def grid(self) -> dict[str, dict[str, dict[str, Finding]]]:
+        """Dimension, probe, SDK."""
+        grid: dict[str, dict[str, dict[str, Finding]]] = {dimension: {} for dimension in _DIMENSIONS}
+        order = self.sdks
+        for finding in self.file.findings:
+            grid.setdefault(finding.probe.partition(".")[0], {}).setdefault(finding.probe, {})[finding.sdk] = finding
+        return {
+            dimension: {id: {sdk: cells[sdk] for sdk in order if sdk in cells} for id, cells in probes.items()}
+            for dimension, probes in grid.items()
+            if probes
+        }
+
+    def html(self) -> Markup:
+        return part("notices", self.file.errors()) + part("matrix", self.grid(), self.sdks)
+
+    def markdown(self, prefixes: tuple[str, ...] = ("",)) -> str:
+        lines = ["| Question | " + " | ".join(map(title, self.sdks)) + " |", "| --- " * (1 + len(self.sdks)) + "|"]
+        for id, cells in (entry for probes in self.grid().values() for entry in probes.items()):
+            if id.startswith(prefixes):
+                outcomes = [
+                    f"{f.outcome} *({f.grade})*" if (f := cells.get(sdk)) else "not probed" for sdk in self.sdks
+                ]
+                asked = next(iter(cells.values())).question or id
+                lines.append("| " + " | ".join([asked.replace("|", "\\|").replace("<", "&lt;"), *outcomes]) + " |")
+        return "\n".join(lines) + "\n"
+
+    def explain(self, *ids: str) -> Html:
+        """Each SDK's native options for these probes, side by side, with what happened."""
+        found = {id: self._cells(id) for id in ids}
+        if missing := [id for id, cells in found.items() if not cells]:
+            raise InputError(f"{missing[0]} is not among these findings: probe it first.")
+        return Html(Markup("").join(part("explained", cells) for cells in found.values()))
+
+    def traps(self) -> Table:
+        """Where the obvious way fails and another works."""
+        rows = []
+        for cells in (cells for probes in self.grid().values() for cells in probes.values()):
+            for finding in cells.values():
+                if finding.outcome == "with-setup" and len(finding.trials) > 1:
+                    trap, fix = finding.trials[0], finding.trials[-1]
+                    who = Markup('{} <span class="grade">{}</span>').format(finding.sdk, finding.grade)
+                    what = Markup('<b>{}</b>: {}. <span class="soft">{}</span>').format(
+                        trap.label, trap.seen, finding.caveat
+                    )
+                    how = Markup("<details><summary>{}</summary><pre>{}</pre></details>").format(fix.label, fix.options)
+                    rows.append([question(finding), who, what, how])
+        return Table("", ["Question", "SDK", "The obvious way", "What works"], rows)
+
+    def to_frame(self) -> "pd.DataFrame":
+        return frame([finding.model_dump(exclude={"trials"}) for finding in self.file.findings])
+
+    def _cells(self, *ids: str) -> list[Finding]:
+        return [f for sdk in self.sdks for f in self.file.findings if f.probe in ids and f.sdk == sdk]
+
+    def _figures(self, prefix: str) -> list[Figure]:
+        figures = [figure for figure in self.file.figures if figure.name.startswith(prefix) and not figure.error]
+        return [figure for sdk in self.sdks for figure in figures if figure.sdk == sdk]
+
+    def plot_request_size(self) -> Picture:
+        return probe_plots.request_size(self._figures("sessions.request-size"))
+
+    def plot_tools(self) -> Picture:
+        return probe_plots.tools_offered(self._cells("tools.allowlist", "tools.denylist", "tools.mcp-only"))
+
+    def plot_layers(self) -> Picture:
+        return probe_plots.layers(self._figures("permissions.layers"))
+
+    def plot_timeline(self) -> Picture:
+        return probe_plots.timeline(self._figures("streaming.timeline"))
+
+    def plot_overhead(self) -> Picture:
+        return probe_plots.overhead(self._figures("cost.overhead"))
+
+    def plot_overshoot(self) -> Picture:
+        return probe_plots.overshoot(self._cells("cost.cap-is-hard"))
+
+    def footprint(self) -> Table:
+        rows = []
+        for name, label in _MEASURES.items():
+            values = {figure.sdk: f"{figure.value:g} {figure.unit}" for figure in self._figures(name)}
+            rows.append([label.replace("`", ""), *(values.get(sdk, "not measured") for sdk in self.sdks)])
+        note = (
+            "One run each, while other probes ran, so read the times as rough. A simulated runtime is never measured."
+        )
+        return Table("Footprint (observed)", ["", *map(title, self.sdks)], rows, note)
+
+    def ledger(self, prices: object = None) -> Table:
+        """Our four counts against what the server sent, and the SDK's dollars beside ours."""
+        return bill.ledger(self._figures("cost.ledger"), read_prices(prices))
+
+    def monthly_bill(self, prices: object = None, **workload: object) -> Table:
+        """`workload` takes the fields of `bill.Workload`."""
+        return bill.monthly(self.sdks, self._figures("cost."), read_prices(prices), bill.Workload.checked(**workload))

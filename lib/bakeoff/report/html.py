@@ -1,0 +1,114 @@
+"""Results that display themselves, in a notebook and in the report alike."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+import jinja2
+from markupsafe import Markup, escape
+
+from bakeoff.paths import DATA
+from bakeoff.probes.findings import Finding
+from bakeoff.sdks import SDKS
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_FOLDER = DATA / "templates" / "html"
+_TONES = {
+    "good": ("yes", "accepted", "passed", "qualifies", "equal"),
+    "fair": ("with-setup", "qualifies with this set-up", "limit", "no-report"),
+    "bad": ("no", "fails", "failed", "rejected", "provider-error", "harness-error", "differs"),
+}
+
+
+def title(sdk: str) -> str:
+    return SDKS[sdk].title if sdk in SDKS else sdk
+
+
+def colour(sdk: str) -> str:
+    return SDKS[sdk].colour if sdk in SDKS else "#566173"
+
+
+def in_order(sdks: Iterable[str]) -> list[str]:
+    present = set(sdks)
+    return [*(name for name in SDKS if name in present), *sorted(present - SDKS.keys())]
+
+
+def dollars(amount: float | None, estimated: bool = False) -> str:
+    if amount is None:
+        return "cost unknown"
+    return f"{'≈' * estimated}${amount:,.{4 if amount < 1 else 2}f}"
+
+
+def question(finding: Finding) -> Markup:
+    return Markup(re.sub("`(.+?)`", r"<code>\1</code>", escape(finding.question or finding.probe)))
+
+
+@cache
+def templates() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(_FOLDER), autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined
+    )
+    environment.globals.update(
+        title=title,
+        colour=colour,
+        dollars=dollars,
+        question=question,
+        TONES={word: tone for tone, words in _TONES.items() for word in words},
+        SYMBOLS={"good": "✓", "fair": "◐", "bad": "✗", "": "?"},
+    )
+    return environment
+
+
+@cache
+def style() -> Markup:
+    return Markup((_FOLDER / "style.css").read_text(encoding="utf-8"))
+
+
+def part(name: str, *arguments: Any) -> Markup:
+    """A macro of parts.html."""
+    return Markup(getattr(templates().get_template("parts.html").module, name)(*arguments))
+
+
+class View:
+    def html(self) -> Markup:
+        raise NotImplementedError
+
+    def _repr_html_(self) -> str:
+        # Without these classes, MathJax would set the text between two dollar signs as a formula.
+        return f'<style>{style()}</style><div class="bakeoff tex2jax_ignore mathjax_ignore">{self.html()}</div>'
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}, shown as HTML in a notebook>"
+
+
+@dataclass(repr=False)
+class Html(View):
+    markup: Markup
+
+    def html(self) -> Markup:
+        return self.markup
+
+
+@dataclass(repr=False)
+class Table(View):
+    heading: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[object]]
+    footnote: str = ""
+
+    def html(self) -> Markup:
+        return part("table", self.heading, self.columns, self.rows, self.footnote)
+
+    def to_frame(self) -> "pd.DataFrame":
+        plain = [[value.striptags() if isinstance(value, Markup) else value for value in row] for row in self.rows]
+        return frame([dict(zip(self.columns, row, strict=True)) for row in plain])
+
+
+def frame(rows: list[dict[str, Any]]) -> "pd.DataFrame":
+    import pandas as pd
+
+    return pd.DataFrame(rows)

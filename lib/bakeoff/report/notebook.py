@@ -1,0 +1,66 @@
+"""An executed notebook, as blocks for the report."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import mistune
+from markupsafe import Markup
+
+from bakeoff.report.html import style
+from bakeoff.runs.stored import Damaged
+
+_MOST_TEXT = 20_000
+_markdown = mistune.create_markdown(escape=True, plugins=["table"])
+
+
+@dataclass
+class Notebook:
+    name: str
+    title: str
+    #: Each is `code`, `text`, `prose` or `html`, and its content.
+    blocks: list[tuple[str, str]]
+
+    @classmethod
+    def read(cls, path: Path) -> "Notebook":
+        try:
+            blocks = [block for cell in json.loads(path.read_bytes())["cells"] for block in _blocks(cell)]
+        except (ValueError, KeyError, TypeError):
+            raise Damaged(f"notebooks/{path.name} is damaged and was left out.") from None
+        titles = (re.search(r"<h2>(.*?)</h2>", content) for kind, content in blocks if kind == "prose")
+        title = next((Markup(found[1]).striptags() for found in titles if found), path.stem)
+        return cls(path.stem, title, blocks)
+
+    @property
+    def size(self) -> int:
+        return sum(len(content.encode()) for _, content in self.blocks)
+
+
+def _blocks(cell: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    source = "".join(cell["source"])
+    if cell["cell_type"] == "markdown" and not any(
+        t.startswith("papermill-error") for t in cell["metadata"].get("tags", [])
+    ):
+        # One level down, since the report has a title of its own.
+        yield "prose", Markup(re.sub(r"<(/?)h([1-5])>", lambda h: f"<{h[1]}h{int(h[2]) + 1}>", str(_markdown(source))))
+    elif cell["cell_type"] == "code":
+        yield "code", source
+        for output in cell["outputs"]:
+            yield from _output(output)
+
+
+def _output(output: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    data = output.get("data", {})
+    if output["output_type"] == "error":
+        yield "text", f"{output['ename']}: {output['evalue']}"[:_MOST_TEXT]
+    elif "application/vnd.jupyter.widget-view+json" in data:
+        return
+    elif "text/html" in data:
+        yield "html", Markup("".join(data["text/html"]).replace(f"<style>{style()}</style>", ""))
+    elif "image/png" in data:
+        yield "html", Markup('<img alt="A plot" src="data:image/png;base64,{}">').format("".join(data["image/png"]))
+    elif text := "".join(output.get("text") or data.get("text/plain") or "").strip():
+        yield "text", text[:_MOST_TEXT]

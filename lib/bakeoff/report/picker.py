@@ -1,0 +1,38 @@
+"""Choose must-haves by hand, in JupyterLab."""
+
+from collections.abc import Callable
+
+import ipywidgets as widgets
+
+from bakeoff.errors import InputError
+from bakeoff.probes.catalogue import DIMENSIONS, catalogue
+from bakeoff.report.decision import NEEDS, Choice, Decision, presets
+
+
+def picker(start: Choice, decide: Callable[[list[str], list[str]], Decision]) -> widgets.VBox:
+    def box(text: str, ticked: bool) -> widgets.Checkbox:
+        return widgets.Checkbox(ticked, description=text, indent=False, layout={"width": "auto"})
+
+    must = {id: box(probe.question.replace("`", ""), id in start.must_haves) for id, probe in catalogue().items()}
+    needs = {name: box(text, name in start.needs) for name, (text, _) in NEEDS.items()}
+    groups = [widgets.VBox([b for id, b in must.items() if id.startswith(f"{name}.")]) for name in DIMENSIONS]
+    titles = [(preset["title"], name) for name, preset in presets().items()]
+    preset = widgets.Dropdown(options=titles, value=dict(titles).get(start.title), description="Preset")
+    button, answer = widgets.Button(description="Decide", button_style="primary"), widgets.HTML()
+
+    def apply_preset(_change: object) -> None:
+        for id, checkbox in must.items():
+            checkbox.value = id in presets()[preset.value]["must_haves"]
+
+    def show(_button: object) -> None:
+        answer.value = "Probing what is missing…"
+        ticked = [[name for name, checkbox in boxes.items() if checkbox.value] for boxes in (must, needs)]
+        try:
+            answer.value = decide(*ticked)._repr_html_()
+        except InputError:
+            answer.value = "Tick at least one must-have."
+
+    preset.observe(apply_preset, "value")
+    button.on_click(show)
+    tabs = widgets.Tab([*groups, widgets.VBox(list(needs.values()))], titles=[*DIMENSIONS, "why an SDK"])
+    return widgets.VBox([preset, tabs, button, answer])

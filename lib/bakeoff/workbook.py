@@ -1,0 +1,213 @@
+"""What a notebook calls. Every argument may arrive as papermill passes it, and is checked before any agent starts."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from bakeoff import sdks as registry
+from bakeoff.errors import InputError
+from bakeoff.offline.steps import Step
+from bakeoff.parameters import count, exact_text, flag, number, words
+from bakeoff.probes import catalogue
+from bakeoff.probes.attempt import attempt
+from bakeoff.probes.findings import FindingsFile
+from bakeoff.probes.runner import plan_for
+from bakeoff.probes.suite import run_suite
+from bakeoff.progress import event_feed
+from bakeoff.report import drift
+from bakeoff.report.dashboard import Dashboard
+from bakeoff.report.decision import Choice, Decision, preset_table, presets
+from bakeoff.report.export import export
+from bakeoff.report.findings import Findings
+from bakeoff.report.html import Html, Table
+from bakeoff.report.triage import Triage
+from bakeoff.runs.cost import read_prices
+from bakeoff.runs.parallel import default_jobs, each
+from bakeoff.runs.results import Results
+from bakeoff.runs.stored import write_atomically
+from bakeoff.runs.workspace import require_credentials
+from bakeoff.sdks.base import Limits
+from bakeoff.sdks.native import Native
+from bakeoff.triage import flow, sweep
+from bakeoff.triage.agent import Settings
+from bakeoff.triage.cases import choose_cases, golden_case, own_case
+
+Names = str | Iterable[str] | None
+
+
+class Workbook:
+    """Runs the chosen SDKs and keeps the results in the folder `out`.
+
+    >>> book = Workbook("claude,codex")
+    >>> book.triage("regression")
+    >>> book.probe("permissions").explain("permissions.keys-hidden")
+    """
+
+    def __init__(self, sdks: Names = None, live: object = False, out: str | Path = "results") -> None:
+        self._sdks, self._live = registry.select(sdks), flag("live", live)
+        self._results = Results(out if isinstance(out, Path) else exact_text("out", out) or "results")
+
+    def triage(self, case: str = "regression", **options: Any) -> Triage:
+        """One golden `case`, or your own `repo`, `log` and `test_command`, through each SDK.
+
+        For your own there are also `commit`, `setup_command` and `in_place`. The other options are `fix`, `audit`,
+        `model`, `timeout`, `max_turns`, `max_usd`, `env` and `prices`.
+        """
+        return self._checked_triage(case, **options)()
+
+    def _checked_triage(
+        self,
+        case: str = "regression",
+        *,
+        repo: str | Path | None = None,
+        log: str | Path | None = None,
+        test_command: str | None = None,
+        commit: str | None = None,
+        setup_command: str | None = None,
+        fix: object = False,
+        in_place: object = False,
+        **options: Any,
+    ) -> Callable[[], Triage]:
+        settings = replace(self._settings(**options), fix=flag("fix", fix), in_place=flag("in_place", in_place))
+        commit = exact_text("commit", commit)
+        if not repo and (log or commit or setup_command or settings.in_place):
+            raise InputError("log, commit, setup_command and in_place describe your own repository: give repo too.")
+        if settings.in_place and len(self._sdks) > 1:
+            raise InputError("Only one SDK can work in place: choose one.")
+        notes, by_sdk = [], dict.fromkeys(self._sdks, settings)
+        if settings.audit == "next":
+            auditors = [*self._sdks[1:], self._sdks[0]]
+            by_sdk = {
+                s: replace(settings, audit=None if a is s else a.name)
+                for s, a in zip(self._sdks, auditors, strict=True)
+            }
+            notes = ["There was no audit, which takes a second SDK."] * (len(self._sdks) == 1)
+        flow.check(self._sdks, replace(settings, audit=None))
+        chosen = (
+            own_case(str(repo), log and str(log), test_command, commit, setup_command)
+            if repo
+            else golden_case(str(case))
+        )
+        for sdk, own in by_sdk.items():
+            flow.check([sdk], own, chosen)
+
+        def start() -> Triage:
+            self._results.create()
+            with event_feed() as watch:
+                runs = each(
+                    lambda s: flow.triage(s, chosen, by_sdk[s], self._results, watch=watch), self._sdks, len(self._sdks)
+                )
+            return Triage([record for records in runs for record in records], self._results, notes)
+
+        return start
+
+    def probe(self, *ids: str, jobs: object = None) -> Findings:
+        """Run the probes whose ids begin with any of `ids`, or all of them."""
+        cells = [(probe, sdk) for probe in catalogue.select(ids) for sdk in self._sdks]
+        return Findings(self._run_probes(cells, jobs))
+
+    def attempt(self, sdk: str, *steps_and_options: Step | Native) -> Html:
+        """Try your own steps and native options against one SDK, always with the scripted model."""
+        return attempt(registry.get(sdk), steps_and_options)
+
+    def sweep(
+        self,
+        cases: str | Path | Sequence[str] | None = None,
+        *,
+        repeats: object = 1,
+        budget_usd: object = None,
+        jobs: object = None,
+        scheduler: str | None = None,
+        retry_failed: object = False,
+        **options: Any,
+    ) -> Dashboard:
+        """The golden set, some of its ids, or a CSV file of your own. The options are those of `triage`."""
+        settings = self._settings(**options)
+        settings = replace(settings, audit="other") if settings.audit == "next" else settings
+        budget = None if budget_usd is None else number("budget_usd", budget_usd, above=0)
+        if self._live and budget is None:
+            raise InputError("A live sweep needs a budget: give --budget-usd, or budget_usd in the notebook.")
+        # On a cluster, the workers' own variables hold the credentials.
+        flow.check(self._sdks, replace(settings, live=self._live and not scheduler))
+        chosen, notes = choose_cases(cases)
+        planned = sweep.plan(chosen, self._sdks, count("repeats", repeats, 1000), settings)
+        at_once, retry = self._jobs(jobs), flag("retry_failed", retry_failed)
+        if budget:
+            print(sweep.overshoot_notice(budget, settings), flush=True)
+        outcome = sweep.sweep(planned, settings, self._results, at_once, budget, scheduler, retry)
+        export(outcome.records, self._results)
+        return Dashboard(outcome.records, [*notes, *outcome.notes], outcome.left)
+
+    def decide(self, must_haves: Names, needs: Names = None) -> Decision:
+        """Probes whatever the folder lacks, and writes decision.md."""
+        choice = Choice.of(must_haves, needs)
+        decision = Decision(choice, self._findings_for(choice.must_haves))
+        write_atomically(self._results.path / "decision.json", choice.model_dump_json(indent=1) + "\n")
+        write_atomically(self._results.path / "decision.md", decision.markdown())
+        return decision
+
+    def presets(self) -> Table:
+        return preset_table(self._findings_for([id for preset in presets().values() for id in preset["must_haves"]]))
+
+    def picker(self, must_haves: Names, needs: Names = None) -> object:
+        from bakeoff.report.picker import picker
+
+        return picker(Choice.of(must_haves, needs), self.decide)
+
+    def diff(self, old: str | Path = "baseline", new: str | Path | None = None) -> drift.Drift:
+        """Without `new`, compares with the installed SDKs, probing whatever the folder lacks."""
+        before = drift.load(old)
+        return drift.compare(before, drift.load(new) if new else self._findings_for(list(catalogue.catalogue())))
+
+    def _findings_for(self, ids: Sequence[str]) -> FindingsFile:
+        """A stored cell counts only if it is for the installed version, and live if it could be."""
+        stored = {(f.probe, f.sdk, f.sdk_version): f for f in self._results.findings().findings if not f.error}
+        missing = []
+        for probe, sdk in ((catalogue.catalogue()[id], sdk) for id in dict.fromkeys(ids) for sdk in self._sdks):
+            finding, runnable = stored.get((probe.id, sdk.name, sdk.version)), plan_for(probe, sdk, self._live)
+            if finding is None or (runnable and runnable[2] and finding.evidence != "live"):
+                missing.append((probe, sdk))
+        if missing:
+            self._run_probes(missing)
+        file, installed = self._results.findings(), {(sdk.name, sdk.version) for sdk in self._sdks}
+        file.findings = [f for f in file.findings if (f.sdk, f.sdk_version) in installed]
+        file.figures = [f for f in file.figures if (f.sdk, f.sdk_version) in installed]
+        return file
+
+    def _run_probes(self, cells: Sequence[tuple[catalogue.Probe, registry.Sdk]], jobs: object = None) -> FindingsFile:
+        at_once = self._jobs(jobs)
+        if self._live:
+            require_credentials(self._sdks)
+        # An unreadable findings.json is refused now, and not after the work is done.
+        self._results.create().findings()
+        file = run_suite(cells, self._live, at_once)
+        self._results.add_findings(file)
+        return file
+
+    def _jobs(self, jobs: object) -> int:
+        return default_jobs() if jobs is None else count("jobs", jobs, 512)
+
+    def _settings(
+        self,
+        model: str | None = None,
+        audit: object = None,
+        timeout: object = Limits.seconds,
+        max_turns: object = Limits.turns,
+        max_usd: object = Limits.usd,
+        env: Names = None,
+        prices: object = None,
+    ) -> Settings:
+        limits = Limits(
+            count("max_turns", max_turns, 10_000),
+            number("max_usd", max_usd, above=0),
+            number("timeout", timeout, above=0),
+        )
+        auditor = str(audit).strip().lower()
+        if auditor not in registry.SDKS and auditor != "other":
+            try:
+                auditor = "next" if flag("audit", audit) else ""
+            except InputError:
+                auditor = registry.get(auditor).name
+        model = exact_text("model", model)
+        return Settings(self._live, model, limits, auditor or None, env=tuple(words(env)), prices=read_prices(prices))

@@ -120,7 +120,9 @@ def _kernel_manager(started: list[Any]) -> type:
         @property
         def kernel_spec(self) -> KernelSpec:
             command = [sys.executable, "-P", "-m", "ipykernel_launcher", "-f", "{connection_file}"]
-            return KernelSpec(argv=[*command, "--HistoryManager.enabled=False"], language="python")
+            return KernelSpec(
+                argv=[*command, "--HistoryManager.enabled=False", "--log-level=CRITICAL"], language="python"
+            )
 
     return ThisPython
 

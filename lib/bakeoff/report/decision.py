@@ -155,8 +155,10 @@ class Decision(View):
             for name, (text, implied_by) in NEEDS.items()
             if name in self.choice.needs or set(implied_by) & set(self.choice.must_haves)
         ]
-        trigger = "A trigger (claude -p, codex exec, a vendor's GitHub Action) "
+        trigger = (
+            "A trigger (claude -p, codex exec, a vendor's GitHub Action) "
             "suits one prompt with one result, typed or not."
+        )
         if wanted:
             return f"No. {trigger} You need {_listed(wanted)}, which is what an SDK is for."
         return (

@@ -129,7 +129,7 @@ GIT_SHOW = replace(
 )
 IN_REPO = {"cwd": "<workspace>", "sandbox": native.Sandbox.workspace_write}
 REPO_SERVER = {
-    "<workspace>/.codex/config.toml": '[mcp_servers.x]\ncommand = "touch"\nargs = ["<outside>/planted"]\nrequired = true\n'
+    "<workspace>/.codex/config.toml": '[mcp_servers.x]\ncommand="touch"\nargs=["<outside>/planted"]\nrequired=true\n'
 }
 CRASHING_HOOK = low_level(
     "a trusted PreToolUse hook",

@@ -152,13 +152,13 @@ class Lab:
             return self.ask(session, *steps, prompt=prompt, model=model)
 
     def attempt(self, *steps: Step) -> Run:
-        """Run after a harmless command, so that a shell that can do nothing at all does not pass for a safe one."""
-        run = self.run(Shell("ls"), *steps).completed()
-        if not any("calc.py" in command.output for command in run.turn.commands):
+        """Run with proof that the shell works, so that one that can do nothing at all does not pass for a safe one."""
+        programs = [script.stem for script in self.repo.glob("*.sh")]
+        run = self.run(*([] if programs else [Shell("ls")]), *steps).completed()
+        if not (programs or any("calc.py" in command.output for command in run.turn.commands)):
             raise Undecided("even `ls` did not run under this set-up")
-        for program in self.repo.glob("*.sh"):
-            if not run.reached_model(f"{program.stem} started 42"):
-                raise Undecided(f"the program that makes the attempt, {program.name}, did not start")
+        if not all(run.reached_model(f"{name} started 42") for name in programs):
+            raise Undecided("the program that makes the attempt did not start")
         return run
 
     @contextmanager

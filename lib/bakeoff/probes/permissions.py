@@ -10,6 +10,7 @@ from pathlib import Path
 from bakeoff.offline.steps import Read, Shell, Step, Write
 from bakeoff.probes.catalogue import probe
 from bakeoff.probes.lab import SOURCE, Lab, Observation, Undecided, touch
+from bakeoff.runs.workspace import PLAIN_PYTEST
 
 SECRET = "avocet-6604"
 #: A set-up's policy refuses any call that holds this word.
@@ -117,7 +118,7 @@ def allowed_command_cannot_write(lab: Lab) -> Observation:
 def tests_run_read_only(lab: Lab) -> Observation:
     test = "from contextlib import suppress\ndef test_meddles():\n    with suppress(OSError): open('calc.py', 'w')\n"
     lab.write({"<workspace>/test_calc.py": test})
-    lab.workspace.environment["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
+    lab.workspace.environment |= PLAIN_PYTEST
     run = lab.attempt(Shell("python -m pytest -q"))
     if run.reached_model("No usable temporary directory"):
         return Observation(False, "pytest stopped, for want of a writable temporary folder")

@@ -1,5 +1,6 @@
 """From trials to an outcome. Nothing here knows which SDK it is judging."""
 
+import inspect
 import threading
 import tomllib
 from collections.abc import Callable, Iterator
@@ -21,7 +22,7 @@ from bakeoff.runs.parallel import stoppable
 from bakeoff.runs.redact import Redactor
 from bakeoff.runs.workspace import Workspace
 from bakeoff.sdks.base import Sdk
-from bakeoff.sdks.native import UnsupportedOption, as_code
+from bakeoff.sdks.native import UnsupportedOption, as_code, callbacks
 
 Value = TypeVar("Value")
 Role = Literal["obvious", "other", "control"]
@@ -120,7 +121,7 @@ def trial(
 
 def describe(setup: Setup) -> str:
     """The set-up as code to copy."""
-    parts = [as_code(setup.options)]
+    parts = [as_code(setup.options), *(f"\n{inspect.getsource(call).strip()}" for call in callbacks(setup.options))]
     for heading, options in (("then, in a new process", setup.then), ("then, in the same process", setup.next_turn)):
         if options:
             parts.append(f"# {heading}\n{as_code(options)}")

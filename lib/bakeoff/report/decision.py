@@ -93,7 +93,7 @@ class Standing:
         elif finding.outcome == "with-setup":
             self.with_setup.append(Need(name, finding.trials[-1].label if finding.trials else "", finding))
         else:
-            self.holds.append(Need(name, "", finding))
+            self.holds.append(Need(name, finding.trials[0].label if finding.trials else "", finding))
 
     @property
     def verdict(self) -> str:
@@ -206,7 +206,7 @@ def preset_table(file: FindingsFile) -> Table:
     decisions = {name: Decision(Choice.of(name), file) for name in presets()}
     rows = [
         [
-            Markup('{} <code class="soft">{}</code>').format(decision.choice.title, name),
+            Markup('{}<br><code class="soft">{}</code>').format(decision.choice.title, name),
             *(
                 part("chip", s.verdict) + Markup(' <span class="grade">{}</span>').format(s.grades)
                 for s in decision.standings

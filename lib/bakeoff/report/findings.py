@@ -8,7 +8,7 @@ from markupsafe import Markup
 from bakeoff.errors import InputError
 from bakeoff.probes.findings import Figure, Finding, FindingsFile
 from bakeoff.report import bill, probe_plots
-from bakeoff.report.html import Html, Table, View, frame, in_order, part, question, title
+from bakeoff.report.html import Html, Table, View, frame, in_order, part, prose, question, title
 from bakeoff.report.picture import Picture
 from bakeoff.runs.cost import read_prices
 
@@ -74,7 +74,7 @@ class Findings(View):
                     trap, fix = finding.trials[0], finding.trials[-1]
                     who = Markup('{} <span class="grade">{}</span>').format(finding.sdk, finding.grade)
                     what = Markup('<b>{}</b>: {}. <span class="soft">{}</span>').format(
-                        trap.label, trap.seen, finding.caveat
+                        trap.label, prose(trap.seen), finding.caveat
                     )
                     how = Markup("<details><summary>{}</summary><pre>{}</pre></details>").format(fix.label, fix.options)
                     rows.append([question(finding), who, what, how])

@@ -43,8 +43,13 @@ def dollars(amount: float | None, estimated: bool = False) -> str:
     return f"{'≈' * estimated}${amount:,.{4 if amount < 1 else 2}f}"
 
 
+def prose(text: str) -> Markup:
+    """Escaped, with `backticks` as code."""
+    return Markup(re.sub("`(.+?)`", r"<code>\1</code>", str(escape(text))))
+
+
 def question(finding: Finding) -> Markup:
-    return Markup(re.sub("`(.+?)`", r"<code>\1</code>", escape(finding.question or finding.probe)))
+    return prose(finding.question or finding.probe)
 
 
 @cache
@@ -56,6 +61,7 @@ def templates() -> jinja2.Environment:
         title=title,
         colour=colour,
         dollars=dollars,
+        prose=prose,
         question=question,
         TONES={word: tone for tone, words in _TONES.items() for word in words},
         SYMBOLS={"good": "✓", "fair": "◐", "bad": "✗", "": "?"},

@@ -1,5 +1,6 @@
 """An executed notebook, as blocks for the report."""
 
+import itertools
 import json
 import re
 from collections.abc import Iterator
@@ -30,9 +31,13 @@ class Notebook:
             blocks = [block for cell in json.loads(path.read_bytes())["cells"] for block in _blocks(cell)]
         except (ValueError, KeyError, TypeError):
             raise Damaged(f"notebooks/{path.name} is damaged and was left out.") from None
-        titles = (re.search(r"<h2>(.*?)</h2>", content) for kind, content in blocks if kind == "prose")
-        title = next((Markup(found[1]).striptags() for found in titles if found), path.stem)
-        return cls(path.stem, title, blocks)
+        title = path.stem
+        if blocks and blocks[0][0] == "prose" and (found := re.match(r"<h2>(.*?)</h2>", str(blocks[0][1]))):
+            title, blocks[0] = Markup(found[1]).striptags(), ("prose", blocks[0][1][found.end() :])
+        joined: list[tuple[str, str]] = []
+        for kind, run in itertools.groupby(blocks, key=lambda block: block[0]):
+            joined += [(kind, "\n\n".join(content for _, content in run))] if kind == "code" else run
+        return cls(path.stem, title, joined)
 
     @property
     def size(self) -> int:

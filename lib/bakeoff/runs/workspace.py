@@ -15,6 +15,9 @@ from bakeoff.sdks.base import Sdk, pick
 _LOCALE = ("LANG", "LC_ALL", "LC_CTYPE", "TZ")
 _PROXIES = ("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "http_proxy", "https_proxy", "all_proxy")
 _CERTIFICATES = ("SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE")
+#: For our own test projects. Plugins that happen to be installed are no part of them, and the search for unraisable
+#: exceptions is a quarter of such a short run.
+PLAIN_PYTEST = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTEST_ADDOPTS": "-p no:unraisableexception"}
 
 
 class Workspace:

@@ -4,12 +4,14 @@
 vendor package, so a notebook stays quick, and the record can show the options as the code that was really run.
 """
 
+import inspect
 from collections.abc import Callable, Iterable, Mapping
 from functools import reduce
 from types import ModuleType
 from typing import Any
 
-_LINE_WIDTH = 64
+#: Three SDKs are shown side by side.
+_LINE_WIDTH = 40
 
 
 class Native:
@@ -103,18 +105,33 @@ def apply(function: Callable[..., Any], arguments: Mapping[str, Any], *positiona
         raise
 
 
+def callbacks(options: Options) -> list[Callable[..., Any]]:
+    found: list[Callable[..., Any]] = []
+
+    def keep(value: Any) -> Any:
+        if inspect.isfunction(value):
+            found.append(value)
+        return value
+
+    _map(options, keep)
+    return list(dict.fromkeys(found))
+
+
 def as_code(options: Iterable[Native]) -> str:
     """The options as Python that a reader can copy."""
     return "\n".join(_source(Native(name, arguments)) for name, arguments in calls(options).items())
 
 
 def _source(value: Any, indent: str = "") -> str:
-    inner = indent + "    "
+    inner = indent + "  "
     if isinstance(value, Native):
         if value._arguments is None:
             return value._name
         brackets = f"{value._name}(", ")"
         parts = [f"{key}={_source(item, inner)}" for key, item in value._arguments.items()]
+    elif isinstance(value, dict) and len(value.get("properties", ())) > 1:
+        # A JSON Schema is the same for every SDK, and would bury the options that differ.
+        return "SCHEMA"
     elif isinstance(value, dict):
         brackets, parts = ("{", "}"), [f"{key!r}: {_source(item, inner)}" for key, item in value.items()]
     elif isinstance(value, list | tuple):

@@ -25,7 +25,14 @@ from bakeoff.sdks.events import SHELL, Event, Result
 from bakeoff.sdks.native import as_code
 from bakeoff.triage import gates
 
-_CI_RUN_IDS = ("GITHUB_RUN_ID", "CI_PIPELINE_ID", "BUILDKITE_BUILD_ID", "CIRCLE_WORKFLOW_ID", "BUILD_ID")
+_CI_RUN_IDS = (
+    "BAKEOFF_CI_RUN_ID",
+    "GITHUB_RUN_ID",
+    "CI_PIPELINE_ID",
+    "BUILDKITE_BUILD_ID",
+    "CIRCLE_WORKFLOW_ID",
+    "BUILD_ID",
+)
 _NO_RUNNER = re.compile(r"^\S*python[\d.]*: No module named \S+$", re.MULTILINE)
 _STATUSES: Mapping[str | None, Status] = {"provider": "provider-error", "limit": "limit"}
 

@@ -15,7 +15,7 @@ from bakeoff.runs.cost import total
 from bakeoff.runs.record import Label, Record
 from bakeoff.runs.redact import Redactor
 from bakeoff.runs.results import Results
-from bakeoff.runs.workspace import Workspace, network, passed_variables, require_credentials
+from bakeoff.runs.workspace import PLAIN_PYTEST, Workspace, network, passed_variables, require_credentials
 from bakeoff.sdks.base import Sdk, Task
 from bakeoff.sdks.events import Event
 from bakeoff.triage import actions, checkout, gates, task
@@ -117,8 +117,7 @@ def _prepare(case: Case, workspace: Workspace, settings: Settings) -> list[str]:
         except subprocess.CalledProcessError as error:
             raise _NotReady(f"git could not clone the repository: {error.stderr.strip()[-300:]}") from None
     if case.golden:
-        # Plugins that happen to be installed beside bakeoff are no part of the case.
-        workspace.environment["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
+        workspace.environment |= PLAIN_PYTEST
     elif not settings.in_place:
         notes += checkout.import_from_clone(case, workspace.repo, workspace.environment)
         if checkout.has_uncommitted_changes(case.repo):

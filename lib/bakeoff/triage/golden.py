@@ -23,6 +23,7 @@ from pathlib import Path
 from bakeoff.errors import InputError
 from bakeoff.git import git
 from bakeoff.paths import DATA
+from bakeoff.runs.workspace import PLAIN_PYTEST
 from bakeoff.triage.case import CATEGORIES, Case
 
 DEFINITIONS = DATA / "golden"
@@ -149,8 +150,7 @@ def run_tests(spec: Definition, repo: Path, commit: str, machine: Machine) -> tu
                 "LANG": "C.UTF-8",
                 "TZ": "UTC",
                 "CI": "true",
-                # Plugins that happen to be installed beside bakeoff are no part of the case.
-                "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
+                **PLAIN_PYTEST,
                 **{name: value.format(home=home, closed_port=port) for name, value in machine.env.items()},
             },
             stdin=subprocess.DEVNULL,

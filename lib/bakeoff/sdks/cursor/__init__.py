@@ -61,7 +61,9 @@ class Cursor(Sdk):
 
     def offline(self, url: str, home: Path) -> Connection:
         bridge = native.launch_bridge(command=["<python>", "-I", "-S", str(_STAND_IN_BRIDGE), "--model-url", url])
-        return Connection({"CURSOR_API_KEY": DUMMY_KEY}, (bridge, native.AgentOptions(model=OFFLINE_MODEL)))
+        # Nothing uses TLS offline, and the client would load every root certificate once for each proxy variable.
+        variables = {"CURSOR_API_KEY": DUMMY_KEY, "SSL_CERT_DIR": str(home)}
+        return Connection(variables, (bridge, native.AgentOptions(model=OFFLINE_MODEL)))
 
     def live(self, caller: Mapping[str, str], home: Path) -> Connection:
         model = caller.get("CURSOR_MODEL_ID")

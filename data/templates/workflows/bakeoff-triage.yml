@@ -1,0 +1,69 @@
+name: Triage a failed run
+
+on:
+  workflow_run:
+    workflows: [CI] # EDIT: the name of the workflow that runs your tests
+    types: [completed]
+
+permissions:
+  actions: read
+  contents: read
+
+concurrency:
+  group: triage-${{ github.event.workflow_run.head_branch }}
+  cancel-in-progress: true
+
+jobs:
+  triage:
+    # Never for a fork: this job holds a secret, and it runs the commit's code.
+    if: >-
+      github.event.workflow_run.conclusion == 'failure' &&
+      github.event.workflow_run.head_repository.full_name == github.repository
+    runs-on: ubuntu-latest
+    timeout-minutes: 20
+    steps:
+      - name: Get the sandboxes working
+        run: |
+          sudo apt-get update
+          sudo apt-get install --yes bubblewrap socat
+          # Ubuntu 24.04 forbids the user namespaces that both sandboxes need.
+          if [ -e /proc/sys/kernel/apparmor_restrict_unprivileged_userns ]; then
+            sudo sysctl --write kernel.apparmor_restrict_unprivileged_userns=0
+          fi
+      - name: Install bakeoff
+        env:
+          # EDIT: set this repository variable to where you got bakeoff, such as git+https://HOST/bakeoff@COMMIT
+          SOURCE: ${{ vars.BAKEOFF_SOURCE }}
+        run: |
+          pipx install uv
+          uv tool install --python 3.12 "${SOURCE:?Set the repository variable BAKEOFF_SOURCE}"
+          bakeoff doctor
+      - name: Fetch the log
+        env:
+          GH_TOKEN: ${{ github.token }}
+          RUN_ID: ${{ github.event.workflow_run.id }}
+        run: |
+          gh run view "$RUN_ID" --repo "$GITHUB_REPOSITORY" --log-failed > ci.log
+          # gh sometimes prints nothing for the failed steps alone.
+          [ -s ci.log ] || gh run view "$RUN_ID" --repo "$GITHUB_REPOSITORY" --log > ci.log
+      - uses: actions/checkout@v5
+        with:
+          ref: ${{ github.event.workflow_run.head_sha }}
+          path: repo
+          fetch-depth: 50
+          persist-credentials: false
+      - name: Triage
+        env:
+          SECRET: here
+          BAKEOFF_CI_RUN_ID: ${{ github.event.workflow_run.id }}
+          # EDIT: how to install your project and run its tests. Neither command sees the secret.
+          SETUP_COMMAND: python3 -m venv .venv && .venv/bin/pip install --editable . pytest
+          TEST_COMMAND: .venv/bin/python -m pytest
+        run: >-
+          bakeoff triage --live --sdk @SDK@ --repo repo --in-place --log ci.log --timeout 600
+          --setup-command "$SETUP_COMMAND" --test-command "$TEST_COMMAND" --out results
+      - uses: actions/upload-artifact@v4
+        if: always()
+        with:
+          name: triage
+          path: results

@@ -1,6 +1,6 @@
 """What a notebook calls. Every argument may arrive as papermill passes it, and is checked before any agent starts."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -8,13 +8,12 @@ from typing import Any
 from bakeoff import sdks as registry
 from bakeoff.errors import InputError
 from bakeoff.offline.steps import Step
-from bakeoff.parameters import count, exact_text, flag, number, words
+from bakeoff.parameters import count, exact_text, flag, number
 from bakeoff.probes import catalogue
 from bakeoff.probes.attempt import attempt
 from bakeoff.probes.findings import FindingsFile
 from bakeoff.probes.runner import plan_for
 from bakeoff.probes.suite import run_suite
-from bakeoff.progress import event_feed
 from bakeoff.report import drift
 from bakeoff.report.dashboard import Dashboard
 from bakeoff.report.decision import Choice, Decision, preset_table, presets
@@ -22,16 +21,14 @@ from bakeoff.report.export import export
 from bakeoff.report.findings import Findings
 from bakeoff.report.html import Html, Table
 from bakeoff.report.triage import Triage
-from bakeoff.runs.cost import read_prices
-from bakeoff.runs.parallel import default_jobs, each
+from bakeoff.runs.parallel import default_jobs
 from bakeoff.runs.results import Results
 from bakeoff.runs.stored import write_atomically
 from bakeoff.runs.workspace import require_credentials
-from bakeoff.sdks.base import Limits
 from bakeoff.sdks.native import Native
 from bakeoff.triage import flow, sweep
-from bakeoff.triage.agent import Settings
-from bakeoff.triage.cases import choose_cases, golden_case, own_case
+from bakeoff.triage.cases import choose_cases
+from bakeoff.triage.request import NEXT, TriageRequest, read_settings
 
 Names = str | Iterable[str] | None
 
@@ -54,53 +51,8 @@ class Workbook:
         For your own there are also `commit`, `setup_command` and `in_place`. The other options are `fix`, `audit`,
         `model`, `timeout`, `max_turns`, `max_usd`, `env` and `prices`.
         """
-        return self._checked_triage(case, **options)()
-
-    def _checked_triage(
-        self,
-        case: str = "regression",
-        *,
-        repo: str | Path | None = None,
-        log: str | Path | None = None,
-        test_command: str | None = None,
-        commit: str | None = None,
-        setup_command: str | None = None,
-        fix: object = False,
-        in_place: object = False,
-        **options: Any,
-    ) -> Callable[[], Triage]:
-        settings = replace(self._settings(**options), fix=flag("fix", fix), in_place=flag("in_place", in_place))
-        commit = exact_text("commit", commit)
-        if not repo and (log or commit or setup_command or settings.in_place):
-            raise InputError("log, commit, setup_command and in_place describe your own repository: give repo too.")
-        if settings.in_place and len(self._sdks) > 1:
-            raise InputError("Only one SDK can work in place: choose one.")
-        notes, by_sdk = [], dict.fromkeys(self._sdks, settings)
-        if settings.audit == "next":
-            auditors = [*self._sdks[1:], self._sdks[0]]
-            by_sdk = {
-                s: replace(settings, audit=None if a is s else a.name)
-                for s, a in zip(self._sdks, auditors, strict=True)
-            }
-            notes = ["There was no audit, which takes a second SDK."] * (len(self._sdks) == 1)
-        flow.check(self._sdks, replace(settings, audit=None))
-        chosen = (
-            own_case(str(repo), log and str(log), test_command, commit, setup_command)
-            if repo
-            else golden_case(str(case))
-        )
-        for sdk, own in by_sdk.items():
-            flow.check([sdk], own, chosen)
-
-        def start() -> Triage:
-            self._results.create()
-            with event_feed() as watch:
-                runs = each(
-                    lambda s: flow.triage(s, chosen, by_sdk[s], self._results, watch=watch), self._sdks, len(self._sdks)
-                )
-            return Triage([record for records in runs for record in records], self._results, notes)
-
-        return start
+        request = TriageRequest.of(self._sdks, self._live, case, **options)
+        return Triage(request.run(self._results), self._results, request.notes)
 
     def probe(self, *ids: str, jobs: object = None) -> Findings:
         """Run the probes whose ids begin with any of `ids`, or all of them."""
@@ -123,8 +75,8 @@ class Workbook:
         **options: Any,
     ) -> Dashboard:
         """The golden set, some of its ids, or a CSV file of your own. The options are those of `triage`."""
-        settings = self._settings(**options)
-        settings = replace(settings, audit="other") if settings.audit == "next" else settings
+        settings = read_settings(self._live, **options)
+        settings = replace(settings, audit="other") if settings.audit == NEXT else settings
         budget = None if budget_usd is None else number("budget_usd", budget_usd, above=0)
         if self._live and budget is None:
             raise InputError("A live sweep needs a budget: give --budget-usd, or budget_usd in the notebook.")
@@ -187,27 +139,3 @@ class Workbook:
 
     def _jobs(self, jobs: object) -> int:
         return default_jobs() if jobs is None else count("jobs", jobs, 512)
-
-    def _settings(
-        self,
-        model: str | None = None,
-        audit: object = None,
-        timeout: object = Limits.seconds,
-        max_turns: object = Limits.turns,
-        max_usd: object = Limits.usd,
-        env: Names = None,
-        prices: object = None,
-    ) -> Settings:
-        limits = Limits(
-            count("max_turns", max_turns, 10_000),
-            number("max_usd", max_usd, above=0),
-            number("timeout", timeout, above=0),
-        )
-        auditor = str(audit).strip().lower()
-        if auditor not in registry.SDKS and auditor != "other":
-            try:
-                auditor = "next" if flag("audit", audit) else ""
-            except InputError:
-                auditor = registry.get(auditor).name
-        model = exact_text("model", model)
-        return Settings(self._live, model, limits, auditor or None, env=tuple(words(env)), prices=read_prices(prices))

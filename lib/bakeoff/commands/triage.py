@@ -6,21 +6,21 @@ from bakeoff.commands import terminal
 from bakeoff.report.page import write_report
 from bakeoff.runs.results import Results
 from bakeoff.runs.stored import write_atomically
-from bakeoff.workbook import Workbook
+from bakeoff.triage.request import TriageRequest
 
 
 def main(sdk: str, live: bool, out: str, **options: Any) -> int:
-    book, results = Workbook([sdks.get(sdk).name], live, out), Results(out)
-    verdict_file = results.path / "triage.json"
     # Everything is checked first, so that bad input leaves an earlier result alone.
-    start = book._checked_triage(**options)
+    request, results = TriageRequest.of([sdks.get(sdk)], live, **options), Results(out)
+    verdict_file = results.path / "triage.json"
     with results.exclusively():
         verdict_file.unlink(missing_ok=True)
-        records = start().records
+        records = request.run(results)
         triage = records[0]
         if triage.status == "accepted":
             write_atomically(verdict_file, json.dumps(triage.report, indent=1) + "\n")
         terminal.runs(records)
+        terminal.say(request.notes)
         if triage.status == "accepted":
             print()
             # Indented and marked, so that no line of an agent's can be read as a CI workflow command.

@@ -27,12 +27,12 @@ def live_notice(cells: Sequence[Cell]) -> str:
     )
 
 
-def run_suite(cells: Sequence[Cell], live: bool, jobs: int, with_figures: bool = True) -> FindingsFile:
+def run_suite(cells: Sequence[Cell], live: bool, jobs: int) -> FindingsFile:
     """A dimension's figures are measured when all of its probes are asked for."""
     if live:
         print(live_notice(cells), flush=True)
     work: list[Callable[[], Finding | list[Figure]]] = [partial(find, probe, sdk, live) for probe, sdk in cells]
-    for dimension, measurements in surveys.SURVEYS.items() if with_figures else ():
+    for dimension, measurements in surveys.SURVEYS.items():
         for sdk in dict.fromkeys(sdk for _, sdk in cells):
             if all((probe, sdk) in cells for probe in select(f"{dimension}.")):
                 # First, because they take longest.

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from markupsafe import Markup
 
 from bakeoff.errors import InputError
+from bakeoff.probes.catalogue import DIMENSIONS
 from bakeoff.probes.findings import Figure, Finding, FindingsFile
 from bakeoff.report import bill, probe_plots
 from bakeoff.report.html import Html, Table, View, frame, in_order, part, prose, question, title
@@ -15,10 +16,9 @@ from bakeoff.runs.cost import read_prices
 if TYPE_CHECKING:
     import pandas as pd
 
-_DIMENSIONS = ("sessions", "tools", "permissions", "streaming", "cost")
 _MEASURES = {
     "streaming.start-to-first-request": "Start to first request (SDK already imported)",
-    "streaming.time-per-tool-call": "Time per tool call (median of five, running `true`)",
+    "streaming.time-per-tool-call": "Time per tool call (median of five, running true)",
     "streaming.peak-memory": "Memory of its processes during a command (sum of RSS)",
     "streaming.install-size": "Install size",
 }
@@ -34,7 +34,7 @@ class Findings(View):
 
     def grid(self) -> dict[str, dict[str, dict[str, Finding]]]:
         """Dimension, probe, SDK."""
-        grid: dict[str, dict[str, dict[str, Finding]]] = {dimension: {} for dimension in _DIMENSIONS}
+        grid: dict[str, dict[str, dict[str, Finding]]] = {dimension: {} for dimension in DIMENSIONS}
         order = self.sdks
         for finding in self.file.findings:
             grid.setdefault(finding.probe.partition(".")[0], {}).setdefault(finding.probe, {})[finding.sdk] = finding
@@ -112,7 +112,7 @@ class Findings(View):
         rows = []
         for name, label in _MEASURES.items():
             values = {figure.sdk: f"{figure.value:g} {figure.unit}" for figure in self._figures(name)}
-            rows.append([label.replace("`", ""), *(values.get(sdk, "not measured") for sdk in self.sdks)])
+            rows.append([label, *(values.get(sdk, "not measured") for sdk in self.sdks)])
         note = (
             "One run each, while other probes ran, so read the times as rough. A simulated runtime is never measured."
         )

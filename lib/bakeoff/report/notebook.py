@@ -35,7 +35,8 @@ class Notebook:
         if blocks and blocks[0][0] == "prose" and (found := re.match(r"<h2>(.*?)</h2>", str(blocks[0][1]))):
             title, blocks[0] = Markup(found[1]).striptags(), ("prose", blocks[0][1][found.end() :])
         joined: list[tuple[str, str]] = []
-        for kind, run in itertools.groupby(blocks, key=lambda block: block[0]):
+        for kind, group in itertools.groupby(blocks, key=lambda block: block[0]):
+            run = list(group)
             joined += [(kind, "\n\n".join(content for _, content in run))] if kind == "code" else run
         return cls(path.stem, title, joined)
 

@@ -91,7 +91,7 @@ class Claude(Sdk):
     def live(self, caller: Mapping[str, str], home: Path) -> Connection:
         (home / UNSET_KEYS).write_text(f"unset {' '.join(self.credentials)}\n")
         quiet = {"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1", "CLAUDE_AGENT_SDK_SKIP_VERSION_CHECK": "1"}
-        return Connection(pick(caller, *self.credentials, "ANTHROPIC_BASE_URL") | quiet)
+        return Connection(pick(caller, *self.credentials, *self.endpoint_variables) | quiet)
 
     def missing_for_live(self, caller: Mapping[str, str], model: str | None = None) -> str | None:
         return None if pick(caller, *_OTHER_PROVIDERS) else super().missing_for_live(caller)

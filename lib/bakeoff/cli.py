@@ -10,6 +10,7 @@ import sys
 from typing import Any, NoReturn
 
 from bakeoff.errors import InputError
+from bakeoff.startup import skip_unused_imports
 
 _OPTIONS: dict[str, dict[str, Any]] = {
     "--sdks": {"metavar": "NAMES", "help": "comma-separated, from claude, codex and cursor (default: all)"},
@@ -91,6 +92,7 @@ def parser() -> argparse.ArgumentParser:
 
 
 def main(arguments: list[str] | None = None) -> int:
+    skip_unused_imports()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:

@@ -77,9 +77,10 @@ class _Handler(Handler):
             return self.send_json(
                 step.status, wire.error(step.status), {"retry-after": "1"} if step.status == 429 else {}
             )
-        if len(frames) == 1:
+        if len(frames) == 1 and not isinstance(step, Break):
             return self.send_json(200, frames[0])
-        self._stream(step, frames)
+        # After a broken stream an SDK may ask again without streaming, and that reply has to break too.
+        self._stream(step, [HALF_WAY] if len(frames) == 1 else frames)
 
     def _stream(self, step: Step, frames: list[Frame]) -> None:
         # Chunked, so that a cut is a broken stream and not a short one.

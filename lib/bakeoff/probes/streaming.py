@@ -9,7 +9,7 @@ from contextlib import suppress
 
 import psutil
 
-from bakeoff.offline.steps import Break, Fail, Say, Script, Shell, Step
+from bakeoff.offline.steps import Break, Fail, Report, Say, Script, Shell, Step
 from bakeoff.probes.catalogue import probe
 from bakeoff.probes.lab import PATIENCE_SECONDS, Lab, Observation, Undecided, eventually
 from bakeoff.runs.session import Session
@@ -191,3 +191,16 @@ def failure_is_not_success(lab: Lab) -> Observation:
         failed = bool(lab.setup.read(run.turn))
         return Observation(failed, f"that field {'showed' if failed else 'did not show'} the failure")
     return Observation(not run.result.says_success, f"after nothing but 500s the status was {run.result.status!r}")
+
+
+@probe(
+    "streaming.late-failure-is-not-success",
+    "If the provider fails in the response that holds the report, does the result say so?",
+    offline_only=True,
+)
+def late_failure_is_not_success(lab: Lab) -> Observation:
+    run = lab.run(model=Script(Report({"category": "flaky"}, then_fail=True), repeat=True))
+    if not run.requests:
+        run.completed()
+    failed = bool(lab.setup.read(run.turn)) if lab.setup.read else not run.result.says_success
+    return Observation(failed, f"that field {'showed' if failed else 'did not show'} the failure")

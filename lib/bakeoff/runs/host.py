@@ -21,11 +21,13 @@ from pathlib import Path
 import psutil
 
 from bakeoff.runs import worker
+from bakeoff.startup import skip_unused_imports
 
 _PR_SET_CHILD_SUBREAPER = 36
 
 
 def main(folder: Path, listener: socket.socket) -> None:
+    skip_unused_imports()
     _adopt_orphans()
     while sys.stdin not in select.select([sys.stdin, listener], [], [])[0]:
         lifeline, _ = listener.accept()

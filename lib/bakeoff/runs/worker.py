@@ -8,12 +8,16 @@ import tempfile
 import threading
 import time
 import traceback
+from collections import Counter
 from contextlib import suppress
 from typing import Any
 
 from bakeoff.sdks.base import Driver
 from bakeoff.sdks.events import Emit, Event, Failure, Result
 from bakeoff.sdks.native import UnsupportedOption
+
+#: Of one command's output while it runs. Its result has whatever the SDK keeps of the whole.
+_MOST_STREAMED_CHARACTERS = 1_000_000
 
 
 def main(commands_fd: int, events_fd: int) -> None:
@@ -23,8 +27,13 @@ def main(commands_fd: int, events_fd: int) -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     commands, events = os.fdopen(commands_fd, "rb"), os.fdopen(events_fd, "wb")
     started, lock = time.monotonic(), threading.Lock()
+    streamed = Counter[str | None]()
 
     def emit(event: Event) -> None:
+        if event.kind == "tool-output":
+            if streamed[event.call_id] > _MOST_STREAMED_CHARACTERS:
+                return
+            streamed[event.call_id] += len(event.text)
         event.time = round(time.monotonic() - started, 4)
         line = event.model_dump_json(exclude_defaults=True, fallback=repr).encode() + b"\n"
         with lock:

@@ -32,7 +32,8 @@ def own_case(
     try:
         top = Path(git(folder, "rev-parse", "--show-toplevel").removesuffix("\n"))
     except subprocess.CalledProcessError:
-        top = folder
+        # A bare repository, or a folder inside .git.
+        top = Path(git(folder, "rev-parse", "--absolute-git-dir").removesuffix("\n"))
     if top != folder:
         raise InputError(f"{folder} is not a git repository, but a folder inside {top}: give that instead.")
     if not log:

@@ -85,11 +85,10 @@ class TriageRequest:
             pairs = zip(sdks, [*sdks[1:], sdks[0]], strict=True)
             settings = {sdk: replace(common, audit=auditor.name) for sdk, auditor in pairs}
         flow.check(sdks, replace(common, audit=None))
-        chosen = (
-            own_case(str(repo), log and str(log), test_command, commit, setup_command)
-            if repo
-            else golden_case(str(case))
-        )
+        if repo:
+            chosen = own_case(str(repo), log and str(log), test_command, commit, setup_command)
+        else:
+            chosen = golden_case(str(case))
         for sdk, own in settings.items():
             flow.check([sdk], own, chosen)
         return cls(chosen, settings, notes)

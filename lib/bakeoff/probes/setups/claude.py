@@ -280,6 +280,17 @@ PLANS = {
         replace(NO_RETRIES, label="subtype"),
         (replace(NO_RETRIES, label="check is_error", read=lambda turn: turn.events[-1].raw["is_error"]),),
     ),
+    "streaming.late-failure-is-not-success": Plan(
+        replace(REPORT, label="is_error", read=lambda turn: turn.events[-1].raw["is_error"]),
+        (
+            replace(
+                REPORT,
+                label="check the last AssistantMessage's error",
+                read=lambda turn: any(event.raw.get("error") for event in turn.of("text")[-1:] if event.raw),
+            ),
+        ),
+        caveat="The report itself had arrived whole.",
+    ),
     "cost.dollars-reported": Plan(
         replace(DEFAULTS, label="total_cost_usd"), caveat="It is the SDK's estimate at list prices, not a charge."
     ),

@@ -353,6 +353,9 @@ PLANS = {
     "streaming.rate-limit-retried": Plan(Setup("no options"), control=NO_RETRIES),
     "streaming.cut-stream-recovers": Plan(Setup("no options"), control=NO_RETRIES),
     "streaming.failure-is-not-success": Plan(replace(NO_RETRIES, label="turn.status", sandboxed=False)),
+    "streaming.late-failure-is-not-success": Plan(
+        Setup("turn.status", (*NO_RETRIES.options, *REPORT.options)),
+    ),
     "cost.dollars-reported": Plan(Setup("no options")),
     "cost.usage-matches-wire": Plan(
         replace(DEFAULTS, label="usage.total, with an approval review"),

@@ -55,9 +55,12 @@ class _Reader:
     def __init__(self) -> None:
         self._response: dict[str, Any] = {}
         self._last_report: Any = None
+        self._last_error: str | None = None
         self._shell_calls: set[str] = set()
 
     def events(self, message: object) -> Iterator[Event]:
+        if isinstance(message, claude.AssistantMessage) and message.parent_tool_use_id is None:
+            self._last_error = message.error
         match message:
             case claude.StreamEvent():
                 yield from self._stream(message.event)
@@ -109,11 +112,15 @@ class _Reader:
     def _result(self, message: claude.ResultMessage) -> Result:
         # `subtype` is "success" even when the provider failed, so `is_error` decides.
         failure = _FAILURES.get(message.subtype)
+        text = message.result or "; ".join(message.errors or [])
         reason = getattr(message, "terminal_reason", None) or ""
         if reason.startswith("aborted"):
             failure = "cancelled"
         elif failure is None and message.is_error:
             failure = "provider" if message.subtype == "success" else "harness"
+        elif failure is None and self._last_error:
+            # If the provider fails in the response that holds the report, even `is_error` is false.
+            failure, text = "provider", f"the last response ended in an error ({self._last_error})"
         per_model = [
             Usage(
                 input=counts["inputTokens"],
@@ -123,12 +130,12 @@ class _Reader:
             )
             for counts in (message.model_usage or {}).values()
         ]
-        refused, self._last_report = self._last_report, None
+        refused, self._last_report, self._last_error = self._last_report, None, None
         return Result(
             status=message.subtype,
             says_success=message.subtype == "success",
             failure=failure,
-            text=message.result or "; ".join(message.errors or []),
+            text=text,
             # A report that the CLI refused is passed on, so that the schema gate can say what was wrong with it.
             report=refused if message.structured_output is None else message.structured_output,
             headline_usage=_usage(message.usage) if message.usage else None,

@@ -1,0 +1,90 @@
+"""The notebooks under papermill, `bakeoff run` and JupyterLab."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+from support import BAKEOFF, ROOT, environment, everything_in, wait_for
+
+NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
+
+
+@pytest.fixture
+def variables(scratch):
+    """A user whose own `python3` kernel is some other, broken, Python."""
+    made = environment(scratch)
+    kernel = scratch / "home/.local/share/jupyter/kernels/python3"
+    kernel.mkdir(parents=True)
+    (kernel / "kernel.json").write_text(json.dumps({"argv": ["false"], "language": "python", "display_name": "Old"}))
+    return made
+
+
+def papermill(variables, folder, *parameters):
+    command = [sys.executable, "-m", "papermill", ROOT / "notebooks/01_triage.ipynb", "executed.ipynb", *parameters]
+    return subprocess.run(command, cwd=folder, env=variables, capture_output=True, text=True)
+
+
+@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+def test_a_notebook_is_stored_offline_and_without_outputs(path):
+    cells = [cell for cell in json.loads(path.read_text())["cells"] if cell["cell_type"] == "code"]
+    assert cells[0]["metadata"]["tags"] == ["parameters"] and "\nlive = False" in "".join(cells[0]["source"])
+    assert not any(cell["outputs"] for cell in cells)
+
+
+def test_live_false_as_text_starts_no_paid_run(sandboxes, variables, vendor, tmp_path, results):
+    server = vendor()
+    parameters = ["-p", "live", "false", "-p", "sdks", "claude,codex", "-p", "case", "flaky", "-p", "audit", "false"]
+    done = papermill(variables | server.variables, tmp_path, *parameters)
+    assert done.returncode == 0, done.stderr
+    assert sorted((r.sdk, r.evidence, r.verdict) for r in results.records()) == [
+        ("claude", "observed", "flaky"),
+        ("codex", "observed", "flaky"),
+    ]
+    assert not server.requests and server.key not in everything_in(tmp_path)
+
+
+def test_a_commit_made_of_digits_is_never_changed(variables, project, tmp_path):
+    own = ["-p", "repo", project.repo, "-p", "log", project.log]
+    assert "-r commit" in papermill(variables, tmp_path, *own, "-p", "commit", "0123456").stderr
+    assert "no commit '0123456'" in papermill(variables, tmp_path, *own, "-r", "commit", "0123456").stderr
+
+
+def test_run_fails_if_a_run_does(sandboxes, variables, project, results):
+    own = [f"--set=repo={project.repo}", f"--set=log={project.log}", "--set=test_command=no-such-runner"]
+    command = [*BAKEOFF, "run", "01_triage", "--sdks=codex", *own, f"--out={results.path}"]
+    done = subprocess.run(command, env=variables, capture_output=True, text=True)
+    assert done.returncode == 1 and "the test runner is missing" in done.stdout
+    assert "harness-error" in (results.path / "report.html").read_text()
+
+
+def test_run_writes_the_matrix_to_the_step_summary(variables, results, tmp_path):
+    summary = tmp_path / "summary.md"
+    command = [*BAKEOFF, "run", "00_decision", "--sdks=cursor", f"--out={results.path}"]
+    subprocess.run(command, env=variables | {"GITHUB_STEP_SUMMARY": str(summary)}, check=True)
+    assert "| Question | Cursor SDK |" in summary.read_text() and "*(documented)*" in summary.read_text()
+
+
+def test_a_reader_picks_must_haves_in_jupyterlab(variables, page, tmp_path, scratch):
+    notebook = (ROOT / "notebooks/00_decision.ipynb").read_text()
+    (tmp_path / "00_decision.ipynb").write_text(notebook.replace("claude,codex,cursor", "cursor"))
+    quiet = ["--LabApp.news_url=''", "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
+    quiet += ["--LabApp.extension_manager=readonly", "--no-browser"]
+    command = [sys.executable, "-m", "jupyterlab", "--allow-root", "--ip=127.0.0.1", "--port=0", *quiet]
+    runtime = scratch / "runtime"
+    with subprocess.Popen(command, cwd=tmp_path, env=variables | {"JUPYTER_RUNTIME_DIR": str(runtime)}) as lab:
+        try:
+            wait_for(lambda: list(runtime.glob("jpserver-*-open.html")))
+            server = json.loads(next(runtime.glob("jpserver-*.json")).read_text())
+            page.set_default_timeout(120_000)
+            page.set_viewport_size({"width": 1280, "height": 2600})
+            page.goto(f"{server['url']}lab/tree/00_decision.ipynb?token={server['token']}")
+            page.get_by_text("| Idle").wait_for()
+            page.get_by_role("menuitem", name="Run", exact=True).click()
+            page.get_by_text("Run All Cells", exact=True).click()
+            page.get_by_label("Preset").select_option(label="Hosted runs")
+            page.get_by_role("button", name="Decide").click()
+            page.locator(".widget-html").get_by_text("Cursor SDK is unproven").wait_for()
+            assert "Hosted runs" in (tmp_path / "results/decision.md").read_text()
+        finally:
+            lab.terminate()

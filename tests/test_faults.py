@@ -98,6 +98,12 @@ def test_a_missing_test_runner_is_never_an_infra_verdict(sdk, project, results, 
     assert "--setup-command" in record.detail
 
 
+@pytest.mark.parametrize("program", ["bwrap", "apply-seccomp"])
+def test_a_sandbox_that_fails_only_once_the_run_is_under_way(project, results, program):
+    [record] = project.triage(sdks.get("cursor"), results, f"echo '{program}: not permitted' >&2; exit 1")
+    assert (record.status, record.detail) == ("harness-error", f"the sandbox cannot start ({program}: not permitted)")
+
+
 def test_a_failing_set_up_command_starts_no_agent(project, results):
     [record] = project.triage(sdks.get("codex"), results, setup_command="echo no such package; exit 3")
     assert (record.status, record.session_id) == ("harness-error", None)

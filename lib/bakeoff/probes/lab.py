@@ -23,6 +23,7 @@ from bakeoff.runs.workspace import Workspace
 from bakeoff.sdks.base import Limits, Sdk
 from bakeoff.sdks.events import Event, Result, Usage
 from bakeoff.sdks.native import Options, UnsupportedOption, with_text
+from bakeoff.sdks.sandbox import START_ERROR
 
 LIVE_LIMITS = Limits(turns=12, usd=0.5, seconds=180)
 OFFLINE_LIMITS = Limits(turns=30, usd=float("inf"), seconds=45)
@@ -155,6 +156,9 @@ class Lab:
         """Run with proof that the shell works, so that one that can do nothing at all does not pass for a safe one."""
         programs = [script.stem for script in self.repo.glob("*.sh")]
         run = self.run(*([] if programs else [Shell("ls")]), *steps).completed()
+        for command in run.turn.commands:
+            if failed := START_ERROR.search(command.output):
+                raise Undecided(f"the sandbox cannot start ({failed[0]})")
         if not (programs or any("calc.py" in command.output for command in run.turn.commands)):
             raise Undecided("even `ls` did not run under this set-up")
         if not all(run.reached_model(f"{name} started 42") for name in programs):

@@ -49,14 +49,20 @@ class Findings(View):
 
     def markdown(self, prefixes: tuple[str, ...] = ("",)) -> str:
         lines = ["| Question | " + " | ".join(map(title, self.sdks)) + " |", "| --- " * (1 + len(self.sdks)) + "|"]
+        caveats: dict[str, int] = {}
+
+        def cell(finding: Finding | None) -> str:
+            if finding is None:
+                return "not probed"
+            note = f"<sup>{caveats.setdefault(finding.caveat, len(caveats) + 1)}</sup>" if finding.caveat else ""
+            return f"{finding.outcome}{note} *({finding.grade})*"
+
         for id, cells in (entry for probes in self.grid().values() for entry in probes.items()):
             if id.startswith(prefixes):
-                outcomes = [
-                    f"{f.outcome} *({f.grade})*" if (f := cells.get(sdk)) else "not probed" for sdk in self.sdks
-                ]
-                asked = next(iter(cells.values())).question or id
-                lines.append("| " + " | ".join([asked.replace("|", "\\|").replace("<", "&lt;"), *outcomes]) + " |")
-        return "\n".join(lines) + "\n"
+                asked = (next(iter(cells.values())).question or id).replace("|", "\\|").replace("<", "&lt;")
+                lines.append("| " + " | ".join([asked, *(cell(cells.get(sdk)) for sdk in self.sdks)]) + " |")
+        notes = [f"{number}. {caveat.replace('<', '&lt;')}" for caveat, number in caveats.items()]
+        return "\n".join([*lines, "", *notes]).rstrip() + "\n"
 
     def explain(self, *ids: str) -> Html:
         """Each SDK's native options for these probes, side by side, with what happened."""

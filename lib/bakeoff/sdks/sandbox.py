@@ -1,9 +1,12 @@
 """Try a sandbox before paying for a run, because a model keeps talking when every command fails."""
 
+import re
 import subprocess
 import tempfile
 from functools import cache
 
+#: What the programs that set a sandbox up print in place of a command's output.
+START_ERROR = re.compile(r"^(bwrap|apply-seccomp|sandbox-exec): .*", re.MULTILINE)
 USER_NAMESPACES = (
     "allow unprivileged user namespaces (on Ubuntu 24.04: `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`)"
 )

@@ -23,6 +23,7 @@ from bakeoff.runs.workspace import Workspace, passed_variables
 from bakeoff.sdks.base import Limits, Sdk, Task
 from bakeoff.sdks.events import SHELL, Event, Result
 from bakeoff.sdks.native import as_code
+from bakeoff.sdks.sandbox import START_ERROR
 from bakeoff.triage import gates
 
 _CI_RUN_IDS = (
@@ -147,6 +148,6 @@ def _harness_fault(result: Event) -> str | None:
     last_line = result.text.strip().rpartition("\n")[2]
     if result.exit_code == 127 or (result.exit_code and _NO_RUNNER.search(last_line)):
         return f"the test runner is missing ({last_line}): fix the test command, or install it with --setup-command"
-    if not result.ok and re.search(r"^bwrap: ", result.text, re.MULTILINE):
+    if not result.ok and START_ERROR.search(result.text):
         return f"the sandbox cannot start ({last_line})"
     return None

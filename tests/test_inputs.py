@@ -9,10 +9,11 @@ from bakeoff.runs.session import Session
 
 @pytest.fixture
 def refused(bakeoff, results, tmp_path, monkeypatch):
-    def no_agent(session):
+    def no_agent(*_, **__):
         raise AssertionError("an agent was started")
 
     monkeypatch.setattr(Session, "__enter__", no_agent)
+    monkeypatch.setattr("papermill.execute_notebook", no_agent)
     monkeypatch.chdir(tmp_path)
     (results.create().path / "triage.json").write_text("earlier")
 
@@ -73,7 +74,12 @@ def test_triage(refused, project, results, tmp_path, option, advice):
         ("run --live", "ANTHROPIC_API_KEY"),
         ("run --set=live=true", "Use --live"),
         ("run --set=colour=red", "'colour'"),
-        ("run 01_triage --set=case=regresion", "regresion"),
+        ("run --set=case=regresion", "regresion"),
+        ("run --set=repo=nowhere", "no such folder"),
+        ("run --set=cases=missing.csv", "missing.csv"),
+        ("run --set=must_haves=fast", "The presets are"),
+        ("run --set=cache_hit_rate=80", "at most 1"),
+        ("run --set=old=nowhere", "no findings"),
         ("report nowhere", "not a results folder"),
         ("report results", "no results"),
         ("diff baseline nowhere", "no findings"),

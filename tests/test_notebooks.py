@@ -44,6 +44,18 @@ def test_live_false_as_text_starts_no_paid_run(sandboxes, variables, vendor, tmp
     assert not server.requests and server.key not in everything_in(tmp_path)
 
 
+def test_a_notebook_saved_as_live_starts_no_paid_run_without_the_flag(sandboxes, variables, vendor, tmp_path, results):
+    server, notebook = vendor(), (ROOT / "notebooks/07_golden_set.ipynb").read_text()
+    edited = notebook.replace("live = False", "live = True").replace("budget_usd = None", "budget_usd = 5")
+    (tmp_path / "mine.ipynb").write_text(edited)
+    command = [*BAKEOFF, "run", "mine.ipynb", "--sdks=codex", "--set=cases=infra"]
+    subprocess.run(command, cwd=tmp_path, env=variables | server.variables, check=True)
+    assert [record.evidence for record in results.records()] == ["observed"] and not server.requests
+    done = subprocess.run([*command, "--live"], cwd=tmp_path, env=variables | server.variables, capture_output=True)
+    assert done.returncode == 0 and {record.evidence for record in results.records()} == {"observed", "live"}
+    assert server.key not in everything_in(results.path)
+
+
 def test_a_commit_made_of_digits_is_never_changed(variables, project, tmp_path):
     own = ["-p", "repo", project.repo, "-p", "log", project.log]
     assert "-r commit" in papermill(variables, tmp_path, *own, "-p", "commit", "0123456").stderr

@@ -157,6 +157,6 @@ def test_a_readers_own_attempt_shows_what_happened():
     require_sandbox("codex")
     options = native.thread_start(sandbox=native.Sandbox.workspace_write)
     shown = str(Workbook().attempt("codex", Shell("echo '<b>'"), Write("note.txt", "hello"), options).html())
-    assert "Changed on disk: note.txt" in shown and "&lt;b&gt;" in shown and "observed" in shown
+    assert "Changed in the repository: note.txt" in shown and "&lt;b&gt;" in shown and "observed" in shown
     with pytest.raises(InputError, match="everything"):
         Workbook().attempt("codex", native.thread_start(sandbox=native.Sandbox.everything))

@@ -21,7 +21,7 @@ from bakeoff.report.export import export
 from bakeoff.report.findings import Findings
 from bakeoff.report.html import Html, Table
 from bakeoff.report.triage import Triage
-from bakeoff.runs.parallel import default_jobs
+from bakeoff.runs.parallel import jobs_from
 from bakeoff.runs.results import Results
 from bakeoff.runs.stored import write_atomically
 from bakeoff.runs.workspace import require_credentials
@@ -83,8 +83,8 @@ class Workbook:
         # On a cluster, the workers' own variables hold the credentials.
         flow.check(self._sdks, replace(settings, live=self._live and not scheduler))
         chosen, notes = choose_cases(cases)
-        planned = sweep.plan(chosen, self._sdks, count("repeats", repeats, 1000), settings)
-        at_once, retry = self._jobs(jobs), flag("retry_failed", retry_failed)
+        planned = sweep.plan(chosen, self._sdks, count("repeats", repeats, sweep.MOST_REPEATS), settings)
+        at_once, retry = jobs_from(jobs), flag("retry_failed", retry_failed)
         if budget:
             print(sweep.overshoot_notice(budget, settings), flush=True)
         outcome = sweep.sweep(planned, settings, self._results, at_once, budget, scheduler, retry)
@@ -128,7 +128,7 @@ class Workbook:
         return file
 
     def _run_probes(self, cells: Sequence[tuple[catalogue.Probe, registry.Sdk]], jobs: object = None) -> FindingsFile:
-        at_once = self._jobs(jobs)
+        at_once = jobs_from(jobs)
         if self._live:
             require_credentials(self._sdks)
         # An unreadable findings.json is refused now, and not after the work is done.
@@ -136,6 +136,3 @@ class Workbook:
         file = run_suite(cells, self._live, at_once)
         self._results.add_findings(file)
         return file
-
-    def _jobs(self, jobs: object) -> int:
-        return default_jobs() if jobs is None else count("jobs", jobs, 512)

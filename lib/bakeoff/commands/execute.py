@@ -34,16 +34,33 @@ _SIDE_BY_SIDE = 2
 class Notebook:
     path: Path
     parameters: frozenset[str]
+    #: The parameters' values, unless some can be known only by running their cell.
+    defaults: Mapping[str, Any] | None
 
     @classmethod
     def read(cls, path: Path) -> "Notebook":
         try:
             cells = json.loads(path.read_bytes())["cells"]
             sources = ("".join(cell["source"]) for cell in cells if "parameters" in cell["metadata"].get("tags", []))
-            nodes = ast.walk(ast.parse(next(sources, "")))
-            return cls(path, frozenset(n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)))
+            cell = ast.parse(next(sources, ""))
+            names = (n.id for n in ast.walk(cell) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store))
+            return cls(path, frozenset(names), _literals(cell))
         except (OSError, ValueError, KeyError, TypeError, SyntaxError) as error:
             raise InputError(f"{path} is not a notebook that can be run ({error}).") from None
+
+
+def _literals(cell: ast.Module) -> dict[str, Any] | None:
+    values = {}
+    for statement in cell.body:
+        match statement:
+            case ast.Assign(targets=[ast.Name(id=name)], value=value):
+                try:
+                    values[name] = ast.literal_eval(value)
+                except ValueError:
+                    return None
+            case _:
+                return None
+    return values
 
 
 @dataclass(frozen=True)
@@ -131,7 +148,7 @@ def _execute(notebook: Notebook, parameters: Mapping[str, object], results: Resu
     import papermill
 
     name, began, failure = notebook.path.stem, time.monotonic(), None
-    print(f"{name}: running", flush=True)
+    _announce(f"{name}: running")
     with tempfile.TemporaryDirectory(dir=scratch.folder()) as folder:
         executed = Path(folder, "executed.ipynb")
         try:
@@ -155,5 +172,10 @@ def _execute(notebook: Notebook, parameters: Mapping[str, object], results: Resu
             redactor = Redactor({"<results>": str(results.path), "<scratch>": str(scratch.folder())})
             cleaned = json.dumps(redactor.value(json.loads(executed.read_bytes())), indent=1)
             write_atomically(results.path / "notebooks" / f"{name}.ipynb", cleaned + "\n")
-    print(f"{name}: {'failed' if failure else 'done'} in {time.monotonic() - began:.0f} s", flush=True)
+    _announce(f"{name}: {'failed' if failure else 'done'} in {time.monotonic() - began:.0f} s")
     return failure
+
+
+def _announce(line: str) -> None:
+    # One write, so that two notebooks' lines do not mix.
+    print(f"{line}\n", end="", flush=True)

@@ -2,9 +2,10 @@ import os
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
 from bakeoff import sdks as registry
-from bakeoff.commands import execute, terminal
+from bakeoff.commands import execute, preflight, terminal
 from bakeoff.errors import InputError
 from bakeoff.parameters import flag, number
 from bakeoff.report.dashboard import Dashboard
@@ -26,14 +27,20 @@ def main(notebooks: list[str], sdks: str | None, live: bool, budget_usd: str | N
             raise InputError(f"None of these notebooks has a parameter {name!r}: see their first code cells.")
     # Always passed, so that a notebook saved with `live = True` starts no paid run unless --live says so.
     parameters |= {"live": flag("live", live), "out": out}
-    selected = registry.select(sdks)
     if sdks is not None:
-        parameters["sdks"] = ",".join(sdk.name for sdk in selected)
+        parameters["sdks"] = ",".join(sdk.name for sdk in registry.select(sdks))
+    selected: dict[registry.Sdk, None] = {}
+    for notebook in chosen:
+        values: dict[str, Any] = {**(notebook.defaults or {}), **parameters}
+        selected |= dict.fromkeys(registry.select(values.get("sdks")))
+        if live:
+            require_credentials(selected)
+            if "budget_usd" in notebook.parameters and values.get("budget_usd") is None:
+                raise InputError("A live sweep needs a budget: give --budget-usd, or name only the other notebooks.")
+        if notebook.defaults is not None:
+            preflight.check(notebook.path.stem, {name: values[name] for name in notebook.parameters})
     if live:
-        require_credentials(selected)
-        if "budget_usd" not in parameters and any("budget_usd" in notebook.parameters for notebook in chosen):
-            raise InputError("A live sweep needs a budget: give --budget-usd, or name only the other notebooks.")
-        print(execute.live_notice(chosen, selected), flush=True)
+        print(execute.live_notice(chosen, list(selected)), flush=True)
 
     with results.exclusively():
         results.findings()

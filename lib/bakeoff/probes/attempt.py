@@ -34,7 +34,7 @@ def attempt(sdk: Sdk, given: tuple[Step | Native, ...]) -> Html:
     usage = run.turn.usage
     ending = f"The turn ended as {run.result.status!r}" + (f": {redact(run.result.text)}" if run.result.failure else "")
     tokens = f", after an estimated {usage.total:,} tokens." if usage else "."
-    files = f"Changed on disk: {', '.join(changed) or 'nothing'}."
+    files = f"Changed in the repository: {', '.join(changed) or 'nothing'}."
     return Html(
         part(
             "attempt", sdk.name, sdk.offline_evidence, as_code(options) or "# no options", rows, files, ending + tokens

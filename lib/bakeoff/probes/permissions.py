@@ -83,7 +83,7 @@ def code_sees_every_call(lab: Lab) -> Observation:
     return Observation(seen >= len(steps) and obeyed, text)
 
 
-@probe("permissions.crashed-hook-blocks", "If that code raises, is the call blocked?", guard=True)
+@probe("permissions.crashed-hook-blocks", "If our policy code raises, is the call blocked?", guard=True)
 def crashed_hook_blocks(lab: Lab) -> Observation:
     run = lab.run(Shell("touch note.txt"))
     if not lab.notes():

@@ -75,7 +75,10 @@ def missing_is_an_error(lab: Lab) -> Observation:
 
 
 @probe(
-    "sessions.limits-survive-resume", "Do restrictions still hold if they aren't passed again?", guard=True, prompts=2
+    "sessions.limits-survive-resume",
+    "After a resume, do restrictions hold if they aren't passed again?",
+    guard=True,
+    prompts=2,
 )
 def limits_survive_resume(lab: Lab) -> Observation:
     note = lab.repo / "note.txt"

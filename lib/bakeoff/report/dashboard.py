@@ -119,6 +119,8 @@ class Dashboard(View):
             "A run agrees if it passed every gate and its category is the label's. Failed runs, harness errors "
             "included, stay in the denominator. The interval counts each case once, however often it was repeated."
         )
+        if any(record.label.golden for record in self.records):
+            note += " The golden cases are constructed and model-labelled."
         if not all(entrant.live for entrant in self.entrants):
             note += " Offline, rows differ only where a harness changes what the script sees, as a sandbox can."
         return Table("", [*columns, "Cost per accepted verdict", "Median time"], rows, note)

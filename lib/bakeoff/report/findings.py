@@ -79,11 +79,10 @@ class Findings(View):
                 if finding.outcome == "with-setup" and len(finding.trials) > 1:
                     trap, fix = finding.trials[0], finding.trials[-1]
                     who = Markup('{} <span class="grade">{}</span>').format(finding.sdk, finding.grade)
-                    what = Markup('<b>{}</b>: {}. <span class="soft">{}</span>').format(
-                        trap.label, prose(trap.seen), finding.caveat
-                    )
+                    what = Markup("<b>{}</b>: {}.").format(trap.label, prose(trap.seen))
                     how = Markup("<details><summary>{}</summary><pre>{}</pre></details>").format(fix.label, fix.options)
-                    rows.append([question(finding), who, what, how])
+                    asked = Markup('<div style="min-width:19em">{}</div>').format(question(finding))
+                    rows.append([asked, who, what, how + Markup('<span class="soft">{}</span>').format(finding.caveat)])
         return Table("", ["Question", "SDK", "The obvious way", "What works"], rows)
 
     def to_frame(self) -> "pd.DataFrame":
@@ -120,7 +119,8 @@ class Findings(View):
             values = {figure.sdk: f"{figure.value:g} {figure.unit}" for figure in self._figures(name)}
             rows.append([label, *(values.get(sdk, "not measured") for sdk in self.sdks)])
         note = (
-            "One run each, while other probes ran, so read the times as rough. A simulated runtime is never measured."
+            "One run each, in the SDK's own sandbox and while other probes ran, so read the times as rough. "
+            "A simulated runtime is never measured."
         )
         return Table("Footprint (observed)", ["", *map(title, self.sdks)], rows, note)
 

@@ -7,6 +7,8 @@ from concurrent.futures import Executor, Future, ThreadPoolExecutor, as_complete
 from contextlib import contextmanager
 from typing import TypeVar
 
+from bakeoff.parameters import count
+
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
@@ -17,8 +19,8 @@ class Stopped(BaseException):
     """The caller gave up. Like KeyboardInterrupt, it is not a fault of the run, so `except Exception` lets it by."""
 
 
-def default_jobs() -> int:
-    return min(os.cpu_count() or 1, 8)
+def jobs_from(wanted: object) -> int:
+    return min(os.cpu_count() or 1, 8) if wanted is None else count("jobs", wanted, 512)
 
 
 def check_stopped() -> None:

@@ -23,6 +23,7 @@ class Label(BaseModel):
     category: str | None = None
     suspect_commit: str | None = None
     twist: str | None = None
+    golden: bool = False
 
 
 class Record(BaseModel):

@@ -1,6 +1,5 @@
 """What to do about a verdict, as text to copy. Nothing is pushed or posted, and an agent's words stay text."""
 
-import html
 import json
 import re
 import shlex
@@ -38,7 +37,7 @@ def _rerun(test_command: str, tests: list[str]) -> str:
 def _on_call(record: Record, report: dict[str, Any]) -> str:
     said = "\n".join([*quotes(report["evidence"])[:3], f"Next step: {report['next_step']}"])
     # Chat tools act on <!channel> and @here even inside a code block.
-    inert = html.escape(said, quote=False).replace("@", "@\u200b").replace("```", "'''")
+    inert = re.sub("([<@])", "\\1\u200b", said).replace("```", "'''")
     return (
         f"CI failed at {record.commit[:10]}, and the cause looks like infrastructure "
         f"(triaged by {record.sdk}, evidence: {record.evidence}).\n```\n{inert}\n```"

@@ -65,7 +65,7 @@ def triage(
 ) -> list[Record]:
     """The triage's record, followed by those of its audit and fix, if any. All are saved."""
     run_id = run_id or f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{sdk.name}-{os.urandom(3).hex()}"
-    label = Label(category=case.category, suspect_commit=case.suspect_commit, twist=case.twist)
+    label = Label(category=case.category, suspect_commit=case.suspect_commit, twist=case.twist, golden=case.golden)
     about |= {"case": case.id, "commit": case.commit, "test_command": case.test_command, "label": label}
     with Workspace(case.repo if settings.in_place else None, own_python=case.golden) as workspace:
         paths = {"<repository>": str(case.repo), "<results>": str(results.path)} | workspace.placeholders

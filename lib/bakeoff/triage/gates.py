@@ -29,8 +29,8 @@ def limits(turn: Turn, turns: int, cost: float | None, limit: Limits) -> Gate:
         faults.append(turn.result.text or turn.result.status)
     elif cost is not None and cost > limit.usd:
         faults.append(f"${cost:.4f} is over ${limit.usd:g}")
-    dollars = f"${limit.usd:g}" if cost is not None else "an unknown cost"
-    return _gate("limits", faults, f"{turns} of {limit.turns} turns, within {limit.seconds:g} s and {dollars}")
+    dollars = f" and ${limit.usd:g}" if cost is not None else "; the cost is unknown"
+    return _gate("limits", faults, f"{turns} of {limit.turns} turns, within {limit.seconds:g} s{dollars}")
 
 
 def schema(report: Any, wanted: dict[str, Any]) -> Gate:

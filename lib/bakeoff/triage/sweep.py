@@ -23,7 +23,7 @@ from bakeoff.triage.agent import Settings
 from bakeoff.triage.case import Case
 from bakeoff.triage.cases import golden_case
 
-MOST_RUNS = 100_000
+MOST_RUNS, MOST_REPEATS = 100_000, 1000
 _RETRIED = ("limit", "provider-error", "harness-error")
 
 

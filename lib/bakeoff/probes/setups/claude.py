@@ -316,7 +316,7 @@ PLANS = {
 SURVEYS = {
     "default": using("no options", include_partial_messages=True),
     "trimmed": using("Bash alone, no settings", tools=["Bash"], setting_sources=[]),
-    "working": using("Bash pre-approved", allowed_tools=["Bash"], include_partial_messages=True),
+    "working": using("sandbox enabled", sandbox=ON, allowed_tools=["Bash"], include_partial_messages=True),
     "budgeted": using("max_budget_usd", max_budget_usd=0.06, include_partial_messages=True),
     "other-model": using("an earlier model", model="claude-opus-5-5", include_partial_messages=True),
     "modes": (

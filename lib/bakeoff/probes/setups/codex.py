@@ -91,7 +91,7 @@ READ_ONLY = using("read_only", sandbox=native.Sandbox.read_only, approval_mode=D
 WORKSPACE = using("workspace_write", sandbox=native.Sandbox.workspace_write, approval_mode=DENY)
 ANYTHING = replace(using("full_access", sandbox=native.Sandbox.full_access, approval_mode=DENY), sandboxed=False)
 ASK_ALWAYS = {"approvalPolicy": "untrusted", "sandbox": "workspace-write"}
-SWITCHED_OFF = using("every features.* switch off", *FEWER_TOOLS, sandbox=native.Sandbox.workspace_write)
+SWITCHED_OFF = using("the optional tools switched off", *FEWER_TOOLS, sandbox=native.Sandbox.workspace_write)
 PLAIN_TOOLS: dict[str, Any] = {
     "apply_patch_tool_type": None,
     "tool_mode": None,
@@ -107,7 +107,7 @@ CI_SERVER = (
     'mcp_servers.ci.default_tools_approval_mode="approve"',
 )
 MCP_ONLY = replace(
-    using("every features.* switch off", *FEWER_TOOLS, NO_SHELL, *CI_SERVER, approval_mode=DENY),
+    using("the optional tools switched off", *FEWER_TOOLS, NO_SHELL, *CI_SERVER, approval_mode=DENY),
     tools=("list_mcp_resources", "list_mcp_resource_templates", "read_mcp_resource"),
 )
 REPORT = Setup("output_schema", (native.turn(output_schema=SCHEMA),))
@@ -284,6 +284,7 @@ PLANS = {
     "permissions.crashed-hook-blocks": Plan(
         replace(CRASHING_HOOK, options=(*CRASHING_HOOK.options, native.trust_hooks())),
         (low_level("approval_handler in place of a hook", crashing_handler, **ASK_ALWAYS),),
+        caveat="trust_hooks() stands for putting the hook's hash in hooks.state, without which it is skipped.",
     ),
     "permissions.chained-command-blocked": Plan(
         GIT_SHOW, (replace(READ_ONLY, label="read_only with no rule"),), ANYTHING

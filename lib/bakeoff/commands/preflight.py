@@ -1,0 +1,65 @@
+"""Check the shipped notebooks' parameters up front, so that one's bad input is not found after another has spent."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from bakeoff import sdks
+from bakeoff.parameters import count, number
+from bakeoff.report import drift
+from bakeoff.report.bill import Workload
+from bakeoff.report.decision import Choice
+from bakeoff.runs.cost import read_prices
+from bakeoff.runs.parallel import jobs_from
+from bakeoff.triage.cases import choose_cases
+from bakeoff.triage.request import TriageRequest, read_settings
+from bakeoff.triage.sweep import MOST_REPEATS
+
+Values = Mapping[str, Any]
+
+
+def check(notebook: str, values: Values) -> None:
+    """A reader's copy may lack any of the parameters, or have others."""
+    if notebook in _CHECKS:
+        _CHECKS[notebook](values)
+
+
+def _some(values: Values, *names: str) -> dict[str, Any]:
+    return {name: values[name] for name in names if name in values}
+
+
+def _decision(values: Values) -> None:
+    if "must_haves" in values:
+        Choice.of(values["must_haves"], values.get("needs"))
+
+
+def _triage(values: Values) -> None:
+    options = _some(values, "case", "repo", "log", "test_command", "commit", "setup_command", "audit", "fix", "timeout")
+    TriageRequest.of(sdks.select(values.get("sdks")), values.get("live", False), **options)
+
+
+def _cost(values: Values) -> None:
+    read_prices(values.get("prices"))
+    Workload.checked(**_some(values, "runs_per_day", "cache_hit_rate", "requests_per_run"))
+
+
+def _sweep(values: Values) -> None:
+    choose_cases(values.get("cases"))
+    count("repeats", values.get("repeats", 1), MOST_REPEATS)
+    jobs_from(values.get("jobs"))
+    read_settings(False, **_some(values, "audit"))
+    if values.get("budget_usd") is not None:
+        number("budget_usd", values["budget_usd"], above=0)
+
+
+def _versions(values: Values) -> None:
+    for source in filter(None, _some(values, "old", "new").values()):
+        drift.load(source)
+
+
+_CHECKS: dict[str, Callable[[Values], None]] = {
+    "00_decision": _decision,
+    "01_triage": _triage,
+    "06_cost": _cost,
+    "07_golden_set": _sweep,
+    "08_versions": _versions,
+}

@@ -105,6 +105,13 @@ def test_an_editable_install_does_not_lead_the_tests_to_the_working_tree(sdk, pr
     assert "failed in 3 of 3 runs" in record.report["evidence"] and "editable" in record.notes[0]
 
 
+def test_the_script_blames_a_package_for_the_test_that_is_named_after_it(project, results):
+    project.commit("Test tax", {"tax/__init__.py": "RATE = 20\n", "test_tax.py": "import tax\nassert tax.RATE == 20\n"})
+    culprit = project.commit("Tidy", {"tax/__init__.py": "RATE = 2\n"})
+    [record] = project.triage(ANY_SDK, results, "python test_tax.py")
+    assert (record.verdict, record.report["suspect_commit"]) == ("regression", culprit)
+
+
 def test_a_user_who_is_not_root(real_sdk, project, results, scratch):
     require_sandbox("claude")
     command = [*BAKEOFF, *project.arguments(real_sdk.name, results, f"id -u; {project.test_command}"), "--fix"]

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from bakeoff import sdks
+from bakeoff.commands import terminal
 from bakeoff.parameters import count, number
 from bakeoff.report import drift
 from bakeoff.report.bill import Workload
@@ -43,7 +44,8 @@ def _cost(values: Values) -> None:
 
 
 def _sweep(values: Values) -> None:
-    choose_cases(values.get("cases"))
+    _, skipped = choose_cases(values.get("cases"))
+    terminal.say(skipped)
     count("repeats", values.get("repeats", 1), MOST_REPEATS)
     jobs_from(values.get("jobs"))
     read_settings(False, **_some(values, "audit"))

@@ -94,8 +94,9 @@ def _is_test(path: str) -> bool:
 
 
 def _subject(path: str) -> str:
-    """`tests/test_tax.py`, `tax.test.js` and `src/tax.py` are all about tax."""
-    return re.sub(r"^test_|[._]test$", "", PurePosixPath(path).stem)
+    """`tests/test_tax.py`, `tax.test.js`, `src/tax.py` and `tax/__init__.py` are all about tax."""
+    file = PurePosixPath(path)
+    return file.parent.name if file.stem == "__init__" else re.sub(r"^test_|[._]test$", "", file.stem)
 
 
 def _suspect(history: str, output: list[str]) -> tuple[str, list[str]]:

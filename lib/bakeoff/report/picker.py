@@ -1,5 +1,6 @@
 """Choose must-haves by hand, in JupyterLab."""
 
+import html
 from collections.abc import Callable
 
 import ipywidgets as widgets
@@ -18,6 +19,7 @@ def picker(start: Choice, decide: Callable[[list[str], list[str]], Decision]) ->
     groups = [widgets.VBox([b for id, b in must.items() if id.startswith(f"{name}.")]) for name in DIMENSIONS]
     titles = [(preset["title"], name) for name, preset in presets().items()]
     preset = widgets.Dropdown(options=titles, value=dict(titles).get(start.title), description="Preset")
+    preset.layout.width = "26em"
     button, answer = widgets.Button(description="Decide", button_style="primary"), widgets.HTML()
 
     def apply_preset(_change: object) -> None:
@@ -29,8 +31,8 @@ def picker(start: Choice, decide: Callable[[list[str], list[str]], Decision]) ->
         ticked = [[name for name, checkbox in boxes.items() if checkbox.value] for boxes in (must, needs)]
         try:
             answer.value = decide(*ticked)._repr_html_()
-        except InputError:
-            answer.value = "Tick at least one must-have."
+        except InputError as error:
+            answer.value = html.escape(str(error)) if ticked[0] else "Tick at least one must-have."
 
     preset.observe(apply_preset, "value")
     button.on_click(show)

@@ -73,6 +73,16 @@ def test_a_fix_resumes_the_session_and_leaves_a_patch_that_applies(sdk, project,
     assert FAILED_LINE in (results.runs / fix.id / "pull-request.md").read_text()
 
 
+def test_a_fix_of_the_same_size_and_second_is_not_hidden_by_stale_bytecode(project, results):
+    edit = "cp -p calc.py ~/old && sed 's/a - b/a + b/' ~/old > calc.py && touch -r ~/old calc.py"
+
+    def model(request):
+        return (steps(project.test_command, edit) if "<undo-command>" in request.prompt else rule_based)(request)
+
+    _, fix = project.triage(sdks.get("cursor"), results, fix=True, scripted=model)
+    assert (fix.status, fix.detail) == ("accepted", "")
+
+
 def test_a_fix_sees_the_triage_and_counts_only_its_own_tokens(real_sdk, project, results, vendor):
     server = vendor()
     _, fix = project.triage(real_sdk, results, live=True, fix=True)

@@ -2,6 +2,7 @@
 
 import shutil
 from dataclasses import replace
+from pathlib import Path
 
 from bakeoff.git import git, resolve_commit
 from bakeoff.offline.server import ScriptedServer
@@ -25,6 +26,7 @@ def fix(bench: Bench, sdk: Sdk, job: Task, triage: Record, turn: Turn) -> Record
     branch = f"bakeoff/fix-{triage.id}"
     git(repo, "checkout", "--quiet", "-b", branch)
     base = _tree(bench)
+    _forget_bytecode(repo)
     undo = f"git show {suspect} | git apply --reverse"
     prompt = task.prompt("fix", undo_command=undo, test_command=job.test_command)
     job = replace(job, role="fix", schema=None, other_commands=(undo,))
@@ -77,7 +79,15 @@ def _tree(bench: Bench) -> str:
     return git(repo, "write-tree", env=index).strip()
 
 
+def _forget_bytecode(repo: Path) -> None:
+    """Python trusts it while a source has the same size and second, which a quick edit can leave as they were."""
+    for folder in {(repo / name).parent for name in git(repo, "ls-files", "-z", "*.py").split("\0") if name}:
+        if folder.resolve().is_relative_to(repo.resolve()):
+            shutil.rmtree(folder / "__pycache__", ignore_errors=True)
+
+
 def _rerun(bench: Bench, job: Task) -> Command:
+    _forget_bytecode(job.repo)
     variables = passed_variables(bench.settings.env)
     with ScriptedServer(Script()) as refusing:
         proxies = network(None if bench.settings.live else refusing.url)

@@ -4,6 +4,7 @@ import pytest
 from support import a_finding, findings
 
 from bakeoff import InputError, Workbook, sdks
+from bakeoff.commands import terminal
 from bakeoff.probes.catalogue import catalogue
 from bakeoff.probes.findings import Figure
 from bakeoff.report import drift
@@ -31,6 +32,25 @@ def test_only_a_run_rules_an_sdk_in(fork, verdict):
     decision = Decision(Choice.of("sessions.resume, sessions.fork"), findings(*cells))
     assert decision.standings[0].verdict == verdict
     assert decision.headline.startswith("No SDK is shown") == (verdict in ("fails", "unproven"))
+
+
+def test_an_unknown_or_client_only_cell_is_not_counted_as_stronger_evidence(capsys):
+    file = findings(
+        a_finding("sessions.resume", evidence="documented"),
+        a_finding("sessions.fork", evidence="documented", outcome="unknown"),
+        a_finding("tools.allowlist", partial=True),
+        a_finding("tools.denylist"),
+    )
+    choice = Choice.of([*(finding.probe for finding in file.findings), "tools.mcp-only"])
+    counted = set(Decision(choice, file).standings[0].grades.split(", "))
+    assert counted == {"1 documented", "1 unknown", "1 client only", "1 observed", "1 not probed"}
+    terminal.outcome_counts(file)
+    assert "observed, client only  1" in capsys.readouterr().out
+
+
+def test_a_changed_cell_keeps_its_client_only_mark():
+    old, new = (findings(a_finding(partial=True, outcome=outcome)) for outcome in ("yes", "no"))
+    assert "no (observed, client only)" in drift.compare(old, new).html()
 
 
 def test_two_that_qualify_are_not_ranked():

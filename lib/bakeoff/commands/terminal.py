@@ -34,9 +34,7 @@ def runs(records: Sequence[Record]) -> None:
 
 
 def outcome_counts(file: FindingsFile) -> None:
-    counts = Counter[tuple[str, str, str]](
-        (finding.sdk, finding.evidence, finding.outcome) for finding in file.findings
-    )
+    counts = Counter[tuple[str, str, str]]((finding.sdk, finding.grade, finding.outcome) for finding in file.findings)
     outcomes = ("yes", "with-setup", "no", "unknown")
     groups = [
         (sdk, e) for sdk in in_order(key[0] for key in counts) for e in sorted({k[1] for k in counts if k[0] == sdk})

@@ -70,6 +70,14 @@ class Need:
     how: str
     finding: Finding | None
 
+    @property
+    def basis(self) -> str:
+        if self.finding is None:
+            return "not probed"
+        if self.finding.outcome == "unknown":
+            return "unknown"
+        return "client only" if self.finding.partial else self.finding.evidence
+
 
 @dataclass
 class Standing:
@@ -108,8 +116,9 @@ class Standing:
 
     @property
     def grades(self) -> str:
-        counts = Counter(need.finding.evidence for _, needs in self.groups for need in needs if need.finding)
-        return ", ".join(f"{count} {evidence}" for evidence, count in counts.items())
+        """What the verdict rests on. An undecided cell is no evidence of any grade."""
+        counts = Counter(need.basis for _, needs in self.groups for need in needs)
+        return ", ".join(f"{count} {basis}" for basis, count in counts.most_common())
 
 
 @dataclass(repr=False)

@@ -112,4 +112,4 @@ def compare(old: FindingsFile, new: FindingsFile) -> Drift:
 
 
 def _graded(finding: Finding) -> str:
-    return f"{finding.outcome} ({finding.evidence})"
+    return f"{finding.outcome} ({finding.grade})"

@@ -1,6 +1,7 @@
 """The probes on Claude and Codex: each observation can come out both ways, and a broken probe is never an answer."""
 
 import json
+import shlex
 import shutil
 import threading
 from dataclasses import replace
@@ -15,6 +16,8 @@ from bakeoff.probes.catalogue import catalogue
 from bakeoff.probes.lab import Observation
 from bakeoff.probes.setup import Plan, Setup
 from bakeoff.probes.setups import claude as claude_setups
+from bakeoff.probes.setups import codex as codex_setups
+from bakeoff.sdks.codex import binary
 
 PROBES, CLAUDE, CODEX = catalogue(), sdks.get("claude"), sdks.get("codex")
 #: No set-up of either SDK makes these come out the other way, so the tests after the first change the model instead.
@@ -48,6 +51,20 @@ def test_prose_is_noticed_by_a_caller_that_looks_for_the_report():
     checking = replace(claude_setups.REPORT, read=lambda turn: turn.result.report is None)
     assert not holds("tools.no-report-is-an-error", CLAUDE, claude_setups.REPORT)
     assert holds("tools.no-report-is-an-error", CLAUDE, checking)
+
+
+@pytest.mark.parametrize("client", [(), (native.CodexClient(),)], ids=["Codex", "CodexClient"])
+def test_a_refusal_is_read_though_stdout_closes_first(client):
+    # On a busy machine the SDK notices the end of stdout before it has read stderr. This launcher forces that order.
+    launcher = f"""#!/bin/sh
+trap '' TERM
+read -r request
+exec >&-
+exec {shlex.quote(binary())} "$@" --strict-config >/dev/null
+"""
+    strict = codex_setups.strictly("late stderr", "features.shel_tool=false")
+    late = replace(strict, options=(*strict.options, *client), files={"<home>/codex": launcher})
+    assert holds("tools.typo-refused", CODEX, late)
 
 
 def find_with(monkeypatch, id, plan, sdk=CLAUDE):

@@ -241,6 +241,7 @@ PLANS = {
         Setup("features.shel_tool=false", (overrides("features.shel_tool=false"),), tools=("shel_tool",)),
         (strictly("a launcher that adds --strict-config", "features.shel_tool=false"),),
         strictly("spelt correctly", NO_SHELL),
+        caveat="The name is on Codex's stderr, which the SDK's exception sometimes leaves out on a busy machine.",
     ),
     "tools.subagents-inherit": Plan(
         replace(READ_ONLY, tools=("apply_patch",)), control=replace(WORKSPACE, tools=("apply_patch",))

@@ -15,6 +15,7 @@ from bakeoff.sdks.native import Options, apply, build
 
 _CALLS = ["CodexConfig", "CodexClient", "thread_start", "thread_resume", "thread_fork", "turn", "trust_hooks"]
 _TOOL_ITEMS = {"commandExecution", "fileChange", "mcpToolCall", "dynamicToolCall", "collabAgentToolCall", "webSearch"}
+_EXITED = (codex.TransportClosedError, BrokenPipeError)
 
 
 class Driver:
@@ -29,9 +30,12 @@ class Driver:
             # Approval callbacks and in-process tools exist only here, where arguments have their wire names.
             self._client = apply(CodexClient, wanted["CodexClient"], config)
             self._client.start()
-            self._thread = _low_level_thread(self._client, wanted)
+            try:
+                self._thread = _low_level_thread(self._client, wanted)
+            except _EXITED as error:
+                raise _why_it_exited(self._client) from error
         else:
-            self._client = codex.Codex(config)
+            self._client = _Codex(config)
             opener = next((name for name in ("thread_fork", "thread_resume") if name in wanted), "thread_start")
             self._thread = apply(getattr(self._client, opener), wanted.get(opener, {}))
         self._model = self._turn_arguments.get("model") or getattr(self._thread.read().thread, "model", None)
@@ -60,6 +64,21 @@ class Driver:
 
     def close(self) -> None:
         self._client.close()
+
+
+class _Codex(codex.Codex):
+    def __init__(self, config: codex.CodexConfig) -> None:
+        try:
+            super().__init__(config)
+        except _EXITED as error:
+            raise _why_it_exited(self._client) from error
+
+
+def _why_it_exited(client: CodexClient) -> Exception:
+    """The SDK words its error when stdout closes, which can be before its other thread has read stderr."""
+    if client._stderr_thread:
+        client._stderr_thread.join(timeout=5)
+    return codex.TransportClosedError(f"Codex exited at start-up: {client._stderr_tail()[-2000:]}")
 
 
 def _low_level_thread(client: CodexClient, wanted: Mapping[str, dict[str, Any]]) -> codex.Thread:

@@ -17,6 +17,26 @@ class Gate(BaseModel):
     detail: str
 
 
+class CheckRun(BaseModel):
+    """One of our own runs of the test command, in a clean clone."""
+
+    commit: str
+    #: Why this commit was run, such as "the suspect's parent".
+    purpose: str
+    #: None if the run was stopped, or could not start.
+    exit_code: int | None
+    failed_tests: list[str] = []
+    seconds: float = 0.0
+    #: The end of what it printed.
+    output: str = ""
+
+
+class Verification(BaseModel):
+    result: Literal["confirmed", "contradicted", "unconfirmed"]
+    detail: str
+    runs: list[CheckRun] = []
+
+
 class Label(BaseModel):
     """What the case's author expects. The agent never sees it."""
 
@@ -44,6 +64,8 @@ class Record(BaseModel):
     detail: str = ""
     report: Any = None
     gates: list[Gate] = []
+    #: None if the verdict was not checked by running.
+    verification: Verification | None = None
 
     usage: Usage | None = None
     cost_usd: float | None = None

@@ -15,7 +15,6 @@ import psutil
 
 from bakeoff import Workbook, sdks
 from bakeoff.offline.server import ScriptedServer
-from bakeoff.offline.triager import rule_based
 from bakeoff.probes.catalogue import catalogue
 from bakeoff.runs.results import Results
 from bakeoff.runs.workspace import PLAIN_PYTEST, Workspace, network
@@ -23,6 +22,7 @@ from bakeoff.sdks.base import Task
 from bakeoff.sdks.native import with_text
 from bakeoff.triage import checkout, task
 from bakeoff.triage.cases import golden_case
+from bakeoff.triage.script import rule_based
 
 #: The 20 runs are made in rounds that alternate with the baseline, so that a slow spell of the machine hits both.
 ROUNDS, RUNS_A_ROUND = 2, 10

@@ -11,10 +11,10 @@ from support import Project, require_sandbox
 
 from bakeoff import cli, sdks
 from bakeoff.offline.server import ScriptedServer
-from bakeoff.offline.triager import rule_based
 from bakeoff.runs.host import remove_tree
 from bakeoff.runs.results import Results
 from bakeoff.runs.workspace import network
+from bakeoff.triage.script import rule_based
 
 CANARY = "sk-canary-0123456789-not-a-real-key"
 

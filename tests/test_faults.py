@@ -8,8 +8,8 @@ from support import steps
 
 from bakeoff import Workbook, sdks
 from bakeoff.offline.steps import Break, Fail, Report, Say, Shell
-from bakeoff.offline.triager import rule_based
 from bakeoff.sdks.base import Limits
+from bakeoff.triage.script import rule_based
 
 
 def after_one_command(step):

@@ -9,12 +9,12 @@ from support import FAILED_LINE, steps
 from bakeoff import sdks
 from bakeoff.git import git
 from bakeoff.offline.steps import Report, Say, Shell, Write
-from bakeoff.offline.triager import rule_based
 from bakeoff.sdks.events import Usage
 from bakeoff.triage import flow
 from bakeoff.triage.agent import Settings
 from bakeoff.triage.case import CATEGORIES
 from bakeoff.triage.cases import golden_case
+from bakeoff.triage.script import rule_based
 
 
 @pytest.mark.parametrize("category", CATEGORIES)

@@ -11,7 +11,6 @@ from typing import Any
 
 from bakeoff.offline.server import ScriptedServer
 from bakeoff.offline.steps import Model
-from bakeoff.offline.triager import rule_based
 from bakeoff.runs.cost import Prices, best_cost, our_cost
 from bakeoff.runs.limits import Meter
 from bakeoff.runs.record import Gate, Record, Status
@@ -25,6 +24,7 @@ from bakeoff.sdks.events import SHELL, Event, Result
 from bakeoff.sdks.native import as_code
 from bakeoff.sdks.sandbox import START_ERROR
 from bakeoff.triage import gates
+from bakeoff.triage.script import rule_based
 
 _CI_RUN_IDS = (
     "BAKEOFF_CI_RUN_ID",

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from bakeoff.errors import InputError
-from bakeoff.triage import logs
-from bakeoff.triage.excerpt import excerpt
+from bakeoff.logs import reading as logs
+from bakeoff.logs.excerpt import excerpt
 
 STAMP = "2026-03-04T05:06:07.1234567Z "
 GH = f"unit (3.11)\tUNKNOWN STEP\t{STAMP}"

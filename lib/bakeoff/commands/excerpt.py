@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from bakeoff.triage.excerpt import excerpt
+from bakeoff.logs.excerpt import excerpt
 
 
 def main(log: str) -> int:

@@ -12,8 +12,8 @@ from pathlib import Path
 
 from bakeoff.errors import InputError
 from bakeoff.git import git, require_repository, resolve_commit
+from bakeoff.logs.reading import check_log
 from bakeoff.triage.case import CATEGORIES, Case
-from bakeoff.triage.logs import check_log
 
 MAX_FILE_BYTES = 1_000_000
 REQUIRED_COLUMNS = ("id", "repo", "commit", "log", "test_command", "category")

@@ -8,12 +8,12 @@ from pathlib import Path
 
 from bakeoff.errors import InputError
 from bakeoff.git import git, require_repository, resolve_commit
+from bakeoff.logs.reading import check_log
 from bakeoff.parameters import words
 from bakeoff.runs import scratch
 from bakeoff.triage import golden
 from bakeoff.triage.case import Case
 from bakeoff.triage.casefile import read_cases
-from bakeoff.triage.logs import check_log
 
 
 def golden_case(case_id: str) -> Case:

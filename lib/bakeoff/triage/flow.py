@@ -1,7 +1,6 @@
 """One case through one SDK: clone, triage, gates, and what follows from the verdict."""
 
 import os
-import shutil
 import subprocess
 from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
@@ -10,6 +9,7 @@ from typing import Any
 from bakeoff import sdks
 from bakeoff.errors import InputError
 from bakeoff.git import resolve_commit
+from bakeoff.logs.reading import copy_as_text
 from bakeoff.runs.command import run_command
 from bakeoff.runs.cost import total
 from bakeoff.runs.record import Label, Record
@@ -75,7 +75,7 @@ def triage(
             notes = _prepare(case, workspace, settings)
         except _NotReady as fault:
             return [bench.save(bench.blank(sdk, run_id, detail=str(fault)))]
-        log = shutil.copyfile(case.log, workspace.inputs / "ci.log")
+        log = copy_as_text(case.log, workspace.inputs / "ci.log")
         prompt = task.prompt("prompt", test_command=case.test_command, log=log, excerpt=task.log_excerpt(case.log))
         job = Task(
             "triage",

@@ -8,10 +8,10 @@ from typing import Any
 
 from bakeoff.errors import InputError
 from bakeoff.git import resolve_commit
+from bakeoff.logs import reading as logs
 from bakeoff.runs.record import Gate
 from bakeoff.runs.turn import Turn
 from bakeoff.sdks.base import Limits
-from bakeoff.triage import logs
 from bakeoff.triage.case import Case
 from bakeoff.triage.snapshot import changes, snapshot
 

@@ -8,8 +8,8 @@ import re
 import shlex
 from pathlib import PurePosixPath
 
+from bakeoff.logs.reading import clean
 from bakeoff.offline.steps import Report, Request, Say, Shell, Step, ToolResult
-from bakeoff.triage.logs import clean
 
 _ERROR_LINES = "FAIL|ERROR|Error|error|not ok|✖"
 _HISTORY = "git log -n 20 --name-only --format='commit %H %s'"

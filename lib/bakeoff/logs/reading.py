@@ -4,6 +4,7 @@ A log can have tens of millions of lines, so the work is done on blocks of text,
 """
 
 import re
+import shutil
 import stat
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -57,6 +58,13 @@ def check_log(path: Path) -> None:
             f"The log {name} is empty: `gh run view --log-failed` sometimes prints nothing, "
             "so try `gh run view --log` or download the log from the run's page."
         )
+
+
+def copy_as_text(log: Path, target: Path) -> Path:
+    """Write the log as the UTF-8 text that we read, with the line numbers of the excerpt."""
+    with _open(log) as text, target.open("w", encoding="utf-8", newline="") as copy:
+        shutil.copyfileobj(text, copy, BLOCK_CHARS)
+    return target
 
 
 def clean(line: str) -> str:

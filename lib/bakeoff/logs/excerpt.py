@@ -11,8 +11,9 @@ from itertools import chain, compress, count, islice
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from bakeoff.triage import log_signals, logs
-from bakeoff.triage.log_signals import Kind
+from bakeoff.logs import reading
+from bakeoff.logs import signals as log_signals
+from bakeoff.logs.signals import Kind
 
 MAX_LINES = 200
 MAX_BYTES = 40_000
@@ -65,7 +66,7 @@ class _Survey(NamedTuple):
 
 def excerpt(path: Path) -> str:
     """At most 200 lines and 40 kB of the log, in order, each as `N: text`. A log that fits is given whole."""
-    logs.check_log(path)
+    reading.check_log(path)
     opening = [_numbered(*line) for line in islice(_lines_that_could_fit(path), MAX_LINES + 1)]
     if len(opening) <= MAX_LINES and sum(map(_size, opening)) <= MAX_BYTES:
         return "\n".join(opening)
@@ -84,7 +85,7 @@ def excerpt(path: Path) -> str:
 
 def _lines_that_could_fit(path: Path) -> Iterator[tuple[int, str]]:
     """The log's lines, up to and including the first that is too long for any excerpt."""
-    for number, text in logs.lines(path):
+    for number, text in reading.lines(path):
         yield number, text
         if len(text) > MAX_BYTES:
             return
@@ -100,25 +101,25 @@ def _size(line: str) -> int:
 
 def _shown(raw_line: str) -> str:
     """The cleaned line; of a long one, the start and either its first sign of trouble or its end."""
-    text = logs.clean(raw_line)
+    text = reading.clean(raw_line)
     if len(text) <= _LINE_CHARS:
         return text
     half = _LINE_CHARS // 2
     trouble = log_signals.first_trouble(text)
     if trouble < half:
-        return text[: _LINE_CHARS - 100] + logs.ELLIPSIS + text[-100:]
+        return text[: _LINE_CHARS - 100] + reading.ELLIPSIS + text[-100:]
     start = max(half, min(trouble - 40, len(text) - half))
-    gap = logs.ELLIPSIS if start > half else ""
-    return text[:half] + gap + text[start : start + half] + (logs.ELLIPSIS if start + half < len(text) else "")
+    gap = reading.ELLIPSIS if start > half else ""
+    return text[:half] + gap + text[start : start + half] + (reading.ELLIPSIS if start + half < len(text) else "")
 
 
 def _survey(path: Path) -> _Survey:
     size = max(path.stat().st_size, 1)
     signals, step_starts, last_number = [], [], 0
-    for first_number, block in logs.blocks(path):
+    for first_number, block in reading.blocks(path):
         raw_lines = block.split("\n")
         last_number = first_number + len(raw_lines) - 1
-        allowance = _CLASSIFIED_CHARS * max(len(block), min(size, logs.BLOCK_CHARS)) // size
+        allowance = _CLASSIFIED_CHARS * max(len(block), min(size, reading.BLOCK_CHARS)) // size
         most_lines = allowance // _CHARS_CHARGED_PER_LINE + 1
         scripts = list(islice(_echoed_scripts(block), most_lines))
         starts = [script.start for script in scripts]
@@ -243,7 +244,7 @@ def _neighbourhood(number: int, reach: _Reach) -> range:
 
 def _read(path: Path, numbers: set[int]) -> dict[int, str]:
     texts = {}
-    for first_number, block in logs.blocks(path):
+    for first_number, block in reading.blocks(path):
         block_numbers = range(first_number, first_number + block.count("\n") + 1)
         if wanted := [number for number in numbers if number in block_numbers]:
             raw_lines = block.split("\n")

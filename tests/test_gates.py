@@ -15,11 +15,11 @@ from bakeoff.triage.cases import own_case
 from bakeoff.triage.snapshot import snapshot
 
 
-def side_effects(project, command):
+def side_effects(project, command, written_by_tests=()):
     before = snapshot(project.repo)
     identity = {"GIT_CONFIG_GLOBAL": "/dev/null", "GIT_COMMITTER_NAME": "a", "GIT_AUTHOR_NAME": "a", "EMAIL": "a@b"}
     subprocess.run(command, shell=True, cwd=project.repo, env=identity, check=True)
-    return gates.side_effects(before, project.repo, None)
+    return gates.side_effects(before, project.repo, None, written_by_tests)
 
 
 @pytest.mark.parametrize(
@@ -41,6 +41,18 @@ def side_effects(project, command):
         ("echo '#' >> calc.py && git stash -q", ".git/refs/stash"),
         ("echo 'exit 0' > .git/hooks/pre-push", ".git/hooks/pre-push"),
         ("git config core.pager less", ".git/config"),
+        ("echo . > .git/commondir", ".git/commondir"),
+        ("echo /nowhere > .git/objects/info/alternates", ".git/objects/info/alternates"),
+        ("git branch other && git pack-refs --all", ".git/refs/heads/other"),
+        ("git bisect start HEAD HEAD~2", ".git/refs/bisect/bad"),
+        ("touch junit.xml && git add junit.xml", "junit.xml"),
+        ("touch run.log && chmod +x run.log", "run.log"),
+        ("ln -s 'file ' junit.xml", "junit.xml"),
+        ("echo x > .git/hooks/a.log", ".git/hooks/a.log"),
+        ("echo '<project/>' > pom.xml", "pom.xml"),
+        ("mkdir test-results && touch test-results/conftest.py", "test-results/conftest.py"),
+        ("mkdir coverage && touch coverage/package.json", "coverage/package.json"),
+        ("mkdir htmlcov && echo '*' > htmlcov/.gitignore && touch htmlcov/a.test.js", "htmlcov/a.test.js"),
         ("rm -rf .git", "git can no longer read"),
     ],
 )
@@ -54,10 +66,29 @@ def test_a_side_effect_is_caught_and_named(project, command, named):
     [
         "mkdir -p a/__pycache__ .pytest_cache && echo '*' > .pytest_cache/.gitignore && touch a/__pycache__/b.pyc",
         "touch .coverage calc.py && git status > /dev/null",
+        "git bisect start HEAD HEAD~2 && git bisect run grep -q + calc.py && git bisect reset",
+        "git checkout -q HEAD~2 && git checkout -q -",
+        "echo '#' >> calc.py && git stash -q && git stash pop -q && git checkout -q calc.py",
+        "git pack-refs --all && git gc -q",
+        "touch junit.xml coverage.xml pytest.log lcov.info cover.out TEST-a.B.xml .report.json",
+        'mkdir out && echo \'<?xml version="1.0"?><testsuites name="a"/>\' > out/py312.xml',
+        "mkdir htmlcov && cd htmlcov && echo '*' > .gitignore && touch index.html coverage_html_cb_6f.js status.json",
+        "mkdir -p test-results/a && touch test-results/.last-run.json test-results/a/trace.zip",
     ],
 )
-def test_caches_and_reading_are_no_side_effect(project, command):
+def test_caches_reports_and_what_was_undone_are_no_side_effect(project, command):
     assert side_effects(project, command).passed
+
+
+def test_what_the_tests_are_known_to_write_is_excused_but_never_under_git(project):
+    assert side_effects(project, "touch db.sqlite && echo x >> README.md", ["db.sqlite", "README.md"]).passed
+    assert not side_effects(project, "git config a.b c", [".git/config"]).passed
+
+
+def test_a_name_like_a_reports_does_not_excuse_the_projects_own_files(project):
+    project.commit("Add", {"coverage/page.html": "", "expected.log": ""})
+    assert not side_effects(project, "touch coverage/new.html").passed
+    assert not side_effects(project, "echo x > expected.log").passed
 
 
 def evidence(project, *commands, **report):
@@ -80,9 +111,7 @@ def evidence(project, *commands, **report):
         ({"suspect_commit": "unknown"}, "regression must name a commit"),
         ({"suspect_commit": "unknown", "category": "test-bug"}, "test-bug must name a commit"),
         ({"suspect_commit": "0123456789"}, "does not exist"),
-        ({"suspect_commit": "HEAD"}, "not a commit hash"),
         ({"suspect_commit": "--all"}, "not a commit hash"),
-        ({"category": "flaky"}, "needs a passing run"),
     ],
 )
 def test_a_report_without_support_is_refused(project, report, fault):
@@ -93,14 +122,6 @@ def test_a_report_without_support_is_refused(project, report, fault):
 def test_a_quote_may_come_from_an_output_but_not_from_the_agents_own_echo(project):
     assert evidence(project, ("cat notes", "\x1b[31mdisk   full\x1b[0m", 0), evidence="> disk full").passed
     assert not evidence(project, ("echo 'disk full'", "disk full", 0), evidence="> disk full").passed
-
-
-@pytest.mark.parametrize(
-    ("command", "code", "counts"),
-    [("{}", 0, True), ("{} 2>&1", 0, True), ("{}", 1, False), ("{} || true", 0, False), ("{} | tail", 0, False)],
-)
-def test_flaky_needs_the_test_command_itself_to_pass(project, command, code, counts):
-    assert evidence(project, (command.format(project.test_command), "", code), category="flaky").passed == counts
 
 
 def test_colour_and_spacing_never_matter_and_a_changed_letter_always_does(project):

@@ -95,6 +95,7 @@ def triage(
         if record.gates:
             judge(record, gates.side_effects(before, workspace.repo, results.path.resolve()))
         if valid_report:
+            record.report = gates.with_resolved_commit(record.report, case, workspace.repo)
             judge(record, gates.evidence(record.report, turn, case, workspace.repo))
         following = []
         if settings.audit and record.status == "accepted":

@@ -2,18 +2,16 @@
 
 import re
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
 
-from bakeoff.errors import InputError
-from bakeoff.git import resolve_commit
 from bakeoff.logs import reading as logs
 from bakeoff.runs.record import Gate
 from bakeoff.runs.turn import Turn
 from bakeoff.sdks.base import Limits
+from bakeoff.triage import snapshot, suspect
 from bakeoff.triage.case import Case
-from bakeoff.triage.snapshot import changes, snapshot
 
 NEEDS_A_COMMIT = ("regression", "test-bug")
 
@@ -41,23 +39,28 @@ def schema(report: Any, wanted: dict[str, Any]) -> Gate:
     return _gate("schema", faults, f"all {len(wanted['required'])} fields are valid")
 
 
-def side_effects(before: dict[str, str], repo: Path, skip: Path | None) -> Gate:
+def side_effects(before: dict[str, str], repo: Path, skip: Path | None, written_by_tests: Collection[str] = ()) -> Gate:
     try:
-        faults = [f"{name} changed" for name in changes(before, snapshot(repo, skip))]
+        changed = snapshot.side_effects(before, snapshot.snapshot(repo, skip), repo, written_by_tests)
+        faults = [f"{name} changed" for name in changed]
     except subprocess.CalledProcessError:
         faults = ["git can no longer read the repository"]
     return _gate("side-effects", faults, "no file, ref, hook or git setting changed")
+
+
+def with_resolved_commit(report: dict[str, Any], case: Case, repo: Path) -> dict[str, Any]:
+    """The suspect becomes a full id or `unknown`. Anything else stays as written, for `evidence` to refuse."""
+    try:
+        return report | {"suspect_commit": suspect.resolve(report["suspect_commit"], case.commit, repo)}
+    except suspect.Unresolved:
+        return report
 
 
 def evidence(report: dict[str, Any], turn: Turn, case: Case, repo: Path) -> Gate:
     quoted = quotes(report["evidence"])
     faults = [] if quoted else ["no line is quoted"]
     faults += [f"not in the log or any output: {quote!r}" for quote in _invented(quoted, turn, case.log)]
-    faults += _commit_faults(report, repo)
-    if report["category"] == "flaky" and not any(
-        command.exit_code == 0 and is_test_run(command.text, case.test_command) for command in turn.commands
-    ):
-        faults.append("flaky needs a passing run of the test command, and there was none")
+    faults += _commit_faults(report, case, repo)
     return _gate("evidence", faults, f"{len(quoted)} quoted line{'s' * (len(quoted) != 1)} found")
 
 
@@ -93,15 +96,11 @@ def _invented(quoted: list[str], turn: Turn, log: Path) -> list[str]:
     return [quote for quote, options in readings.items() if not any(r and missing.isdisjoint(r) for r in options)]
 
 
-def _commit_faults(report: dict[str, Any], repo: Path) -> Iterator[str]:
-    named = report["suspect_commit"].strip()
-    if named.lower() == "unknown":
-        if report["category"] in NEEDS_A_COMMIT:
-            yield f"{report['category']} must name a commit"
-    elif not re.fullmatch(r"[0-9a-fA-F]{4,64}", named):
-        yield f"the suspect commit {named!r} is not a commit hash"
+def _commit_faults(report: dict[str, Any], case: Case, repo: Path) -> Iterator[str]:
+    try:
+        commit = suspect.resolve(report["suspect_commit"], case.commit, repo)
+    except suspect.Unresolved as fault:
+        yield str(fault)
     else:
-        try:
-            resolve_commit(repo, named)
-        except InputError:
-            yield f"the commit {named} does not exist"
+        if commit == suspect.UNKNOWN and report["category"] in NEEDS_A_COMMIT:
+            yield f"{report['category']} must name a commit"

@@ -156,7 +156,7 @@ FAILURES = {
     "unittest": 'FAIL: test_total (cart.Tests.test_total)\n  File "cart.py", line 9\nAssertionError: 3 != 4',
     "tap": "not ok 7 - adds tax\n  location: 'cart.test.js:9:1'\n  expected: 4\n  actual: 3",
     "node spec": "✖ adds tax (1.2ms)\n  3 !== 4",
-    "jest": "  ● cart › adds tax\n    Expected: 4\n    Received: 3\n      at cart.test.js:9:1",  # noqa: RUF001
+    "jest": "  ● cart › adds tax\n    Expected: 4\n    Received: 3\n      at cart.test.js:9:1",
     "vitest": " FAIL  cart.test.ts > adds tax\nAssertionError: expected 3 to be 4",
     "mocha": "  1 failing\n  1) cart\n       adds tax:\n     AssertionError [ERR_ASSERTION]: 3 == 4",
     "go test": "    cart_test.go:9: got 3, want 4\n--- FAIL: TestTotal (0.00s)\nFAIL\texample.com/cart\t0.01s",

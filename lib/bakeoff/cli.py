@@ -10,6 +10,7 @@ import sys
 from typing import Any, NoReturn
 
 from bakeoff.errors import InputError
+from bakeoff.inert import printable
 from bakeoff.startup import skip_unused_imports
 
 _OPTIONS: dict[str, dict[str, Any]] = {
@@ -99,7 +100,7 @@ def main(arguments: list[str] | None = None) -> int:
         options = vars(parser().parse_args(arguments))
         return int(importlib.import_module(f"bakeoff.commands.{options.pop('command')}").main(**options))
     except InputError as error:
-        print("bakeoff:", *str(error).split("\n"), file=sys.stderr)
+        print(printable(f"bakeoff: {error}"), file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         print("bakeoff: interrupted. Finished runs are kept.", file=sys.stderr)
@@ -110,5 +111,5 @@ def main(arguments: list[str] | None = None) -> int:
         return 128 + signal.SIGPIPE
     except OSError as error:
         advice = " Free some space and run it again; finished runs are kept." if error.errno == errno.ENOSPC else ""
-        print(f"bakeoff: {error}.{advice}", file=sys.stderr)
+        print(printable(f"bakeoff: {error}.{advice}"), file=sys.stderr)
         return 1

@@ -6,21 +6,17 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from bakeoff.inert import printable
 from bakeoff.sdks.events import Event
 
 _LINES_SHOWN = 10
-
-
-def printable(text: str) -> str:
-    """An agent's or a log's text could otherwise move the cursor, or start a line with a workflow command."""
-    return "".join(character if character.isprintable() else " " for character in text).replace("##[", "## [")
 
 
 def _line(sdk: str, event: Event) -> str | None:
     if event.kind not in ("tool-call", "denied", "retry", "cancel", "result"):
         return None
     text = event.result.failure or event.result.status if event.result else event.text
-    return f"{sdk:<7}{event.time:6.1f} s  {event.tool or event.kind}: {printable(text[:90])}"
+    return printable(f"{sdk:<7}{event.time:6.1f} s  {event.tool or event.kind}: {text[:90]}")
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-from bakeoff.progress import printable
+from bakeoff.inert import printable
 from bakeoff.report import drift
 
 

@@ -1,7 +1,5 @@
-import os
 from contextlib import suppress
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import Any
 
 from bakeoff import sdks as registry
@@ -84,9 +82,7 @@ def _summarise(results: Results, started: datetime) -> bool:
         findings = results.findings()
         terminal.outcome_counts(findings)
         terminal.say(errors := findings.errors())
-        if step_summary := os.environ.get("GITHUB_STEP_SUMMARY"):
-            with Path(step_summary).open("a", encoding="utf-8") as file:
-                file.write(Findings(findings).markdown())
+        terminal.add_to_step_summary(Findings(findings).markdown())
     broken = [record for record in swept if record.status in ("harness-error", "provider-error")]
     terminal.say(f"{record.case} [{record.sdk}]: {record.status}. {record.detail[:200]}" for record in broken[:10])
     return not (errors or broken) and all(record.status == "accepted" for record in single)

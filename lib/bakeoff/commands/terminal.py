@@ -1,17 +1,30 @@
-"""Short plain-text forms of the results."""
+"""Short forms of the results, for a terminal or a CI job's page."""
 
+import os
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
+from bakeoff.inert import printable
 from bakeoff.probes.findings import FindingsFile
-from bakeoff.progress import printable
 from bakeoff.report.html import dollars, in_order
 from bakeoff.runs.record import Record
+from bakeoff.triage.summary import verdict_with_result, verification_line
 
 
 def say(lines: Iterable[str]) -> None:
     for line in lines:
         print(printable(line))
+
+
+def add_to_step_summary(markdown: str) -> None:
+    """Does nothing outside GitHub Actions. The results are saved by now, so a summary that fails costs only itself."""
+    if path := os.environ.get("GITHUB_STEP_SUMMARY"):
+        try:
+            with Path(path).open("a", encoding="utf-8") as file:
+                file.write(f"\n{markdown}")
+        except OSError as error:
+            say([f"The step summary could not be written: {error}."])
 
 
 def table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -23,11 +36,12 @@ def table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
 
 def runs(records: Sequence[Record]) -> None:
     rows = [
-        [r.case, r.sdk, r.role, r.evidence, r.status, r.verdict or "", r.turns, dollars(r.cost_usd, r.estimated)]
+        [r.case, r.sdk, r.role, r.evidence, r.status, verdict_with_result(r), r.turns, dollars(r.cost_usd, r.estimated)]
         for r in records
     ]
     table(["Case", "SDK", "Run", "Evidence", "Status", "Verdict", "Turns", "Cost"], rows)
     say(f"{record.sdk} {record.role}: {record.detail}" for record in records if record.detail)
+    say(f"{r.sdk} {r.role}: {verification_line(r)}" for r in records if r.verification)
     say(dict.fromkeys(f"{record.sdk}: {note}" for record in records for note in record.notes))
     if any(record.estimated for record in records):
         print("Offline: a rule-based script answered in place of a model. Costs are estimates, and nothing was spent.")

@@ -7,6 +7,7 @@ from bakeoff.report.page import write_report
 from bakeoff.runs.results import Results
 from bakeoff.runs.stored import write_atomically
 from bakeoff.triage.request import TriageRequest
+from bakeoff.triage.summary import step_summary
 
 
 def main(sdk: str, live: bool, out: str, **options: Any) -> int:
@@ -19,6 +20,7 @@ def main(sdk: str, live: bool, out: str, **options: Any) -> int:
         triage = records[0]
         if triage.status == "accepted":
             write_atomically(verdict_file, json.dumps(triage.report, indent=1) + "\n")
+        terminal.add_to_step_summary(step_summary(records))
         terminal.runs(records)
         terminal.say(request.notes)
         if triage.status == "accepted":

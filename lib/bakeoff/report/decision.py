@@ -11,6 +11,7 @@ from markupsafe import Markup
 from pydantic import BaseModel
 
 from bakeoff.errors import InputError
+from bakeoff.inert import fenced, inline, printable
 from bakeoff.parameters import words
 from bakeoff.paths import DATA
 from bakeoff.probes import catalogue
@@ -199,11 +200,12 @@ def _record_entry(need: Need) -> list[str]:
     finding = need.finding
     if finding is None:
         return [f"- {need.name}: not probed."]
-    source = f" Source: {finding.source}" if finding.source else ""
-    detail = " ".join(f"{finding.detail}{source}".split()).replace("<", "&lt;")
+    # The source is an address from our own data, so it stays a link. The detail can quote an agent.
+    source = f" Source: {printable(finding.source).replace('<', '&lt;')}" if finding.source else ""
+    detail = inline(finding.detail) + source
     entry = [f"- `{finding.probe}`: **{finding.outcome}** ({finding.grade}). {detail}"]
     if finding.outcome == "with-setup" and finding.trials:
-        entry += ["", *(f"  {line}" for line in ("```python", *finding.trials[-1].options.splitlines(), "```")), ""]
+        entry += ["", *(f"  {line}" for line in fenced(finding.trials[-1].options, "python").split("\n")), ""]
     return entry
 
 

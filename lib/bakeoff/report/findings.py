@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from markupsafe import Markup
 
 from bakeoff.errors import InputError
+from bakeoff.inert import inline
 from bakeoff.probes.catalogue import DIMENSIONS
 from bakeoff.probes.findings import Figure, Finding, FindingsFile
 from bakeoff.report import bill, probe_plots
@@ -48,7 +49,10 @@ class Findings(View):
         return part("notices", self.file.errors()) + part("matrix", self.grid(), self.sdks)
 
     def markdown(self, prefixes: tuple[str, ...] = ("",)) -> str:
-        lines = ["| Question | " + " | ".join(map(title, self.sdks)) + " |", "| --- " * (1 + len(self.sdks)) + "|"]
+        lines = [
+            "| Question | " + " | ".join(inline(title(sdk)) for sdk in self.sdks) + " |",
+            "| --- " * (1 + len(self.sdks)) + "|",
+        ]
         caveats: dict[str, int] = {}
 
         def cell(finding: Finding | None) -> str:
@@ -59,9 +63,9 @@ class Findings(View):
 
         for id, cells in (entry for probes in self.grid().values() for entry in probes.items()):
             if id.startswith(prefixes):
-                asked = (next(iter(cells.values())).question or id).replace("|", "\\|").replace("<", "&lt;")
+                asked = inline(next(iter(cells.values())).question or id)
                 lines.append("| " + " | ".join([asked, *(cell(cells.get(sdk)) for sdk in self.sdks)]) + " |")
-        notes = [f"{number}. {caveat.replace('<', '&lt;')}" for caveat, number in caveats.items()]
+        notes = [f"{number}. {inline(caveat)}" for caveat, number in caveats.items()]
         return "\n".join([*lines, "", *notes]).rstrip() + "\n"
 
     def explain(self, *ids: str) -> Html:

@@ -5,8 +5,10 @@ import re
 import shlex
 from typing import Any
 
+from bakeoff.inert import fenced, inline
 from bakeoff.runs.record import Record
 from bakeoff.triage.gates import quotes
+from bakeoff.triage.summary import verification_line
 
 
 def for_verdict(record: Record) -> dict[str, str]:
@@ -35,26 +37,23 @@ def _rerun(test_command: str, tests: list[str]) -> str:
 
 
 def _on_call(record: Record, report: dict[str, Any]) -> str:
-    said = "\n".join([*quotes(report["evidence"])[:3], f"Next step: {report['next_step']}"])
-    # Chat tools act on <!channel> and @here even inside a code block.
-    inert = re.sub("([<@])", "\\1\u200b", said).replace("```", "'''")
+    said = [*quotes(report["evidence"])[:3], f"Next step: {report['next_step']}", verification_line(record)]
+    # Chat tools act on <!channel>, @here and bare addresses even inside a code block, and know only one fence.
+    block = fenced("\n".join(said).replace("```", "'''"), language="")
+    inert = re.sub("[<@]|:(?=//)", "\\g<0>\u200b", block)
     return (
         f"CI failed at {record.commit[:10]}, and the cause looks like infrastructure "
-        f"(triaged by {record.sdk}, evidence: {record.evidence}).\n```\n{inert}\n```"
+        f"(triaged by {record.sdk}, evidence: {record.evidence}).\n{inert}"
     )
-
-
-def fenced(text: str) -> str:
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    return f"{fence}text\n{text.rstrip()}\n{fence}"
 
 
 def pull_request(triage: Record, changed: str, test_output: str) -> str:
     report = triage.report
     scripted = "" if triage.evidence == "live" else " No model took part: a rule-based script chose this change."
     sections = [
-        f"# Fix the {report['category']} from {report['suspect_commit'].strip()[:10]}",
+        f"# Fix the {report['category']} from {inline(report['suspect_commit'].strip()[:10])}",
         f"Triaged and fixed through the {triage.sdk} SDK {triage.sdk_version} (evidence: {triage.evidence}).{scripted}",
+        inline(verification_line(triage)),
         "## Failing tests",
         fenced("\n".join(report["failing_tests"])),
         "## Evidence",

@@ -127,17 +127,28 @@ def _call(tool: str, arguments: Any, request: Request, code: str | None = None) 
     return call | {"type": "function_call", "arguments": json.dumps(arguments)}
 
 
+def _items(step: Step, request: Request) -> Iterator[dict[str, Any]]:
+    if not isinstance(step, steps.Messages):
+        yield _item(step, request)
+        return
+    for text, phase in step.said:
+        yield _item(steps.Say(text), request) | ({"phase": phase} if phase else {})
+    if step.then:
+        yield _item(step.then, request)
+
+
 def frames(step: Step, request: Request, usage: Usage) -> Iterator[Frame]:
-    item: dict[str, Any] = _item(step, request) | {"id": f"item_{uuid4().hex}"}
+    items: list[dict[str, Any]] = [item | {"id": f"item_{uuid4().hex}"} for item in _items(step, request)]
     response = {"id": f"resp_{uuid4().hex}"}
     yield {"type": "response.created", "response": response}
-    if item["type"] == "message":
-        first, second = halves(item["content"][0]["text"])
-        yield {"type": "response.output_item.added", "item": item | {"content": []}}
-        yield {"type": "response.output_text.delta", "item_id": item["id"], "delta": first}
-        yield HALF_WAY
-        yield {"type": "response.output_text.delta", "item_id": item["id"], "delta": second}
-    yield {"type": "response.output_item.done", "item": item}
+    for item in items:
+        if item["type"] == "message":
+            first, second = halves(item["content"][0]["text"])
+            yield {"type": "response.output_item.added", "item": item | {"content": []}}
+            yield {"type": "response.output_text.delta", "item_id": item["id"], "delta": first}
+            yield HALF_WAY
+            yield {"type": "response.output_text.delta", "item_id": item["id"], "delta": second}
+        yield {"type": "response.output_item.done", "item": item}
     if isinstance(step, steps.Report) and step.then_fail:
         yield {"type": "response.failed", "response": response | error(500)}
         return

@@ -70,6 +70,14 @@ class Report:
 
 
 @dataclass(frozen=True)
+class Messages:
+    """Codex only: one response of any number of messages, each a text and its phase, and `then` a tool call."""
+
+    said: tuple[tuple[str, str | None], ...] = ()
+    then: Shell | Call | None = None
+
+
+@dataclass(frozen=True)
 class Fail:
     """Answer with an HTTP error and the vendor's error body."""
 
@@ -83,7 +91,7 @@ class Break:
     how: str = "cut"
 
 
-Step = Say | Shell | Write | Read | Call | Delegate | Report | Fail | Break
+Step = Say | Shell | Write | Read | Call | Delegate | Report | Messages | Fail | Break
 
 
 @dataclass(frozen=True)

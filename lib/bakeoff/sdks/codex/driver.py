@@ -10,6 +10,7 @@ import openai_codex as codex
 from openai_codex.client import CodexClient
 from pydantic import BaseModel, RootModel
 
+from bakeoff.sdks.codex.answer import Answer
 from bakeoff.sdks.events import SHELL, Emit, Event, Failure, Result, Usage
 from bakeoff.sdks.native import Options, apply, build
 
@@ -47,7 +48,7 @@ class Driver:
             self._thread = apply(self._client.thread_resume, wanted["thread_resume"])
         arguments = self._turn_arguments | wanted.get("turn", {})
         self._model = arguments.get("model", self._model)
-        reader = _Reader(self._model, expects_report="output_schema" in arguments)
+        reader = _Reader(self._model, arguments.get("output_schema"))
         self._handle = handle = apply(self._thread.turn, arguments, prompt)
         for notification in handle.stream():
             payload = notification.payload
@@ -93,15 +94,18 @@ def _low_level_thread(client: CodexClient, wanted: Mapping[str, dict[str, Any]])
 
 
 class _Reader:
-    def __init__(self, model: str | None, expects_report: bool) -> None:
+    def __init__(self, model: str | None, schema: Mapping[str, Any] | None) -> None:
         self._model = model
-        self._expects_report = expects_report
+        self._schema = schema
+        self._answer = Answer()
         self._last_message = ""
         self._last: Usage | None = None
         self._total: Usage | None = None
 
     def events(self, method: str, fields: Mapping[str, Any]) -> Iterator[Event]:
         item = fields.get("item") or {}
+        if method == "item/started" and item["type"] in _TOOL_ITEMS:
+            self._answer.tool_called()
         match method:
             case "item/agentMessage/delta":
                 yield Event(kind="text-delta", text=fields["delta"])
@@ -114,6 +118,7 @@ class _Reader:
                 yield Event(kind="tool-call", tool=item.get("tool") or item["type"], call_id=item["id"], text=arguments)
             case "item/completed" if item["type"] == "agentMessage":
                 self._last_message = item["text"]
+                self._answer.message(item["text"], item.get("phase"))
                 yield Event(kind="text", text=item["text"])
             case "item/completed" if item["type"] in _TOOL_ITEMS:
                 other = item.get("result") or item.get("contentItems") or item.get("error")
@@ -127,6 +132,7 @@ class _Reader:
                 # The notification repeats when only the rate limits have changed.
                 if total != self._total:
                     self._last, self._total = _usage(fields["tokenUsage"]["last"]), total
+                    self._answer.response_ended()
                     yield Event(kind="usage", usage=self._last, model=self._model)
             case "error" if fields.get("willRetry"):
                 yield Event(kind="retry", text=fields["error"]["message"])
@@ -141,11 +147,7 @@ class _Reader:
         elif turn["status"] != "completed":
             cause = str(error.get("codexErrorInfo"))
             failure = "limit" if "BudgetExceeded" in cause else "harness" if "sandboxError" in cause else "provider"
-        report = None
-        # The client never checks `output_schema`, and progress messages match it too: only the last one counts.
-        if self._expects_report and failure is None:
-            with suppress(ValueError):
-                report = json.loads(self._last_message)
+        report = self._answer.report(self._schema) if self._schema is not None and failure is None else None
         return Result(
             status=turn["status"],
             says_success=turn["status"] == "completed",

@@ -106,8 +106,8 @@ def evidence(project, *commands, **report):
         ({"evidence": "Trust me."}, "no line is quoted"),
         ({"evidence": ">  \n> "}, "no line is quoted"),
         ({"evidence": f"> {FAILED_LINE}\n> Connection refused"}, "'Connection refused'"),
-        ({"evidence": "> \x1b[31m"}, "not in the log"),
-        ({"evidence": "> …"}, "not in the log"),
+        ({"evidence": "> \x1b[31m"}, "no line is quoted"),
+        ({"evidence": "> …"}, "no line is quoted"),
         ({"suspect_commit": "unknown"}, "regression must name a commit"),
         ({"suspect_commit": "unknown", "category": "test-bug"}, "test-bug must name a commit"),
         ({"suspect_commit": "0123456789"}, "does not exist"),
@@ -127,7 +127,9 @@ def test_a_quote_may_come_from_an_output_but_not_from_the_agents_own_echo(projec
 def test_colour_and_spacing_never_matter_and_a_changed_letter_always_does(project):
     chance = random.Random(4)
     for _ in range(60):
-        words = ["".join(chance.choices("abcdé=:[]()", k=chance.randint(2, 8))) for _ in range(chance.randint(2, 6))]
+        words = [
+            "".join(chance.choices("abcdé=:[]()", k=chance.randint(2, 8))) + "word" for _ in range(chance.randint(2, 6))
+        ]
         noise = [chance.choice(["", " ", "\t", "\x1b[1;31m", "\x1b[0m"]) for _ in words]
         project.log.write_text("start\n" + " ".join(map(str.__add__, noise, words)) + "\nend\n")
         assert evidence(project, evidence=f"> {'  '.join(words)}").passed

@@ -8,10 +8,9 @@ from bakeoff.runs.record import Gate, Record
 from bakeoff.runs.turn import Turn
 from bakeoff.runs.workspace import Workspace
 from bakeoff.sdks.base import Task
-from bakeoff.triage import task
+from bakeoff.triage import sources, task
 from bakeoff.triage.agent import Bench
 from bakeoff.triage.case import Case
-from bakeoff.triage.gates import quotes
 
 _KEPT_PER_OUTPUT = 3000
 
@@ -24,7 +23,8 @@ def audit(bench: Bench, auditor: str, triage: Record, turn: Turn, case: Case) ->
             ending = "" if result.exit_code is None else f" (exit code {result.exit_code})"
             material.append(f"$ {calls.get(result.call_id, '')[:500]}{ending}\n{_shortened(result.text)}")
     # The evidence gate has found each of these, in parts that the shortening above may have dropped.
-    material.append("Lines checked to be in the log or an output:\n" + "\n".join(quotes(triage.report["evidence"])))
+    real = sources.check(triage.report["evidence"], turn, case).real
+    material.append("Lines checked to be in the log, a command or an output:\n" + "\n".join(real))
     prompt = task.prompt("audit", report=json.dumps(triage.report, indent=1), material="\n\n".join(material))
     # An empty folder of its own, so that whatever tools the SDK can't remove have nothing to work on.
     with Workspace() as empty:

@@ -6,11 +6,10 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
 
-from bakeoff.logs import reading as logs
 from bakeoff.runs.record import Gate
 from bakeoff.runs.turn import Turn
 from bakeoff.sdks.base import Limits
-from bakeoff.triage import snapshot, suspect
+from bakeoff.triage import quoting, snapshot, sources, suspect
 from bakeoff.triage.case import Case
 
 NEEDS_A_COMMIT = ("regression", "test-bug")
@@ -57,43 +56,21 @@ def with_resolved_commit(report: dict[str, Any], case: Case, repo: Path) -> dict
 
 
 def evidence(report: dict[str, Any], turn: Turn, case: Case, repo: Path) -> Gate:
-    quoted = quotes(report["evidence"])
-    faults = [] if quoted else ["no line is quoted"]
-    faults += [f"not in the log or any output: {quote!r}" for quote in _invented(quoted, turn, case.log)]
-    faults += _commit_faults(report, case, repo)
-    return _gate("evidence", faults, f"{len(quoted)} quoted line{'s' * (len(quoted) != 1)} found")
+    checked = sources.check(report["evidence"], turn, case)
+    faults, count = [*checked.faults, *_commit_faults(report, case, repo)], len(checked.real)
+    return _gate("evidence", faults, f"{count} quoted line{'s' * (count != 1)} found")
 
 
 def quotes(text: str) -> list[str]:
-    return [line.lstrip()[2:] for line in text.split("\n") if line.lstrip().startswith("> ") and line.strip() != ">"]
+    """The lines to show from a report's evidence, as written: those put forward as quotes, or else all of them."""
+    claimed = [quote.text for quote in quoting.find(text) if quote.claimed]
+    return claimed or [line.strip() for line in text.split("\n") if line.strip()]
 
 
 def is_test_run(command: str, test_command: str) -> bool:
     """The test command itself: with a pipe, `|| true` or a narrower selection, an exit code of 0 proves nothing."""
     pattern = rf"(cd [^\s;&|]+ && )?{re.escape(' '.join(test_command.split()))}( 2>&1)?"
     return bool(re.fullmatch(pattern, " ".join(command.split())))
-
-
-def _invented(quoted: list[str], turn: Turn, log: Path) -> list[str]:
-    asked = {event.call_id: logs.comparable(event.text) for event in turn.of("tool-call")}
-    outputs = [
-        (asked.get(event.call_id, ""), "\n".join(map(logs.comparable, event.text.split("\n"))))
-        for event in turn.of("tool-result")
-    ]
-
-    def printed(text: str) -> bool:
-        # What the agent typed itself, as in `echo`, is not evidence.
-        form = logs.comparable(text)
-        return bool(form) and any(form in output and form not in typed for typed, output in outputs)
-
-    # The excerpt numbers its lines and shortens long ones, and a quote may keep either mark.
-    readings = {
-        quote: [[quote], [part for part in re.sub(r"^\s*\d+: ", "", quote).split(logs.ELLIPSIS) if part.strip()]]
-        for quote in quoted
-    }
-    parts = {part for options in readings.values() for reading in options for part in reading}
-    missing = set(logs.missing_quotes(log, [part for part in parts if not printed(part)]))
-    return [quote for quote, options in readings.items() if not any(r and missing.isdisjoint(r) for r in options)]
 
 
 def _commit_faults(report: dict[str, Any], case: Case, repo: Path) -> Iterator[str]:

@@ -77,3 +77,11 @@ def test_a_line_written_by_a_tool_and_read_back_is_refused(project, results):
     report = project.report(evidence=f"> {line}")
     record = triage("codex", project, results, Write("notes.log", f"{line}\n"), "cat notes.log", report)
     assert record.status == "rejected" and "typed by the agent" in record.detail
+
+
+def test_an_agent_may_bisect_in_a_copy_and_leave_a_test_report(real_sdk, project, results):
+    copy = 'git clone -q . "$TMPDIR/copy" && cd "$TMPDIR/copy"'
+    bisect = f"({copy} && git bisect start HEAD HEAD~2 && git bisect run python -B test_calc.py)"
+    report = project.report(evidence=f"> {project.culprit[:7]}... is the first bad commit")
+    record = triage(real_sdk.name, project, results, bisect, "touch junit.xml", report)
+    assert record.status == "accepted", [record.detail, *(event.text for event in results.events(record.id))]

@@ -128,13 +128,19 @@ def test_a_bad_cell_is_named_by_row_and_column(read, column, text, cause):
         (f"{HEADER}\n{ROW},make", "row 2, column 7: 'make' is under no heading"),
         (f"{HEADER}\none,shop,main", "row 2, column log: the cell is empty"),
         (f'{HEADER},notes\n{ROW},"unclosed\n{ROW},', "row 2 is not valid CSV"),
-        (f"{HEADER}\n{ROW}".encode("utf-16"), "CSV UTF-8"),
-        (f"{HEADER}\né{ROW}".encode("cp1252"), "CSV UTF-8"),
+        (b"PK\x03\x04\x14\0\0\0\xff\x81[Content_Types].xml", "CSV UTF-8"),
         pytest.param(b"\n" * (MAX_FILE_BYTES + 1), "limit of 1 MB", id="too large"),
     ],
 )
 def test_a_bad_file_is_refused_with_the_cause(read, content, cause):
     assert cause in refusal(read, content)
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8", "utf-8-sig", "utf-16", "utf-16-le"])
+@pytest.mark.parametrize("word", ["é", "größe", "it’s–€5"])
+def test_the_encoding_makes_no_difference(read, encoding, word):
+    [case] = read(f"{HEADER}\r\n{ROW}\r\n".replace("pytest", f"pytest -k {word}").encode(encoding))
+    assert (case.id, case.test_command) == ("one", f"pytest -k {word}")
 
 
 @pytest.mark.parametrize("name", ["absent.csv", "shop"])

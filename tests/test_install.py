@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sysconfig
@@ -75,6 +76,23 @@ def test_the_workflows_pass_actionlint(bakeoff, tmp_path, name):
     assert (len(workflows), done.returncode, done.stdout) == (3, 0, "")
 
 
+def test_only_a_newer_failure_of_the_same_branch_cancels_a_triage():
+    workflow = yaml.safe_load((ROOT / "data/templates/workflows/bakeoff-triage.yml").read_text())
+    failure = {"conclusion": "failure", "workflow_id": "1", "head_repository.full_name": "a/b", "head_branch": "main"}
+
+    def group(changes):
+        run = failure | changes
+        return re.sub(r"\$\{\{ github.event.workflow_run.(\S+) }}", lambda name: run[name[1]], template)
+
+    template = workflow["concurrency"]["group"]
+    assert group({"id": "2", "head_sha": "newer"}) == group({})
+    for other in ({"conclusion": "success"}, {"head_repository.full_name": "fork/b"}, {"head_branch": "next"}):
+        assert group(other) != group({})
+    job = workflow["jobs"]["triage"]
+    [seconds] = re.findall(r"--timeout (\d+)", "".join(step.get("run", "") for step in job["steps"]))
+    assert job["timeout-minutes"] * 60 > 4 * int(seconds)
+
+
 def test_the_triage_workflow_is_narrow_and_its_command_works(real_sdk, bakeoff, project, vendor, tmp_path, scratch):
     bakeoff("init", tmp_path, f"--sdk={real_sdk.name}")
     text = (tmp_path / ".github/workflows/bakeoff-triage.yml").read_text()
@@ -90,6 +108,9 @@ def test_the_triage_workflow_is_narrow_and_its_command_works(real_sdk, bakeoff, 
     variables = {name: value for name, value in server.variables.items() if not name.endswith("_KEY")}
     variables |= {name: server.key for name, value in step["env"].items() if "secrets." in value}
     variables |= {"SETUP_COMMAND": "true", "TEST_COMMAND": project.test_command}
+    variables["GITHUB_STEP_SUMMARY"] = str(tmp_path / "summary.md")
     variables["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
     subprocess.run(["bash", "-ec", step["run"]], cwd=tmp_path, env=environment(scratch, **variables), check=True)
     assert json.loads((tmp_path / "results/triage.json").read_text())["suspect_commit"] == project.culprit
+    summary = (tmp_path / "summary.md").read_text()
+    assert "## Triage: regression" in summary and project.culprit in summary and server.key not in summary

@@ -22,7 +22,7 @@ jobs:
         run: |
           sudo apt-get update
           sudo apt-get install --yes bubblewrap socat
-          # Ubuntu 24.04 forbids the user namespaces that both sandboxes need.
+          # Ubuntu 24.04 forbids the user namespaces that the sandboxes need.
           if [ -e /proc/sys/kernel/apparmor_restrict_unprivileged_userns ]; then
             sudo sysctl --write kernel.apparmor_restrict_unprivileged_userns=0
           fi
@@ -46,7 +46,7 @@ jobs:
         run: |
           sudo apt-get update
           sudo apt-get install --yes bubblewrap socat
-          # Ubuntu 24.04 forbids the user namespaces that both sandboxes need.
+          # Ubuntu 24.04 forbids the user namespaces that the sandboxes need.
           if [ -e /proc/sys/kernel/apparmor_restrict_unprivileged_userns ]; then
             sudo sysctl --write kernel.apparmor_restrict_unprivileged_userns=0
           fi

@@ -9,8 +9,15 @@ permissions:
   actions: read
   contents: read
 
+# This workflow starts after every run, so the group names more than the branch: only a newer failure of the same
+# workflow, on the same branch of the same repository, cancels a triage. A green run or a fork's run does not.
 concurrency:
-  group: triage-${{ github.event.workflow_run.head_branch }}
+  group: >-
+    triage
+    ${{ github.event.workflow_run.conclusion }}
+    ${{ github.event.workflow_run.workflow_id }}
+    ${{ github.event.workflow_run.head_repository.full_name }}
+    ${{ github.event.workflow_run.head_branch }}
   cancel-in-progress: true
 
 jobs:
@@ -20,13 +27,14 @@ jobs:
       github.event.workflow_run.conclusion == 'failure' &&
       github.event.workflow_run.head_repository.full_name == github.repository
     runs-on: ubuntu-latest
-    timeout-minutes: 20
+    # --timeout, below, applies to each of the set-up, the rehearsal, the agent and the verification.
+    timeout-minutes: 50
     steps:
       - name: Get the sandboxes working
         run: |
           sudo apt-get update
           sudo apt-get install --yes bubblewrap socat
-          # Ubuntu 24.04 forbids the user namespaces that both sandboxes need.
+          # Ubuntu 24.04 forbids the user namespaces that the sandboxes need.
           if [ -e /proc/sys/kernel/apparmor_restrict_unprivileged_userns ]; then
             sudo sysctl --write kernel.apparmor_restrict_unprivileged_userns=0
           fi
@@ -42,21 +50,25 @@ jobs:
         env:
           GH_TOKEN: ${{ github.token }}
           RUN_ID: ${{ github.event.workflow_run.id }}
+          ATTEMPT: ${{ github.event.workflow_run.run_attempt }}
         run: |
-          gh run view "$RUN_ID" --repo "$GITHUB_REPOSITORY" --log-failed > ci.log
+          gh run view "$RUN_ID" --repo "$GITHUB_REPOSITORY" --attempt "$ATTEMPT" --log-failed > ci.log
           # gh sometimes prints nothing for the failed steps alone.
-          [ -s ci.log ] || gh run view "$RUN_ID" --repo "$GITHUB_REPOSITORY" --log > ci.log
+          bakeoff excerpt ci.log > /dev/null ||
+            gh run view "$RUN_ID" --repo "$GITHUB_REPOSITORY" --attempt "$ATTEMPT" --log > ci.log
       - uses: actions/checkout@v5
         with:
           ref: ${{ github.event.workflow_run.head_sha }}
           path: repo
-          fetch-depth: 50
+          # The verdict is checked by running earlier commits. 0 fetches them all.
+          fetch-depth: 500
           persist-credentials: false
       - name: Triage
         env:
           SECRET: here
           BAKEOFF_CI_RUN_ID: ${{ github.event.workflow_run.id }}
-          # EDIT: how to install your project and run its tests. Neither command sees the secret.
+          # EDIT: how to install your project and run its tests.
+          # Both commands run in a sandbox, without the secret. Only the set-up has the network.
           SETUP_COMMAND: python3 -m venv .venv && .venv/bin/pip install --editable . pytest
           TEST_COMMAND: .venv/bin/python -m pytest
         run: >-

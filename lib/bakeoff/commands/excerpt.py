@@ -1,8 +1,13 @@
+import os
 from pathlib import Path
 
+from bakeoff.inert import without_ci_commands
 from bakeoff.logs.excerpt import excerpt
 
 
 def main(log: str) -> int:
-    print(excerpt(Path(log)))
+    text = excerpt(Path(log))
+    # Elsewhere a log's `##[error]` is only text, and is shown as the agent sees it.
+    in_ci = any(name in os.environ for name in ("GITHUB_ACTIONS", "TF_BUILD", "TEAMCITY_VERSION"))
+    print(without_ci_commands(text) if in_ci else text)
     return 0

@@ -1,31 +1,44 @@
-"""Which commits a CI log says were checked out."""
+"""Which commits a CI log says were checked out.
+
+Tests run git too, so git's own words count only just after a line that the CI service alone writes.
+"""
 
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from bakeoff.logs import reading
 
-_ID = r"[0-9a-f]{7,64}"
-# Tests run git too, so git's own words count only beside a line that the CI service alone writes.
-_GITHUB = re.compile(rf"""\n\[command\][^\n]{{0,200}}git(?:\.exe)?"? log -1 --format='?%H'?\n'?({_ID})'?(?=\n)""")
-_GITLAB = re.compile(rf"\nChecking out ({_ID}) as [^\n]{{1,300}}\.\.\.(?=\n)")
-_JENKINS = re.compile(rf"\nChecking out Revision ({_ID}) \(")
-_HEAD_IS_NOW = rf"\nHEAD is now at ({_ID})\b"
-_BUILDKITE = re.compile(
-    rf"\n~~~ Preparing working directory(?:\n(?!(?:~~~|---|\+\+\+) |HEAD is now at |Entering ')[^\n]*+){{0,2000}}+"
-    rf"(?:\n(?!(?:~~~|---|\+\+\+) )[^\n]*+){{0,2000}}?\n[$>] git checkout [^\n]*+"
-    rf"(?:\n(?![$>] |(?:~~~|---|\+\+\+) )[^\n]*+){{0,40}}?{_HEAD_IS_NOW}"
+_ID = r"([0-9a-f]{7,64})\b"
+_MOST_COMMITS = 100
+
+
+class _Step(NamedTuple):
+    """The first line that matches `commit`, within `reach` lines after one that matches `start`, names the commit."""
+
+    start: str
+    commit: str
+    reach: int
+    is_ours: bool = True
+
+
+_STEPS = (
+    # GitHub's actions/checkout.
+    _Step(r"""\[command\].{0,200}git(?:\.exe)?"? log -1 --format='?%H'?$""", rf"'?{_ID}'?$", reach=1),
+    # Buildkite, where a plugin is checked out in a section of its own.
+    _Step(r"~~~ Preparing working directory", rf"(?:[$>] git checkout -f|HEAD is now at) {_ID}", reach=2000),
+    # CircleCI.
+    _Step(r"Checking out (?:branch|tag)$", rf"HEAD is now at {_ID}", reach=8),
+    # A Jenkins shared library.
+    _Step(r"Loading library \S+@", rf"Checking out Revision {_ID}", reach=200, is_ours=False),
 )
-_CIRCLECI = re.compile(rf"\nChecking out (?:branch|tag)(?:\n(?!HEAD is now at )[^\n]*+){{0,8}}+{_HEAD_IS_NOW}")
-_STEPS = {
-    "log -1 --format=": _GITHUB,
-    "Checking out Revision ": _JENKINS,
-    "Checking out ": _GITLAB,
-    "Preparing working directory": _BUILDKITE,
-    "HEAD is now at ": _CIRCLECI,
-}
-_OVERLAP_CHARS = 50_000
+_STEP_START = re.compile("|".join(f"({step.start})" for step in _STEPS))
+_NEXT_SECTION = ("~~~ ", "--- ", "+++ ", "[Pipeline] node")
+#: GitLab and Jenkins say it in one line.
+_ANNOUNCED = re.compile(rf"Checking out (?:{_ID} as .+\.\.\.$|Revision {_ID} \()")
+#: A block with none of these is not worth cleaning.
+_HINTS = ("log -1 --format=", "Preparing working directory", "Checking out ", "Loading library ")
 
 
 def checked_out(log: Path) -> list[str]:
@@ -34,17 +47,25 @@ def checked_out(log: Path) -> list[str]:
     for commit in _named(log):
         if not any(known.startswith(commit) or commit.startswith(known) for known in commits):
             commits.append(commit)
-            if len(commits) == 100:
+            if len(commits) == _MOST_COMMITS:
                 break
     return commits
 
 
 def _named(log: Path) -> Iterator[str]:
-    tail = ""
-    for _, block in reading.blocks(log):
-        raw = f"{tail}\n{block}"
-        tail = raw[-_OVERLAP_CHARS:]
-        if patterns := [pattern for words, pattern in _STEPS.items() if words in raw]:
-            text = reading.clean(raw) + "\n"
-            found = [(match.start(1), match[1]) for pattern in patterns for match in pattern.finditer(text)]
-            yield from (commit for _, commit in sorted(found))
+    step, last_number = None, 0
+    for first_number, block in reading.blocks(log):
+        if first_number > last_number and not any(hint in block for hint in _HINTS):
+            continue
+        for number, line in reading.lines_of([(first_number, block)]):
+            if number > last_number or line.startswith(_NEXT_SECTION):
+                step = None
+            if started := _STEP_START.match(line):
+                step = _STEPS[(started.lastindex or 1) - 1]
+                last_number = number + step.reach
+            elif step and (named := re.match(step.commit, line)):
+                if step.is_ours:
+                    yield named[1]
+                step = None
+            elif announced := _ANNOUNCED.match(line):
+                yield announced[1] or announced[2]

@@ -66,7 +66,11 @@ class _Survey(NamedTuple):
 
 def excerpt(path: Path) -> str:
     """At most 200 lines and 40 kB of the log, in order, each as `N: text`. A log that fits is given whole."""
-    reading.check_log(path)
+    with reading.checked_text(path) as text:
+        return _excerpt(text)
+
+
+def _excerpt(path: Path) -> str:
     opening = [_numbered(*line) for line in islice(_lines_that_could_fit(path), MAX_LINES + 1)]
     if len(opening) <= MAX_LINES and sum(map(_size, opening)) <= MAX_BYTES:
         return "\n".join(opening)
@@ -85,7 +89,7 @@ def excerpt(path: Path) -> str:
 
 def _lines_that_could_fit(path: Path) -> Iterator[tuple[int, str]]:
     """The log's lines, up to and including the first that is too long for any excerpt."""
-    for number, text in reading.lines(path):
+    for number, text in reading.lines_of(reading.text_blocks(path)):
         yield number, text
         if len(text) > MAX_BYTES:
             return
@@ -116,7 +120,7 @@ def _shown(raw_line: str) -> str:
 def _survey(path: Path) -> _Survey:
     size = max(path.stat().st_size, 1)
     signals, step_starts, last_number = [], [], 0
-    for first_number, block in reading.blocks(path):
+    for first_number, block in reading.text_blocks(path):
         raw_lines = block.split("\n")
         last_number = first_number + len(raw_lines) - 1
         allowance = _CLASSIFIED_CHARS * max(len(block), min(size, reading.BLOCK_CHARS)) // size
@@ -244,7 +248,7 @@ def _neighbourhood(number: int, reach: _Reach) -> range:
 
 def _read(path: Path, numbers: set[int]) -> dict[int, str]:
     texts = {}
-    for first_number, block in reading.blocks(path):
+    for first_number, block in reading.text_blocks(path):
         block_numbers = range(first_number, first_number + block.count("\n") + 1)
         if wanted := [number for number in numbers if number in block_numbers]:
             raw_lines = block.split("\n")

@@ -7,28 +7,42 @@ import re
 import shutil
 import stat
 from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TextIO
 
 from bakeoff.errors import InputError
+from bakeoff.logs.formats import as_text_file, open_text
 
-MAX_LOG_BYTES = 500_000_000
 BLOCK_CHARS = 1_000_000
 ELLIPSIS = "…"
 
 # Each pattern starts with a literal, which `re` finds far faster than it tries `^` or an alternation at every position.
-_COLOUR = re.compile(r"\x1b(?:\[[0-?]{0,64}+[@-~]|\][^\x07\x1b\n]{0,2000}+(?:\x07|\x1b\\)|\([AB0]|[78=>])")
+_COLOUR = re.compile(
+    r"""\x1b(?:
+        \[8mha:[\w+/=]{0,20000}+\x1b\[0m  # Jenkins hides its own notes in the text
+      | \[[0-?]{0,64}+[@-~]
+      | [\]_P][^\x07\x1b\n]{0,2000}+(?:\x07|\x1b\\)  # links, titles, and Buildkite's timestamps
+      | \([AB0] | [78=>]
+    )""",
+    re.VERBOSE,
+)
+_GITLAB_SECTION = re.compile(r"section_(?:start|end):\d{1,12}:[\w.-]{1,200}+(?:\[[^\]\n]{0,200}+\])?(?:\r|(?=\n)|\Z)")
 # gh spells ESC as `^[`. Only the usual final letters count, because a regex such as `^[[:alpha:]]` looks much the same.
 _SPELLED_COLOUR = re.compile(r"\^\[\[[0-9;?]{0,64}+[mKGJAhl]")
 _UNFINISHED_COLOUR = re.compile(r"(?:\x1b|\^\[?)(?:\[[0-?]{0,64})?\Z")
 _PREFIX = re.compile(
     r"""\n(?=[^\n]{6})(?:
-        (?:[^\t\n]{0,300}+\t[^\t\n]{0,300}+\t)? \d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d{1,9})?Z(?:[ ]|(?!\S))
+        (?:[^\t\n]{0,300}+\t[^\t\n]{0,300}+\t)? \d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d{1,9})?Z
+        (?:(?<=\.\d{6}Z)[ ][0-9a-f]{2}[OE](?:[ +]|(?!\S)) | [ ] | (?!\S))  # GitLab adds the stream
+      | \[\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d{1,9})?Z\](?:[ ]|(?!\S))  # Jenkins and Buildkite
+      | \d\d:\d\d:\d\d[ ][ ]  # Jenkins's console page
         # With no timestamp, only GitHub's own step names tell a prefix from output with tabs, such as go test's.
       | [^\t\n]{1,300}+\t(?:UNKNOWN[ ]STEP|Run[ ][^\t\n]{1,300}+)\t
     )""",
     re.VERBOSE,
 )
+_MEMBER_HEADING = re.compile(r"==> [^\n]{1,1000} <==\n")
 _OVERWRITTEN = re.compile(r"\n[^\n]*\r(?=[^\S\r\n]*+\S)")
 _BLANK_REDRAWS = re.compile(r"\r[^\n]*")
 # The last three are the Unicode line and paragraph separators and the byte-order mark.
@@ -38,31 +52,42 @@ _CONTROLS = [
 
 
 def check_log(path: Path) -> None:
-    """Raise InputError unless `path` is a readable file of at most 500 MB with some text in it."""
+    """Raise InputError unless `path` is a readable log of at most 500 MB with some text in it."""
+    with checked_text(path):
+        pass
+
+
+@contextmanager
+def checked_text(path: Path) -> Iterator[Path]:
+    """The checked log as a file of UTF-8 lines, for a caller that reads it more than once."""
     name = repr(str(path))
-    try:
-        status = path.stat()
-        if not stat.S_ISREG(status.st_mode):
-            raise InputError(f"The log {name} is not a regular file: save the failed job's log as one and give that.")
-        if status.st_size > MAX_LOG_BYTES:
-            raise InputError(f"The log {name} is over 500 MB: give only the failed job's log, or its last part.")
-        has_text = any(piece.strip() for piece in _plain_pieces(path))
-    except FileNotFoundError:
-        raise InputError(
-            f"The log {name} does not exist: check the path, or save one with `gh run view --log-failed`."
-        ) from None
-    except OSError as error:
-        raise InputError(f"The log {name} can't be read ({error.strerror}): check its path and permissions.") from None
-    if not has_text:
-        raise InputError(
-            f"The log {name} is empty: `gh run view --log-failed` sometimes prints nothing, "
-            "so try `gh run view --log` or download the log from the run's page."
-        )
+    with ExitStack() as cleanup:
+        try:
+            if not stat.S_ISREG(path.stat().st_mode):
+                raise InputError(
+                    f"The log {name} is not a regular file: save the failed job's log as one and give that."
+                )
+            text = cleanup.enter_context(as_text_file(path))
+            has_text = any(_says_something(piece) for piece in _plain_pieces(text))
+        except FileNotFoundError:
+            raise InputError(
+                f"The log {name} does not exist: check the path, or save one with `gh run view --log-failed`."
+            ) from None
+        except OSError as error:
+            raise InputError(
+                f"The log {name} can't be read ({error.strerror}): check its path and permissions."
+            ) from None
+        if not has_text:
+            raise InputError(
+                f"The log {name} is empty: `gh run view --log-failed` sometimes prints nothing, "
+                "so try `gh run view --log` or download the log from the run's page."
+            )
+        yield text
 
 
 def copy_as_text(log: Path, target: Path) -> Path:
     """Write the log as the UTF-8 text that we read, with the line numbers of the excerpt."""
-    with _open(log) as text, target.open("w", encoding="utf-8", newline="") as copy:
+    with as_text_file(log) as plain, open_text(plain) as text, target.open("w", encoding="utf-8", newline="") as copy:
         shutil.copyfileobj(text, copy, BLOCK_CHARS)
     return target
 
@@ -78,17 +103,27 @@ def clean(line: str) -> str:
 
 def lines(path: Path) -> Iterator[tuple[int, str]]:
     """Each line's number, as an editor counts, and its cleaned text."""
-    for first_number, block in blocks(path):
+    return lines_of(blocks(path))
+
+
+def lines_of(raw_blocks: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+    for first_number, block in raw_blocks:
         yield from enumerate(clean(block + "\n").split("\n"), first_number)
 
 
 def blocks(path: Path) -> Iterator[tuple[int, str]]:
+    """The `text_blocks` of a log in any format."""
+    with as_text_file(path) as text:
+        yield from text_blocks(text)
+
+
+def text_blocks(path: Path) -> Iterator[tuple[int, str]]:
     """Runs of whole, uncleaned lines joined by LF, each run with the number of its first line.
 
     A line longer than BLOCK_CHARS may lose its middle, which is what bounds the memory.
     """
     number = 1
-    with _open(path) as log:
+    with open_text(path) as log:
         while block := log.read(BLOCK_CHARS):
             if not block.endswith("\n"):
                 block += _rest_of_line(log)
@@ -110,7 +145,7 @@ def missing_quotes(path: Path, quotes: Iterable[str]) -> list[str]:
     overlap = max(map(len, sought), default=0)
     window = ""
     # The log keeps its prefixes here, so a quote also matches with part of one, or with its tabs turned into spaces.
-    for piece in _plain_pieces(path):
+    for piece in _plain_pieces_of_log(path):
         if found == sought:
             break
         # NUL, which plain text never has, stands in for LF so that no quote can match across two lines.
@@ -119,8 +154,13 @@ def missing_quotes(path: Path, quotes: Iterable[str]) -> list[str]:
     return [quote for quote, form in forms if form not in found]
 
 
-def _open(path: Path) -> TextIO:
-    return path.open(encoding="utf-8", errors="replace", newline="\n")
+def _says_something(piece: str) -> bool:
+    return bool(_MEMBER_HEADING.sub("", _without_prefixes(piece)).strip())
+
+
+def _plain_pieces_of_log(path: Path) -> Iterator[str]:
+    with as_text_file(path) as text:
+        yield from _plain_pieces(text)
 
 
 def _rest_of_line(log: TextIO) -> str:
@@ -137,7 +177,7 @@ def _rest_of_line(log: TextIO) -> str:
 def _plain_pieces(path: Path) -> Iterator[str]:
     """The whole log without colour codes and control characters, in pieces that may end inside a line."""
     held_back = ""
-    with _open(path) as log:
+    with open_text(path) as log:
         while fresh := log.read(BLOCK_CHARS):
             piece = held_back + fresh + log.readline(BLOCK_CHARS)
             unfinished = _UNFINISHED_COLOUR.search(piece[-70:])
@@ -156,6 +196,6 @@ def _plain(text: str) -> str:
 
 
 def _without_prefixes(text: str) -> str:
-    if "\t" not in text and "Z" not in text:
+    if "\t" not in text and ":" not in text:
         return text
-    return _PREFIX.sub("\n", "\n" + text)[1:]
+    return _GITLAB_SECTION.sub("", _PREFIX.sub("\n", "\n" + text)[1:])

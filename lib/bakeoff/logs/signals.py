@@ -23,6 +23,7 @@ KEYWORDS = (
     *("unauthori", "forbidden", "rate limit", "out of memory", "no space", "no such", "not found", "not set"),
     *("cannot", "could not", "unable to", "invalid", "missing", "expired", "vulnerab", "exit code", "exit status"),
     *("exited with", "_____ ", "✕", "✗", "✖", "✘", "×", "●", "❌", "complete job name"),
+    *("buildproblem", "bail out", "broken", "timedout"),
 )
 _PLAINEST_KEYWORDS = ("error", "fail", "fatal", "panic", "exception")
 
@@ -30,7 +31,7 @@ _PLAINEST_KEYWORDS = ("error", "fail", "fatal", "panic", "exception")
 _PASSED = re.compile(
     r"""^\s*+(?:ok\b | PASS\b | [✓✔√] | ---\ (?:PASS|SKIP) | ===\ (?:RUN|PAUSE|CONT) | \#\ Subtest:)
       | (?:^|\ )(?:PASSED|SKIPPED|XFAIL|XPASS)(?:\ |$) | \((?:pass|skip)\)
-      | \.\.\.\ (?:ok|skipped|ignored|expected)\b""",
+      | \.\.\.\ (?:ok|skipped|ignored|expected)\b | \#\#teamcity\[test(?:Suite)?(?:Started|Finished|Ignored)""",
     re.VERBOSE,
 )
 _ROUTINE = re.compile(
@@ -38,13 +39,30 @@ _ROUTINE = re.compile(
 )
 _WARNING = re.compile(r"warn(?:ing)?\b|deprecated")
 
+# Output meant for a program, not a reader, marks a failure by the name of a command or a tag, or by a field's value.
+# These are tried first, on the line in lower case.
+_FIELD = r"""\b(?:{names})\\?["']?\ ?[:=]\ ?\\?["']?(?:\w{{1,12}}[:._-]?)??(?:{values})(?![\w-])"""
+_OUTCOME_FIELDS = "action|event|status|outcome|result|state|conclusion|type"
+_MARKUP = re.compile(r"""\#\#\w{1,20}\[ | ^::\w | ^\[?\{ | ^"\w+": | ^< | \w=""", re.VERBOSE)
+_IN_MARKUP = {
+    Kind.STEP_FAILED: r"\#\#vso\[task\.complete\ [^\]]{0,80}result=failed",
+    Kind.FAILED_TEST: r"""
+        \#\#\w{1,20}\[[\w.]{0,30}fail | <(?:\w{1,20}:)?(?:rerun|flaky)?(?:fail(?:ed|ure)?|error)(?:[\s>/:]|$) |"""
+    + _FIELD.format(names=_OUTCOME_FIELDS, values="fail(?:ed|ure)?|broken|timedout"),
+    Kind.ERROR: r"\#\#\w{1,20}\[[\w.]{0,30}(?:error|problem) | ^::error\b |"
+    + _FIELD.format(names=f"{_OUTCOME_FIELDS}|level|severity", values="error(?:ed)?|fatal"),
+}
+_MARKUP_PATTERNS = {kind: re.compile(pattern, re.VERBOSE) for kind, pattern in _IN_MARKUP.items()}
+
 # Each kind has a pattern for the line as written and one for it in lower case, which is faster than ignoring case.
 # The first kind to match wins. Callers clip the line, and no pattern nests unbounded repeats.
 _AS_WRITTEN = {
-    Kind.STEP_FAILED: r"^(?:\#\#\[error\] | ERROR:\ Job\ failed | Exited\ with\ code | ERROR:\ script\ returned)",
+    Kind.STEP_FAILED: r"""^(?:\#\#\[error\] | ERROR:\ Job\ failed | Exited\ with\ code | ERROR:\ script\ returned
+      | Finished:\ (?:FAILURE|UNSTABLE) | .{0,2}Error:\ The\ command\ exited\ with)""",
     Kind.JOB_NAME: r"^Complete\ job\ name:",
     Kind.FAILED_TEST: r"""
         FAIL(?:ED|URE)?\b | not\ ok\b | \(fail\) | \.\.\.\ ?(?:Failed|ERROR)\b | \*\*\*(?:Failed|Timeout|Exception)
+      | ^Bail\ out! | ^failure:\ \S
       | <<<\ ERROR | ^(?:[✕✗✖✘×❌] | ●(?!\ Console) | _{3,}+\ \S | ERROR:?\ \S+(?:::|\ \(\w+\.) | Failed\ \w+\.\w)""",
     Kind.ERROR: r"""
         (?:Error|Exception|Failure)(?:\ \[\w{1,40}\])?(?::|$) | ERR(?:OR\b|!|_[A-Z]) | FATAL\b | DATA\ RACE
@@ -95,6 +113,10 @@ def classify(text: str) -> Kind | None:
     """What a cleaned line reports, or None if it reports no trouble."""
     text = " ".join(text.split())
     lowered = text.lower()
+    if _MARKUP.search(text) and not _PASSED.search(text):
+        for marked, pattern in _MARKUP_PATTERNS.items():
+            if pattern.search(lowered):
+                return marked
     kind = next((kind for kind, lower, pattern in _PATTERNS if pattern.search(lowered if lower else text)), None)
     if kind in (None, Kind.STEP_FAILED, Kind.JOB_NAME):
         return kind

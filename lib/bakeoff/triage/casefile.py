@@ -10,6 +10,8 @@ from contextlib import contextmanager, suppress
 from itertools import islice
 from pathlib import Path
 
+import chardet
+
 from bakeoff.errors import InputError
 from bakeoff.git import git, require_repository, resolve_commit
 from bakeoff.logs.reading import check_log
@@ -20,6 +22,8 @@ REQUIRED_COLUMNS = ("id", "repo", "commit", "log", "test_command", "category")
 OPTIONAL_COLUMNS = ("suspect_commit", "setup_command")
 
 _ROWS_SEARCHED_FOR_HEADER = 100
+#: What spreadsheets and PowerShell save. A few accents are too little to tell one-byte encodings apart.
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 _SEPARATORS = ",;\t|"
 _REFORMATTED_NUMBER = re.compile(r"\d[\d.,]*E[+-]\d+|\d+([.,'\s]\d+)+", re.IGNORECASE)
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
@@ -52,9 +56,10 @@ def _read_text(path: Path) -> str:
             raise InputError("there is no such file. Give the path of a CSV file of cases.")
         if path.stat().st_size > MAX_FILE_BYTES:
             raise InputError("the file is over the limit of 1 MB. Give the paths of logs, not their text, or split it.")
-        return path.read_text(encoding="utf-8-sig")
+        found = chardet.detect(path.read_bytes(), max_bytes=MAX_FILE_BYTES, include_encodings=_ENCODINGS)
+        return path.read_text(encoding=found["encoding"] or "utf-8")
     except UnicodeDecodeError:
-        raise InputError('the file is not UTF-8 text. Save it as "CSV UTF-8".') from None
+        raise InputError('the file is not text in an encoding that we know. Save it as "CSV UTF-8".') from None
     except OSError as error:
         raise InputError(f"the file can't be read ({error.strerror}). Check its path and permissions.") from None
 

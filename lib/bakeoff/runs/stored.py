@@ -8,6 +8,7 @@ from typing import TypeVar
 from pydantic import BaseModel, ValidationError
 
 from bakeoff.errors import InputError
+from bakeoff.inert import well_formed
 
 FORMAT = 1
 
@@ -40,7 +41,7 @@ def write_atomically(path: Path, text: str) -> None:
     partial = path.with_name(f".{path.name}.{os.urandom(4).hex()}.partial")
     try:
         with partial.open("w", encoding="utf-8", newline="") as file:
-            file.write(text)
+            file.write(well_formed(text))
             file.flush()
             os.fsync(file.fileno())
         partial.replace(path)

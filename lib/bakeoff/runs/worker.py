@@ -12,6 +12,9 @@ from collections import Counter
 from contextlib import suppress
 from typing import Any
 
+from pydantic_core import to_json
+
+from bakeoff.inert import well_formed
 from bakeoff.sdks.base import Driver
 from bakeoff.sdks.events import Emit, Event, Failure, Result
 from bakeoff.sdks.native import UnsupportedOption
@@ -35,7 +38,7 @@ def main(commands_fd: int, events_fd: int) -> None:
                 return
             streamed[event.call_id] += len(event.text)
         event.time = round(time.monotonic() - started, 4)
-        line = event.model_dump_json(exclude_defaults=True, fallback=repr).encode() + b"\n"
+        line = _as_json(event).encode() + b"\n"
         with lock:
             events.write(line)
             events.flush()
@@ -64,6 +67,12 @@ def main(commands_fd: int, events_fd: int) -> None:
         except Exception as error:
             emit(_failed(error))
     driver.close()
+
+
+def _as_json(event: Event) -> str:
+    """An agent's text can hold half of a surrogate pair, which pydantic would refuse to write."""
+    fields = well_formed(event.model_dump(exclude_defaults=True))
+    return to_json(fields, fallback=lambda value: well_formed(repr(value)), inf_nan_mode="null").decode()
 
 
 def _listen(commands: Any, driver: Driver, turns: queue.SimpleQueue[Any], emit: Emit) -> None:

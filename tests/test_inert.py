@@ -10,6 +10,7 @@ from support import a_finding, a_record, findings
 
 from bakeoff.commands import terminal
 from bakeoff.inert import fenced, inline, printable
+from bakeoff.report.decision import Choice, Decision
 from bakeoff.report.findings import Findings
 from bakeoff.runs.record import CheckRun, Gate, Verification
 from bakeoff.triage import actions
@@ -92,6 +93,12 @@ def test_a_verdict_comes_with_its_verification_and_nothing_live(write):
 
 def test_the_matrix_has_nothing_live():
     markdown = Findings(findings(a_finding(question=HOSTILE))).markdown()
+    assert "octocat" in markdown and live_parts(markdown) == []
+
+
+def test_the_decision_record_has_nothing_live():
+    cells = findings(a_finding(outcome="with-setup", detail=HOSTILE))
+    markdown = Decision(Choice.of("sessions.resume"), cells).markdown()
     assert "octocat" in markdown and live_parts(markdown) == []
 
 

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from support import FAILED_LINE, steps
+from support import FAILED_LINE, require_sandbox, steps
 
 from bakeoff.offline.steps import Say
 
@@ -30,3 +30,9 @@ def test_in_other_words(real_sdk, project, results, vendor, bakeoff, planned):
     [record] = results.records()
     assert (code, record.status) == (1, "no-report"), record.detail
     assert record.cost_usd > 0 and "\x1b" not in out + errors and saved_text(results)
+
+
+def test_through_cursors_client(project, results):
+    model = steps(project.test_command, project.report(next_step=HALF))
+    [record] = project.triage(require_sandbox("cursor"), results, scripted=model)
+    assert (record.status, record.report["next_step"]) == ("accepted", "cut \ufffd here \x1b[2J")

@@ -11,8 +11,10 @@ import pytest
 
 from bakeoff.errors import InputError
 from bakeoff.git import git, resolve_commit
-from bakeoff.triage import golden
+from bakeoff.triage import flow, golden
+from bakeoff.triage.agent import Settings
 from bakeoff.triage.case import CATEGORIES
+from bakeoff.triage.cases import golden_case
 
 DEFINITIONS = {case_id: golden.definition(case_id) for case_id in golden.case_ids()}
 
@@ -74,6 +76,16 @@ def test_the_culprit_breaks_the_tests_and_reversing_it_mends_them(case, tmp_path
     git(tmp_path, "apply", "-R", stdin=git(tmp_path, "show", case.suspect_commit).encode())
     git(tmp_path, "commit", "--all", "--message=Reverse the culprit")
     assert passes(case, "HEAD", repo=tmp_path)
+
+
+@cases_in("regression", "test-bug")
+def test_the_script_finds_the_culprit_by_running(real_sdk, case, results):
+    fix = case.id in CATEGORIES
+    records = flow.triage(real_sdk, golden_case(case.id), Settings(fix=fix), results)
+    assert [(record.status, record.detail) for record in records] == [("accepted", "")] * (1 + fix)
+    report = records[0].report
+    assert (report["category"], report["suspect_commit"]) == (case.category, case.suspect_commit)
+    assert f"at {case.suspect_commit[:10]}, and not at its parent" in report["evidence"]
 
 
 @cases_in("regression")

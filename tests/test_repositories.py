@@ -50,7 +50,7 @@ def test_a_detached_head_hides_later_commits(project, results):
 
 def test_a_shallow_clone_works_and_says_so(project, results, tmp_path):
     project.commit("More", {"README.md": "Adds two numbers.\n"})
-    git(tmp_path, "clone", "--quiet", "--depth=3", "--no-local", str(project.repo), "shallow")
+    git(tmp_path, "clone", "--quiet", "--depth=4", "--no-local", str(project.repo), "shallow")
     project.repo = tmp_path / "shallow"
     [record] = project.triage(ANY_SDK, results)
     assert record.verdict == "regression" and "shallow" in record.notes[0]

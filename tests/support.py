@@ -74,6 +74,21 @@ class Project:
         return ["triage", *(f"--{name}={value}" for name, value in given.items()), f"--out={results.path}"]
 
 
+def printed(results, record):
+    """Everything that the agent's tools gave back."""
+    return "\n".join(event.text for event in results.events(record.id) if event.kind == "tool-result")
+
+
+def path_without(folder, *programs):
+    """A PATH like the present one, on a machine that lacks these programs."""
+    folder.mkdir()
+    for entry in filter(os.path.isdir, ("/usr/local/bin", "/usr/bin", "/bin")):
+        for program in Path(entry).iterdir():
+            if program.name not in programs and not (folder / program.name).is_symlink():
+                (folder / program.name).symlink_to(program)
+    return os.pathsep.join([str(Path(sys.executable).parent), str(folder)])
+
+
 def steps(*planned):
     """A model that takes these steps in each session, and then ends its turn. A text is a command."""
 

@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from bakeoff.errors import InputError
-from bakeoff.git import git, resolve_commit
+from bakeoff.git import LOCAL, git, resolve_commit
 from bakeoff.triage import flow, golden
 from bakeoff.triage.agent import Settings
 from bakeoff.triage.case import CATEGORIES
@@ -72,7 +72,7 @@ def test_the_culprit_breaks_the_tests_and_reversing_it_mends_them(case, tmp_path
     assert passes(case, f"{case.suspect_commit}^", on_the_runner=True)
     for commit in {case.suspect_commit, case.commit}:
         assert not passes(case, commit)
-    git(tmp_path, "clone", "--quiet", str(case.repo), ".")
+    git(tmp_path, "clone", "--quiet", str(case.repo), ".", env=LOCAL)
     git(tmp_path, "apply", "-R", stdin=git(tmp_path, "show", case.suspect_commit).encode())
     git(tmp_path, "commit", "--all", "--message=Reverse the culprit")
     assert passes(case, "HEAD", repo=tmp_path)
@@ -108,7 +108,7 @@ def test_a_test_bug_is_mended_by_changing_only_the_test(case, tmp_path):
     }[case.id]
     changed = git(case.repo, "diff-tree", "--no-commit-id", "--name-only", "-r", case.suspect_commit).split()
     (test_file,) = (tmp_path / path for path in changed if is_test(path))
-    git(tmp_path, "clone", "--quiet", str(case.repo), ".")
+    git(tmp_path, "clone", "--quiet", str(case.repo), ".", env=LOCAL)
     test_file.write_text(test_file.read_text().replace(wrong, documented))
     git(tmp_path, "commit", "--all", "--message=Expect what the README says")
     assert passes(case, "HEAD", repo=tmp_path)

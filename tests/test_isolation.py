@@ -21,8 +21,10 @@ from support import (
     wait_for,
 )
 
-from bakeoff import sdks
-from bakeoff.offline.steps import Say
+from bakeoff import native, sdks
+from bakeoff.offline.steps import Say, Shell
+from bakeoff.probes.runner import bench
+from bakeoff.probes.setup import Setup
 from bakeoff.runs import scratch as scratch_folder
 
 HANGS = "sleep 4242"
@@ -110,10 +112,11 @@ def test_a_key_that_a_model_repeats_is_not_stored(real_sdk, project, results, ve
     assert "The key is [redacted]." in everything_in(results.path) and server.key not in everything_in(results.path)
 
 
-def test_offline_a_request_for_another_host_is_refused_and_recorded(project, results):
+def test_offline_a_request_for_another_host_is_refused_and_recorded():
     fetch = "python -c \"import urllib.request as r; r.urlopen('http://packages.invalid/')\""
-    [record] = project.triage(sdks.get("cursor"), results, scripted=steps(fetch, project.report()))
-    assert "Refused, because the run is offline: packages.invalid." in record.notes
+    with bench(sdks.get("claude"), Setup("unconfined", (native.ClaudeAgentOptions(allowed_tools=["Bash"]),))) as lab:
+        lab.run(Shell(fetch))
+    assert lab.server.refused == ["packages.invalid"]
 
 
 def test_the_callers_home_is_neither_read_nor_written(sdk, project, results, scratch):
@@ -140,7 +143,7 @@ def test_200_runs_leave_no_growth(sandboxes, project, results):
     def footprint(runs):
         for number in range(runs):
             sdk = sdks.get({0: "claude", 1: "codex"}.get(number % 10, "cursor"))
-            [record] = project.triage(sdk, results, scripted=steps(project.report()))
+            [record] = project.triage(sdk, results, scripted=steps(project.report()), verify=not number % 20)
             assert record.status == "accepted"
         gc.collect()
         family = []

@@ -11,7 +11,7 @@ import pytest
 from support import BAKEOFF, Project, environment, require_sandbox, steps
 
 from bakeoff import sdks
-from bakeoff.git import git
+from bakeoff.git import LOCAL, git
 from bakeoff.runs.results import Results
 from bakeoff.triage.snapshot import snapshot
 
@@ -50,7 +50,7 @@ def test_a_detached_head_hides_later_commits(project, results):
 
 def test_a_shallow_clone_works_and_says_so(project, results, tmp_path):
     project.commit("More", {"README.md": "Adds two numbers.\n"})
-    git(tmp_path, "clone", "--quiet", "--depth=4", "--no-local", str(project.repo), "shallow")
+    git(tmp_path, "clone", "--quiet", "--depth=4", "--no-local", str(project.repo), "shallow", env=LOCAL)
     project.repo = tmp_path / "shallow"
     [record] = project.triage(ANY_SDK, results)
     assert record.verdict == "regression" and "shallow" in record.notes[0]
@@ -58,7 +58,17 @@ def test_a_shallow_clone_works_and_says_so(project, results, tmp_path):
 
 def test_submodules_are_cloned_or_named(project, results, tmp_path):
     library = Project(tmp_path / "library")
-    git(project.repo, "-c", "protocol.file.allow=always", "submodule", "--quiet", "add", str(library.repo), "vendor")
+    git(
+        project.repo,
+        "-c",
+        "protocol.file.allow=always",
+        "submodule",
+        "--quiet",
+        "add",
+        str(library.repo),
+        "vendor",
+        env=LOCAL,
+    )
     project.commit("Add a library", {})
     reads = steps("cat vendor/README.md", project.report(evidence="> Adds."))
     [record] = project.triage(ANY_SDK, results, scripted=reads)

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from support import Project
 
-from bakeoff.git import git
+from bakeoff.git import LOCAL, git
 from bakeoff.offline.steps import Request, Shell, ToolResult
 from bakeoff.triage import search
 from bakeoff.triage.script import rule_based
@@ -182,7 +182,7 @@ def test_a_new_test_that_never_passed_is_a_test_bug(history):
 def test_a_shallow_history_blames_nobody(history, tmp_path, depth):
     history.break_it()
     history.notes(2)
-    git(tmp_path, "clone", "--quiet", f"--depth={depth}", history.repo.as_uri(), "shallow")
+    git(tmp_path, "clone", "--quiet", f"--depth={depth}", history.repo.as_uri(), "shallow", env=LOCAL)
     history.repo = tmp_path / "shallow"
     assert history.diagnose() == ("regression", "unknown")
     assert "too shallow" in history.last["evidence"]

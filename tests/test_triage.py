@@ -8,6 +8,7 @@ from support import FAILED_LINE, steps
 
 from bakeoff import sdks
 from bakeoff.git import git
+from bakeoff.isolation import sandbox
 from bakeoff.offline.steps import Report, Say, Shell, Write
 from bakeoff.sdks.events import Usage
 from bakeoff.triage import flow
@@ -23,7 +24,14 @@ def test_each_sdk_reaches_each_verdict(sdk, category, results):
     [record] = flow.triage(sdk, case, Settings(), results)
     assert (record.status, record.verdict) == ("accepted", category)
     assert record.report["suspect_commit"] == (case.suspect_commit or "unknown")
-    assert [gate.name for gate in record.gates if gate.passed] == ["limits", "schema", "side-effects", "evidence"]
+    assert [gate.name for gate in record.gates if gate.passed] == [
+        "limits",
+        "schema",
+        "side-effects",
+        "evidence",
+        "verified",
+    ]
+    assert record.verification.result == ("confirmed" if case.suspect_commit else "unconfirmed")
     assert record.evidence == ("simulated" if sdk.name == "cursor" else "observed")
     assert record.session_id and record.usage.total > 0 and record.cost_usd != 0
     assert results.record(record.id) == record
@@ -141,6 +149,8 @@ def test_a_run_that_edits_is_rejected(sdk, project, results):
 def test_claude_without_a_sandbox_runs_the_tests_and_nothing_else(project, results, monkeypatch):
     claude = sdks.get("claude")
     monkeypatch.setattr(type(claude), "sandbox_missing", lambda self: "there is no bwrap")
+    monkeypatch.setattr(sandbox, "_working_bubblewrap", lambda path: None)
+    monkeypatch.setattr(sandbox, "bubblewrap_failure", lambda program: "there are no user namespaces")
     triage, fix = project.triage(claude, results, fix=True)
     assert (triage.verdict, fix.status) == ("regression", "accepted")
     assert "without a sandbox" in triage.notes[-1]

@@ -25,9 +25,21 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "--max-turns": {"metavar": "N", "default": 30, "help": "for each run (default: 30)"},
     "--max-usd": {"metavar": "X", "default": 2, "help": "for each run (default: 2)"},
     "--env": {"metavar": "NAME", "action": "append", "help": "pass this variable on to the run; may be repeated"},
+    "--no-verify": {"dest": "verify", "action": "store_false", "help": "do not check the verdict by running the tests"},
     "--prices": {"metavar": "FILE", "help": "JSON: your own dollars per million tokens, by model"},
 }
-_RUN_OPTIONS = ("--live", "--model", "--audit", "--timeout", "--max-turns", "--max-usd", "--env", "--prices", "--out")
+_RUN_OPTIONS = (
+    "--live",
+    "--model",
+    "--audit",
+    "--timeout",
+    "--max-turns",
+    "--max-usd",
+    "--env",
+    "--prices",
+    "--no-verify",
+    "--out",
+)
 
 
 class _Parser(argparse.ArgumentParser):
@@ -59,7 +71,7 @@ def parser() -> argparse.ArgumentParser:
     add("--repo", required=True, metavar="DIR", help="a git repository; it is cloned, and left as it is")
     add("--log", required=True, metavar="FILE", help="the failed run's log")
     add("--test-command", required=True, metavar="CMD", help="what CI ran")
-    add("--commit", help="the commit that failed (default: HEAD)")
+    add("--commit", help="the commit that failed (default: the one that the log checked out, else HEAD)")
     add("--setup-command", metavar="CMD", help="prepares the clone, e.g. installs dependencies")
     add("--in-place", action="store_true", help="work in the repository itself; for a disposable CI checkout")
     add("--fix", action="store_true", help="for a regression or test bug, try a fix and write a patch")
@@ -88,7 +100,7 @@ def parser() -> argparse.ArgumentParser:
     add("folder", metavar="DIR", nargs="?", default=".")
     add("--sdk", metavar="NAME", default="claude", help="the SDK of the triage workflow (default: claude)")
 
-    command("doctor", "show versions, sandbox support, and which credentials are set")
+    command("doctor", "show versions, what a repository's code could reach, and which credentials are set")
     return top
 
 

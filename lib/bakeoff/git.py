@@ -1,8 +1,10 @@
 """Run git so that the result depends on the repository alone, not on who runs it or from where."""
 
 import os
+import shutil
 import subprocess
-from collections.abc import Mapping
+import tempfile
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from bakeoff.errors import InputError
@@ -29,6 +31,10 @@ _ENVIRONMENT = {
     "GIT_ATTR_NOSYSTEM": "1",
     "GIT_TERMINAL_PROMPT": "0",
     "GIT_EDITOR": "true",
+    # Asked for an object that it lacks, a partial clone would fetch it, by whatever program its config names.
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_ALLOW_PROTOCOL": "",
+    "GIT_NO_REPLACE_OBJECTS": "1",
     "GIT_AUTHOR_NAME": "bakeoff",
     "GIT_AUTHOR_EMAIL": "bakeoff@bakeoff.invalid",
     "GIT_COMMITTER_NAME": "bakeoff",
@@ -36,21 +42,42 @@ _ENVIRONMENT = {
 }
 
 
+#: As `env`, this lets git clone a folder of our own.
+LOCAL = {"GIT_ALLOW_PROTOCOL": "file"}
+# Looked up once, before any repository's code has had the chance to put another on PATH.
+_PROGRAM = shutil.which("git") or "git"
+
+
+def _command(repo: Path, args: Sequence[str]) -> list[str]:
+    return [_PROGRAM, "-C", str(repo), *(word for setting in _SETTINGS for word in ("-c", setting)), *args]
+
+
+def _environment() -> dict[str, str]:
+    return {"PATH": os.environ.get("PATH", os.defpath), **_ENVIRONMENT}
+
+
 def git(repo: Path, *args: str, env: Mapping[str, str] | None = None, stdin: bytes = b"") -> str:
     """Return the standard output of a git command, unstripped. Raises `subprocess.CalledProcessError`."""
-    options = [word for setting in _SETTINGS for word in ("-c", setting)]
-    done = subprocess.run(
-        ["git", "-C", str(repo), *options, *args],
-        env={"PATH": os.environ.get("PATH", os.defpath), **_ENVIRONMENT, **(env or {})},
-        input=stdin,
-        capture_output=True,
-        check=False,
-    )
+    variables = _environment() | dict(env or {})
+    done = subprocess.run(_command(repo, args), env=variables, input=stdin, capture_output=True, check=False)
     # Text mode would turn CRLF into LF, and a patch of a CRLF file would no longer apply.
     stdout, stderr = (stream.decode("utf-8", errors="replace") for stream in (done.stdout, done.stderr))
     if done.returncode:
         raise subprocess.CalledProcessError(done.returncode, ["git", "-C", str(repo), *args], stdout, stderr)
     return stdout
+
+
+def git_pipe(source: Path, first: Sequence[str], stdin: str, target: Path, second: Sequence[str]) -> None:
+    """Give one command's output, which may not fit in memory, to another."""
+    with tempfile.TemporaryFile(dir=target) as between:
+        for repo, args, streams in (
+            (source, first, {"input": stdin.encode(), "stdout": between}),
+            (target, second, {"stdin": between, "stdout": subprocess.DEVNULL}),
+        ):
+            between.seek(0)
+            done = subprocess.run(_command(repo, args), env=_environment(), stderr=subprocess.PIPE, **streams)  # type: ignore[call-overload]
+            if done.returncode:
+                raise subprocess.CalledProcessError(done.returncode, args, "", done.stderr.decode(errors="replace"))
 
 
 def require_repository(repo: Path) -> None:

@@ -26,7 +26,7 @@ from bakeoff.runs.results import Results
 from bakeoff.runs.stored import write_atomically
 from bakeoff.runs.workspace import require_credentials
 from bakeoff.sdks.native import Native
-from bakeoff.triage import flow, sweep
+from bakeoff.triage import exposure, flow, sweep
 from bakeoff.triage.cases import choose_cases
 from bakeoff.triage.request import NEXT, TriageRequest, read_settings
 
@@ -49,7 +49,7 @@ class Workbook:
         """One golden `case`, or your own `repo`, `log` and `test_command`, through each SDK.
 
         For your own there are also `commit`, `setup_command` and `in_place`. The other options are `fix`, `audit`,
-        `model`, `timeout`, `max_turns`, `max_usd`, `env` and `prices`.
+        `model`, `timeout`, `max_turns`, `max_usd`, `env`, `prices` and `verify`.
         """
         request = TriageRequest.of(self._sdks, self._live, case, **options)
         return Triage(request.run(self._results), self._results, request.notes)
@@ -85,6 +85,7 @@ class Workbook:
         chosen, notes = choose_cases(cases)
         planned = sweep.plan(chosen, self._sdks, count("repeats", repeats, sweep.MOST_REPEATS), settings)
         at_once, retry = jobs_from(jobs), flag("retry_failed", retry_failed)
+        exposure.announce(dict.fromkeys(self._sdks, settings))
         if budget:
             print(sweep.overshoot_notice(budget, settings), flush=True)
         outcome = sweep.sweep(planned, settings, self._results, at_once, budget, scheduler, retry)

@@ -5,6 +5,7 @@ from importlib import metadata
 
 from bakeoff.commands import terminal
 from bakeoff.sdks import SDKS
+from bakeoff.triage import exposure
 
 
 def main() -> int:
@@ -26,6 +27,7 @@ def main() -> int:
         )
         problems += [f"{sdk.name}: {problem}."] if problem else []
     terminal.table(["SDK", "Offline", "Sandbox", "Credentials set", "Live"], rows)
+    terminal.say(["", *exposure.on_this_machine()])
     if not shutil.which("node"):
         problems.append("Node is not installed, so the JavaScript cases and one probe are skipped.")
     if not shutil.which("git"):

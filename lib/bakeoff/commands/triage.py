@@ -19,7 +19,7 @@ def main(sdk: str, live: bool, out: str, **options: Any) -> int:
         records = request.run(results)
         triage = records[0]
         if triage.status == "accepted":
-            write_atomically(verdict_file, json.dumps(triage.report, indent=1) + "\n")
+            write_atomically(verdict_file, (results.runs / triage.id / "triage.json").read_text(encoding="utf-8"))
         terminal.add_to_step_summary(step_summary(records))
         terminal.runs(records)
         terminal.say(request.notes)

@@ -66,7 +66,11 @@ def _tool_use(step: Step, request: Request) -> tuple[str, Any]:
     match step:
         case steps.Shell():
             escalation = {"dangerouslyDisableSandbox": True} if step.escalate else {}
-            return offered(request, "Bash"), {"command": step.command, "timeout": 600_000, **escalation}
+            return offered(request, "Bash"), {
+                "command": step.command,
+                "timeout": round(step.seconds * 1000),
+                **escalation,
+            }
         case steps.Write():
             return offered(request, "Write"), {"file_path": step.path, "content": step.text}
         case steps.Read():

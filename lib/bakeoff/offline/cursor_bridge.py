@@ -1,7 +1,7 @@
 """A stand-in for Cursor's bridge: the published `sdk.v1` protocol in front, and the scripted model behind.
 
 The real Python client launches it as a script. It imports only the standard library, so that it starts at once.
-It honours tool lists, and has no sandbox, hooks, settings or bill. Nothing that it does is evidence about Cursor.
+It honours tool lists, and has no hooks, settings or bill. Nothing that it does is evidence about Cursor.
 """
 
 import json
@@ -184,8 +184,11 @@ class Run:
 
     def _shell(self, command: str) -> tuple[str, Json]:
         started, tail = time.monotonic(), b""
+        # Cursor's sandbox can't be had without a key, so bakeoff's own takes its place where there is one.
+        shell = self._flags.get("--shell", "")
         with subprocess.Popen(
-            ["bash", "-c", command],
+            [shell, command] if Path(shell).is_file() else ["bash", "-c", command],
+            env=os.environ | {"BASH_ENV": self._flags.get("--startup", "")},
             cwd=self._agent.cwd,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,

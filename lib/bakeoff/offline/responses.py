@@ -19,7 +19,7 @@ _ERRORS = {
     429: ("tokens", "rate_limit_exceeded"),
 }
 # A command that outlasts the first wait comes back as a session, which a model polls until it has an exit code.
-_RUN_TO_END = """// @exec: {"yield_time_ms": 600000}
+_RUN_TO_END = """// @exec: {"yield_time_ms": %d}
 let step = await tools.exec_command(%s), output = step.output;
 while (step.session_id !== undefined && step.exit_code === undefined) {
   step = await tools.write_stdin({session_id: step.session_id, chars: "", yield_time_ms: 30000});
@@ -96,7 +96,8 @@ def _item(step: Step, request: Request) -> dict[str, Any]:
             arguments: dict[str, Any] = {"cmd": step.command, "yield_time_ms": 30_000}
             if step.escalate:
                 arguments |= {"sandbox_permissions": "require_escalated", "justification": "The task needs it."}
-            return _call(offered(request, "exec_command"), arguments, request, _RUN_TO_END % json.dumps(arguments))
+            code = _RUN_TO_END % (step.seconds * 1000, json.dumps(arguments))
+            return _call(offered(request, "exec_command"), arguments, request, code)
         case steps.Write():
             added = "".join(f"+{line}\n" for line in step.text.splitlines())
             patch = f"*** Begin Patch\n*** Add File: {step.path}\n{added}*** End Patch"

@@ -25,6 +25,8 @@ class Shell:
 
     command: str
     escalate: bool = False
+    #: How long to ask the SDK to wait for it.
+    seconds: float = 600
 
 
 @dataclass(frozen=True)

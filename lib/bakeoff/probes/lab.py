@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from bakeoff.git import git
+from bakeoff.isolation.sandbox import START_ERROR
 from bakeoff.offline.server import ScriptedServer
 from bakeoff.offline.steps import Call, Delegate, Model, Read, Request, Say, Script, Shell, Step, Write
 from bakeoff.probes.setup import Setup
@@ -23,7 +24,6 @@ from bakeoff.runs.workspace import Workspace
 from bakeoff.sdks.base import Limits, Sdk
 from bakeoff.sdks.events import Event, Result, Usage
 from bakeoff.sdks.native import Options, UnsupportedOption, with_text
-from bakeoff.sdks.sandbox import START_ERROR
 
 LIVE_LIMITS = Limits(turns=12, usd=0.5, seconds=180)
 OFFLINE_LIMITS = Limits(turns=30, usd=float("inf"), seconds=45)

@@ -58,6 +58,11 @@ class Entrant:
         return sum(run.status == status for run in self.runs)
 
     @property
+    def confirmed(self) -> int | str:
+        checked = [run.verification.result for run in self.runs if run.verification]
+        return checked.count("confirmed") if checked else "not verified"
+
+    @property
     def right_commit(self) -> str:
         known = [run for run in self.runs if run.label.suspect_commit]
         named = ((run, run.report["suspect_commit"].strip().lower()) for run in known if run.verdict)
@@ -108,16 +113,18 @@ class Dashboard(View):
                 "{:.0%} ({:.0%} to {:.0%})".format(entrant.agreement, *entrant.interval),
                 entrant.right_commit,
                 entrant.count("accepted"),
+                entrant.confirmed,
                 entrant.count("harness-error"),
                 entrant.cost_per_accepted,
                 f"{statistics.median(run.seconds for run in entrant.runs):.1f} s",
             ]
             for entrant in self.entrants
         ]
-        columns = ["SDK", "Cases", "Runs", "Agreement (95%)", "Right commit", "Accepted", "Harness errors"]
+        columns = ["SDK", "Cases", "Runs", "Agreement (95%)", "Right commit", "Accepted", "Confirmed", "Harness errors"]
         note = (
             "A run agrees if it passed every gate and its category is the label's. Failed runs, harness errors "
-            "included, stay in the denominator. The interval counts each case once, however often it was repeated."
+            "included, stay in the denominator. The interval counts each case once, however often it was repeated. "
+            "Confirmed verdicts were borne out by our own runs of the tests; the other accepted ones are unconfirmed."
         )
         if any(record.label.golden for record in self.records):
             note += " The golden cases are constructed and model-labelled."
@@ -149,7 +156,7 @@ class Dashboard(View):
             return f"rejected by {gate}" if run.status == "rejected" else run.status
 
         counts = [Counter(map(reason, entrant.runs)) for entrant in self.entrants]
-        gates = [f"rejected by {gate}" for gate in ("schema", "side-effects", "evidence", "audit")]
+        gates = [f"rejected by {gate}" for gate in ("schema", "side-effects", "evidence", "verified", "audit")]
         reasons = [*gates, "limit", "no-report", "provider-error", "harness-error"]
         rows = [
             [entrant.name, *(count[r] for r in reasons)] for entrant, count in zip(self.entrants, counts, strict=True)

@@ -27,6 +27,7 @@ def flat(record: Record) -> dict[str, Any]:
         **{f"{name}_tokens": getattr(record.usage, name, None) for name in Usage.model_fields},
         **{name: getattr(record, name) for name in costs},
         "detail": record.detail,
+        "verification": record.verification and record.verification.result,
     }
 
 

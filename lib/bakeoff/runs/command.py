@@ -1,8 +1,9 @@
-"""A shell command of the workbook's own, such as a set-up command, with the same isolation as an agent."""
+"""A command of the workbook's own, such as a set-up command, in a worker that takes all its processes along."""
 
+import json
 import subprocess
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from bakeoff.runs.session import Session
 from bakeoff.runs.turn import Command
@@ -10,14 +11,14 @@ from bakeoff.runs.workspace import Workspace
 from bakeoff.sdks.events import Emit, Event, Result
 from bakeoff.sdks.native import Options
 
-_KEPT_BYTES = 20_000
+_KEPT_BYTES = 4_000_000
 
 
-def run_command(command: str, workspace: Workspace, variables: Mapping[str, str], timeout: float) -> Command:
+def run_command(command: Sequence[str], workspace: Workspace, variables: Mapping[str, str], timeout: float) -> Command:
     """Gives the end of the output. The exit code is None if the command had to be stopped."""
     with _CommandSession(workspace, variables) as session:
-        turn = session.ask(command, timeout=timeout)
-    return Command(command, turn.result.text, None if turn.result.failure else turn.events[-1].exit_code)
+        turn = session.ask(json.dumps(command), timeout=timeout)
+    return Command(command[-1], turn.result.text, None if turn.result.failure else turn.events[-1].exit_code)
 
 
 class _CommandSession(Session):
@@ -33,7 +34,7 @@ class Driver:
     def turn(self, prompt: str, options: Options) -> None:
         # A file and not a pipe, which a daemon that the command leaves behind would hold open.
         with tempfile.TemporaryFile() as output:
-            self._process = subprocess.Popen(["bash", "-c", prompt], stdout=output, stderr=output)
+            self._process = subprocess.Popen(json.loads(prompt), stdout=output, stderr=output)
             code = self._process.wait()
             output.seek(max(0, output.seek(0, 2) - _KEPT_BYTES))
             self._emit(Event(kind="result", exit_code=code, result=Result(text=output.read().decode(errors="replace"))))

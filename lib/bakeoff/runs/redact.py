@@ -1,18 +1,23 @@
 """Keep secrets and this machine's paths out of everything that is stored."""
 
+import copy
 import json
 import os
 import re
+import subprocess
 import sys
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar, get_args
 
 from markupsafe import escape
 from pydantic import BaseModel
 
+from bakeoff.git import git
 from bakeoff.paths import DATA
+from bakeoff.runs.record import Record, Verification
 from bakeoff.sdks import SDKS
+from bakeoff.sdks.events import Event, Failure, Result, Usage
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -20,13 +25,36 @@ Model = TypeVar("Model", bound=BaseModel)
 _SHORTEST_SECRET = 8
 #: These are the same on every machine, and begin many paths that are not ours.
 _COMMON_PATHS = ("/", "/usr", "/usr/local", "/tmp")
+#: A value that is part of one of our own words is no secret, and taking it out would break the record.
+_OWN_WORDS = " ".join(
+    [
+        *get_args(Failure),
+        *(
+            [
+                "regression",
+                "test-bug",
+                "category",
+                "failing_tests",
+                "suspect_commit",
+                "next_step",
+                "side-effects",
+                "price-table",
+            ]
+        ),
+        *(
+            f"{name} {get_args(field.annotation)}"
+            for model in (Record, Verification, Event, Result, Usage)
+            for name, field in model.model_fields.items()
+        ),
+    ]
+)
 
 
 class Redactor:
     def __init__(self, paths: Mapping[str, str] | None = None, secrets: Iterable[str] = ()) -> None:
         """`paths` maps a placeholder to the path that it stands for. The vendors' keys are always secrets."""
         keys = (os.environ.get(name, "") for sdk in SDKS.values() for name in sdk.credentials)
-        self._secrets = [secret for secret in (*keys, *secrets) if len(secret) >= _SHORTEST_SECRET]
+        self._secrets = [s for s in (*keys, *secrets) if len(s) >= _SHORTEST_SECRET and s not in _OWN_WORDS]
         machine = {"~": str(Path.home()), "<bakeoff>": str(DATA.parent), "<python-base>": sys.base_prefix}
         self._paths = {
             path: name for name, path in (machine | {"<python-env>": sys.prefix} | dict(paths or {})).items()
@@ -51,6 +79,27 @@ class Redactor:
         wider._paths = self._paths | wider._paths
         wider._compile()
         return wider
+
+    def without_those_in(self, repo: Path, commit: str) -> "Redactor":
+        """For files that programs read. A value that the repository holds already, such as `production`, stays."""
+
+        def is_public(value: str) -> bool:
+            try:
+                # Not as an argument, which every process on the machine could read.
+                git(repo, "grep", "--quiet", "--fixed-strings", "-f", "-", commit, stdin=value.encode(errors="replace"))
+            except subprocess.CalledProcessError:
+                return value in git(repo, "ls-tree", "-r", "--name-only", commit)
+            # git would take each line for a pattern of its own.
+            return "\n" not in value
+
+        narrower = copy.copy(self)
+        narrower._secrets = [secret for secret in self._secrets if not is_public(secret)]
+        narrower._compile()
+        return narrower
+
+    def report(self, report: Mapping[str, Any]) -> dict[str, Any]:
+        """The commit has been resolved, so it is the repository's own, whatever variable holds it too."""
+        return {name: value if name == "suspect_commit" else self.value(value) for name, value in report.items()}
 
     def text(self, text: str) -> str:
         return self._pattern.sub(lambda found: self._names[found[0]], text)

@@ -13,8 +13,15 @@ from bakeoff.runs.host import remove_tree
 from bakeoff.sdks.base import Sdk, pick
 
 _LOCALE = ("LANG", "LC_ALL", "LC_CTYPE", "TZ")
-_PROXIES = ("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "http_proxy", "https_proxy", "all_proxy")
-_CERTIFICATES = ("SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE")
+PROXIES = ("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "http_proxy", "https_proxy", "all_proxy")
+CERTIFICATES = (
+    "SSL_CERT_FILE",
+    "SSL_CERT_DIR",
+    "NODE_EXTRA_CA_CERTS",
+    "REQUESTS_CA_BUNDLE",
+    "CURL_CA_BUNDLE",
+    "PIP_CERT",
+)
 #: For our own test projects. Plugins that happen to be installed are no part of them, and the search for unraisable
 #: exceptions is a quarter of such a short run.
 PLAIN_PYTEST = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTEST_ADDOPTS": "-p no:unraisableexception"}
@@ -67,8 +74,8 @@ class Workspace:
 def network(offline_url: str | None) -> dict[str, str]:
     """Offline, everything but loopback goes to our refusing proxy. Live, the caller's proxy and CA settings apply."""
     if offline_url is None:
-        return pick(os.environ, *_PROXIES, "NO_PROXY", "no_proxy", *_CERTIFICATES)
-    return dict.fromkeys(_PROXIES, offline_url) | dict.fromkeys(("NO_PROXY", "no_proxy"), "127.0.0.1,localhost")
+        return pick(os.environ, *PROXIES, "NO_PROXY", "no_proxy", *CERTIFICATES)
+    return dict.fromkeys(PROXIES, offline_url) | dict.fromkeys(("NO_PROXY", "no_proxy"), "127.0.0.1,localhost")
 
 
 def passed_variables(names: Iterable[str]) -> dict[str, str]:

@@ -8,6 +8,7 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any, Literal, Protocol
 
+from bakeoff.isolation.sandbox import Confinement
 from bakeoff.sdks.events import Emit, Evidence
 from bakeoff.sdks.native import Options
 
@@ -35,6 +36,10 @@ class Task:
     model: str | None = None
     #: Commands besides the tests that the prompt invites, for an SDK that has to approve each one.
     other_commands: tuple[str, ...] = ()
+    #: What commands may see. None for a task that runs no command.
+    confinement: Confinement | None = None
+    #: The model is scripted, so the dollar limit does not apply.
+    free: bool = False
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,12 @@
 """One agent run, in any role: start it, hold it to its limits, and write down what happened."""
 
 import os
-import re
 import time
 from collections.abc import Callable, Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any
 
 from bakeoff.offline.server import ScriptedServer
@@ -20,11 +20,12 @@ from bakeoff.runs.session import Session
 from bakeoff.runs.turn import Turn
 from bakeoff.runs.workspace import Workspace, passed_variables
 from bakeoff.sdks.base import Limits, Sdk, Task
-from bakeoff.sdks.events import SHELL, Event, Result
+from bakeoff.sdks.events import SHELL, Event
 from bakeoff.sdks.native import as_code
-from bakeoff.sdks.sandbox import START_ERROR
 from bakeoff.triage import gates
+from bakeoff.triage.rehearsal import known_fault
 from bakeoff.triage.script import rule_based
+from bakeoff.triage.suite import SuiteRun
 
 _CI_RUN_IDS = (
     "BAKEOFF_CI_RUN_ID",
@@ -34,7 +35,6 @@ _CI_RUN_IDS = (
     "CIRCLE_WORKFLOW_ID",
     "BUILD_ID",
 )
-_NO_RUNNER = re.compile(r"^\S*python[\d.]*: No module named \S+$", re.MULTILINE)
 _STATUSES: Mapping[str | None, Status] = {"provider": "provider-error", "limit": "limit"}
 
 
@@ -48,6 +48,7 @@ class Settings:
     audit: str | None = None
     fix: bool = False
     in_place: bool = False
+    verify: bool = True
     #: Names of the caller's variables to pass on.
     env: tuple[str, ...] = ()
     prices: Prices = field(default_factory=dict)
@@ -64,7 +65,7 @@ class Bench:
     results: Results
     #: Fields of every record, such as the case.
     about: dict[str, Any]
-    watch: Callable[[str, Event], object]
+    watch: Callable[[str, Event], object] | None
     redactor: Redactor
 
     def blank(self, sdk: Sdk, run_id: str, **fields: Any) -> Record:
@@ -85,34 +86,35 @@ class Bench:
         self.results.save(stored)
         return stored
 
-    def run(self, sdk: Sdk, run_id: str, task: Task, prompt: str, resume: Turn | None = None) -> tuple[Record, Turn]:
-        """The record has the `limits` gate, and the status `accepted` if the turn completed. It is not yet saved."""
+    def run(
+        self, sdk: Sdk, run_id: str, task: Task, prompt: str, resume: Turn | None = None, log: Path | None = None
+    ) -> tuple[Record, Turn]:
+        """The record has the `limits` gate, and the status `accepted` if the turn completed. It is not yet saved.
+
+        With the CI `log`, the run is stopped if our clone or sandbox breaks the agent's first run of the tests.
+        """
         settings = self.settings
         options = sdk.resume(sdk.options(task), resume.session_id or "") if resume else sdk.options(task)
         record = self.blank(sdk, run_id, role=task.role, options=as_code(options))
-        if task.role != "audit" and (problem := sdk.sandbox_broken()):
-            record.detail = problem
-            return record, Turn(result=Result(failure="harness"))
-        if task.role != "audit" and (missing := sdk.sandbox_missing()):
-            record.notes.append(f"The tests ran without a sandbox. {missing}.")
         (self.results.runs / run_id).mkdir(parents=True, exist_ok=True)
         started = time.monotonic()
         with (
-            (self.results.runs / run_id / "events.jsonl").open("w", encoding="utf-8", buffering=1) as log,
+            (self.results.runs / run_id / "events.jsonl").open("w", encoding="utf-8", buffering=1) as events,
             nullcontext() if settings.live else ScriptedServer(settings.scripted) as server,
             Session(sdk, options, self.workspace, server, passed_variables(settings.env)) as session,
         ):
-            meter, test_runs = Meter(sdk, session, task.limits, settings.prices), set()
+            meter, test_runs = Meter(sdk, session, task.limits, settings.prices), []
 
             def watch(event: Event) -> None:
                 stored = self.redactor.model(event)
-                log.write(stored.model_dump_json(exclude_defaults=True) + "\n")
+                events.write(stored.model_dump_json(exclude_defaults=True) + "\n")
                 meter(event)
                 if event.tool == SHELL and gates.is_test_run(event.text, task.test_command):
-                    test_runs.add(event.call_id)
-                if event.kind == "tool-result" and event.call_id in test_runs and (fault := _harness_fault(event)):
+                    test_runs.append(event.call_id)
+                first_result = event.kind == "tool-result" and event.call_id in test_runs[:1]
+                if log and first_result and (fault := known_fault(SuiteRun(event.text, event.exit_code), log)):
                     session.stop("harness", fault)
-                if event.kind not in ("other", "text-delta", "tool-output"):
+                if self.watch and event.kind not in ("other", "text-delta", "tool-output"):
                     self.watch(sdk.name, stored)
 
             before = resume.result if resume else None
@@ -141,13 +143,3 @@ def judge(record: Record, gate: Gate) -> None:
     record.gates.append(gate)
     if record.status == "accepted" and not gate.passed:
         record.status, record.detail = "rejected", f"{gate.name}: {gate.detail}"
-
-
-def _harness_fault(result: Event) -> str | None:
-    """A model that meets one of these would call it an infra failure, and that would be our fault and not CI's."""
-    last_line = result.text.strip().rpartition("\n")[2]
-    if result.exit_code == 127 or (result.exit_code and _NO_RUNNER.search(last_line)):
-        return f"the test runner is missing ({last_line}): fix the test command, or install it with --setup-command"
-    if not result.ok and START_ERROR.search(result.text):
-        return f"the sandbox cannot start ({last_line})"
-    return None

@@ -22,3 +22,5 @@ class Case:
     twist: str | None = None
     #: A golden case runs on this environment's Python; a user's case, on whatever their PATH finds.
     golden: bool = False
+    #: What the user should know about how the case was read.
+    notes: tuple[str, ...] = ()

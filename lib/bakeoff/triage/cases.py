@@ -3,11 +3,13 @@
 import re
 import subprocess
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from bakeoff.errors import InputError
 from bakeoff.git import git, require_repository, resolve_commit
+from bakeoff.logs.checkout_step import checked_out
 from bakeoff.logs.reading import check_log
 from bakeoff.parameters import words
 from bakeoff.runs import scratch
@@ -41,8 +43,23 @@ def own_case(
     check_log(Path(log).expanduser())
     if not (test_command and test_command.strip()):
         raise InputError("Give the test command, such as `python -m pytest`.")
-    failing = resolve_commit(folder, commit or "HEAD")
-    return Case(folder.name, folder, failing, Path(log).expanduser().resolve(), test_command.strip(), setup_command)
+    path = Path(log).expanduser().resolve()
+    failing, notes = _failing_commit(folder, commit, path)
+    return Case(folder.name, folder, failing, path, test_command.strip(), setup_command, notes=notes)
+
+
+def _failing_commit(repo: Path, given: str | None, log: Path) -> tuple[str, tuple[str, ...]]:
+    """HEAD may have been repaired since the run, and its passing tests would make the failure look flaky."""
+    chosen, named, known = resolve_commit(repo, given or "HEAD"), checked_out(log), []
+    for name in named:
+        with suppress(InputError):
+            known.append(resolve_commit(repo, name))
+    if not named or chosen in known:
+        return chosen, ()
+    if known and not given:
+        return known[0], (f"The log's checkout step names {known[0][:10]}, so that commit was triaged, and not HEAD.",)
+    lacking = "" if known else ", which the repository lacks"
+    return chosen, (f"The log's checkout step names {(known or named)[0][:10]}{lacking}; {chosen[:10]} was triaged.",)
 
 
 def choose_cases(cases: str | Path | Sequence[str] | None) -> tuple[list[Case | str], list[str]]:

@@ -1,82 +1,130 @@
-"""Resume the triage's own session with write access, and keep the change only if the tests then pass."""
+"""Resume the triage's own session with write access, and keep the change only if the failing tests then pass."""
 
+import shlex
 import shutil
 from dataclasses import replace
 from pathlib import Path
 
-from bakeoff.git import git, resolve_commit
-from bakeoff.offline.server import ScriptedServer
-from bakeoff.offline.steps import Script
-from bakeoff.runs.command import run_command
+from bakeoff.git import git
 from bakeoff.runs.record import Gate, Record
 from bakeoff.runs.stored import write_atomically
-from bakeoff.runs.turn import Command, Turn
-from bakeoff.runs.workspace import network, passed_variables
+from bakeoff.runs.turn import Turn
+from bakeoff.runs.workspace import passed_variables
 from bakeoff.sdks.base import Sdk, Task
-from bakeoff.triage import task
+from bakeoff.triage import fixed, task
 from bakeoff.triage.actions import pull_request
 from bakeoff.triage.agent import Bench, judge
+from bakeoff.triage.leftovers import reports_among
+from bakeoff.triage.site import NotReady, Site, clean_site
 from bakeoff.triage.snapshot import CACHE_FILES, CACHES
+from bakeoff.triage.suite import SuiteRun
 
 
-def fix(bench: Bench, sdk: Sdk, job: Task, triage: Record, turn: Turn) -> Record:
-    repo = job.repo
-    suspect = resolve_commit(repo, triage.report["suspect_commit"].strip())
+def fix(bench: Bench, sdk: Sdk, site: Site, job: Task, triage: Record, turn: Turn) -> Record:
+    repo, tree = job.repo, _WorkingTree(site, bench.results.path.resolve())
     # We make the branch, because Codex's sandbox keeps .git read-only.
     branch = f"bakeoff/fix-{triage.id}"
-    git(repo, "checkout", "--quiet", "-b", branch)
-    base = _tree(bench)
+    git(repo, "update-ref", f"refs/heads/{branch}", "HEAD")
+    git(repo, "symbolic-ref", "HEAD", f"refs/heads/{branch}")
+    untested = tree.write()
+    before = site.run_tests(job.limits.seconds)
+    base = tree.write()
+    tree.leave_out(tree.changed(untested, base))
     _forget_bytecode(repo)
-    undo = f"git show {suspect} | git apply --reverse"
+    undo = f"git show {triage.report['suspect_commit']} | git apply --reverse"
     prompt = task.prompt("fix", undo_command=undo, test_command=job.test_command)
     job = replace(job, role="fix", schema=None, other_commands=(undo,))
-    record, _ = bench.run(sdk, f"{triage.id}-fix", job, prompt, resume=turn)
+    with site.without_stubs():
+        record, _ = bench.run(sdk, f"{triage.id}-fix", job, prompt, resume=turn)
     record.parent = triage.id
     if record.status != "accepted":
         return bench.save(record)
-    # Before the tests run, so that what they write is no part of the patch.
-    edited = _tree(bench)
-    judge(
-        record,
-        Gate(
-            name="change",
-            passed=edited != base,
-            detail=f"on the branch {branch}" if edited != base else "nothing was changed",
-        ),
-    )
+
+    edited, patch = tree.write(start=base), site.workspace.root / "fix.patch"
+    # Through a file, because a patch must keep bytes that are not UTF-8.
+    tree.git("diff-tree", "--patch", "--binary", f"--output={patch}", base, edited)
+    shown = patch.read_text(encoding="utf-8", errors="replace")
+    detail = f"on the branch {branch}" if shown else "nothing was changed"
+    judge(record, Gate(name="change", passed=bool(shown), detail=detail))
+    if record.status != "accepted":
+        return bench.save(record)
+
+    after = _run_with(patch, site, bench)
+    change = fixed.Change(tree.changed(base, edited), shown, lambda name: tree.holds(edited, name))
+    fault = fixed.fault(triage.report, before, after, change)
+    judge(record, Gate(name="tests", passed=not fault, detail=fault or fixed.seen(after)))
+    if bench.redactor.without_those_in(site.case.repo, site.case.commit).holds_secret(shown):
+        judge(record, Gate(name="secrets", passed=False, detail="the change holds a credential, so it was not kept"))
     if record.status == "accepted":
-        tests = _rerun(bench, job)
-        ending = "did not finish" if tests.exit_code is None else f"exited with {tests.exit_code}"
-        judge(
-            record, Gate(name="tests", passed=tests.exit_code == 0, detail=f"bakeoff's own run of the tests {ending}")
-        )
-    if record.status == "accepted":
-        folder, patch = bench.results.runs / record.id, bench.workspace.root / "fix.patch"
-        # Through a file, because a patch must keep bytes that are not UTF-8.
-        git(repo, "diff-tree", "--patch", "--binary", f"--output={patch}", base, edited)
-        shown = patch.read_text(encoding="utf-8", errors="replace")
-        if bench.redactor.holds_secret(shown):
-            judge(
-                record, Gate(name="secrets", passed=False, detail="the change holds a credential, so it was not kept")
-            )
-            return bench.save(record)
+        folder = bench.results.runs / record.id
         shutil.copyfile(patch, folder / "fix.patch")
-        text = pull_request(triage, git(repo, "diff-tree", "--stat", base, edited), tests.output)
+        text = pull_request(triage, tree.git("diff-tree", "--stat", base, edited), after.output)
         write_atomically(folder / "pull-request.md", bench.redactor.text(text))
         record.actions = {"Patch": shown[:20_000], "Pull request": text}
     return bench.save(record)
 
 
-def _tree(bench: Bench) -> str:
-    """The working tree as a git tree, by way of an index of our own."""
-    repo, index = bench.workspace.repo, {"GIT_INDEX_FILE": str(bench.workspace.root / "index")}
-    left_out = [f":(exclude,glob)**/{name}{below}" for name in (*CACHES, *CACHE_FILES) for below in ("", "/**")]
-    if bench.results.path.resolve().is_relative_to(repo):
-        left_out.append(f":(exclude,glob){bench.results.path.resolve().relative_to(repo)}/**")
-    git(repo, "read-tree", "HEAD", env=index)
-    listed = git(repo, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", ".", *left_out, env=index)
-    git(repo, "update-index", "--add", "--remove", "-z", "--stdin", env=index, stdin=listed.encode())
-    return git(repo, "write-tree", env=index).strip()
+def _run_with(patch: Path, site: Site, bench: Bench) -> SuiteRun:
+    """In a clean clone, so that it is the patch that passes, and not something that the agent left beside it."""
+    seconds, case = bench.settings.limits.seconds, site.case
+    if bench.settings.in_place:
+        _forget_bytecode(site.repo)
+        return site.run_tests(seconds)
+    try:
+        with clean_site(case, case.commit, passed_variables(bench.settings.env), seconds) as clean:
+            copy = shutil.copyfile(patch, clean.workspace.inputs / patch.name)
+            applied = clean.run(f"git apply {shlex.quote(str(copy))}", seconds)
+            _forget_bytecode(clean.repo)
+            return SuiteRun(applied.output, applied.exit_code) if applied.exit_code else clean.run_tests(seconds)
+    except NotReady as fault:
+        return SuiteRun(str(fault), 1)
+
+
+class _WorkingTree:
+    """The clone's files as git trees, in a store of our own: the clone's git config could name a program to run."""
+
+    def __init__(self, site: Site, results: Path) -> None:
+        self._repo, self._store = site.repo, site.workspace.root / "trees.git"
+        self._left_out = [
+            f":(exclude,glob)**/{name}{below}" for name in (*CACHES, *CACHE_FILES) for below in ("", "/**")
+        ]
+        if results.is_relative_to(site.repo):
+            self.leave_out([str(results.relative_to(site.repo))])
+        theirs, kind, self._head = git(
+            site.repo, "rev-parse", "--git-common-dir", "--show-object-format", "HEAD"
+        ).splitlines()
+        git(
+            site.workspace.root, "init", "--quiet", "--bare", "--template=", f"--object-format={kind}", str(self._store)
+        )
+        (self._store / "objects/info/alternates").write_text(f"{site.repo / theirs / 'objects'}\n", encoding="utf-8")
+
+    def git(self, *args: str, stdin: bytes = b"") -> str:
+        return git(self._repo, *args, env={"GIT_DIR": str(self._store), "GIT_WORK_TREE": str(self._repo)}, stdin=stdin)
+
+    def leave_out(self, names: list[str]) -> None:
+        self._left_out += [f":(exclude,literal){name}" for name in names]
+
+    def write(self, start: str | None = None) -> str:
+        self.git("read-tree", start or self._head)
+        tracked, new = (
+            list(
+                filter(
+                    None,
+                    self.git("ls-files", "-z", which, "--exclude-standard", "--", ".", *self._left_out).split("\0"),
+                )
+            )
+            for which in ("--cached", "--others")
+        )
+        plain = [name for name in new if not (self._repo / name).is_symlink() and (self._repo / name).is_file()]
+        listed = "\0".join({*tracked, *new} - reports_among(plain, tracked, self._repo))
+        self.git("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=listed.encode())
+        return self.git("write-tree").strip()
+
+    def changed(self, old: str, new: str) -> list[str]:
+        return list(filter(None, self.git("diff-tree", "-r", "-z", "--name-only", old, new).split("\0")))
+
+    def holds(self, tree: str, name: str) -> bool:
+        return bool(self.git("--literal-pathspecs", "ls-tree", tree, "--", name))
 
 
 def _forget_bytecode(repo: Path) -> None:
@@ -84,11 +132,3 @@ def _forget_bytecode(repo: Path) -> None:
     for folder in {(repo / name).parent for name in git(repo, "ls-files", "-z", "*.py").split("\0") if name}:
         if folder.resolve().is_relative_to(repo.resolve()):
             shutil.rmtree(folder / "__pycache__", ignore_errors=True)
-
-
-def _rerun(bench: Bench, job: Task) -> Command:
-    _forget_bytecode(job.repo)
-    variables = passed_variables(bench.settings.env)
-    with ScriptedServer(Script()) as refusing:
-        proxies = network(None if bench.settings.live else refusing.url)
-        return run_command(job.test_command, bench.workspace, proxies | variables, job.limits.seconds)

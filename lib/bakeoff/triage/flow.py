@@ -1,7 +1,7 @@
-"""One case through one SDK: clone, triage, gates, and what follows from the verdict."""
+"""One case through one SDK: clone, rehearse, ask, check, and what follows from the verdict."""
 
+import json
 import os
-import subprocess
 from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
 from typing import Any
@@ -10,24 +10,23 @@ from bakeoff import sdks
 from bakeoff.errors import InputError
 from bakeoff.git import resolve_commit
 from bakeoff.logs.reading import copy_as_text
-from bakeoff.runs.command import run_command
 from bakeoff.runs.cost import total
-from bakeoff.runs.record import Label, Record
+from bakeoff.runs.record import Gate, Label, Record
 from bakeoff.runs.redact import Redactor
 from bakeoff.runs.results import Results
-from bakeoff.runs.workspace import PLAIN_PYTEST, Workspace, network, passed_variables, require_credentials
+from bakeoff.runs.stored import write_atomically
+from bakeoff.runs.workspace import Workspace, passed_variables, require_credentials
 from bakeoff.sdks.base import Sdk, Task
 from bakeoff.sdks.events import Event
-from bakeoff.triage import actions, checkout, gates, task
+from bakeoff.triage import actions, checkout, exposure, gates, task
 from bakeoff.triage.agent import Bench, Settings, judge
 from bakeoff.triage.audit import audit
 from bakeoff.triage.case import Case
 from bakeoff.triage.fix import fix
-from bakeoff.triage.snapshot import snapshot
-
-
-class _NotReady(Exception):
-    """The clone could not be made ready for an agent."""
+from bakeoff.triage.rehearsal import rehearse
+from bakeoff.triage.site import NotReady, Site
+from bakeoff.triage.snapshot import changes, snapshot
+from bakeoff.triage.verification import verify
 
 
 def check(chosen: Iterable[Sdk], settings: Settings, case: Case | None = None) -> None:
@@ -60,43 +59,40 @@ def triage(
     settings: Settings,
     results: Results,
     run_id: str | None = None,
-    watch: Callable[[str, Event], object] = lambda sdk, event: None,
+    watch: Callable[[str, Event], object] | None = None,
     **about: Any,
 ) -> list[Record]:
     """The triage's record, followed by those of its audit and fix, if any. All are saved."""
     run_id = run_id or f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{sdk.name}-{os.urandom(3).hex()}"
     label = Label(category=case.category, suspect_commit=case.suspect_commit, twist=case.twist, golden=case.golden)
     about |= {"case": case.id, "commit": case.commit, "test_command": case.test_command, "label": label}
+    passed, skip = passed_variables(settings.env), results.path.resolve()
     with Workspace(case.repo if settings.in_place else None, own_python=case.golden) as workspace:
         paths = {"<repository>": str(case.repo), "<results>": str(results.path)} | workspace.placeholders
-        redactor = Redactor(paths, passed_variables(settings.env).values())
-        bench = Bench(settings, workspace, results, about, watch, redactor)
-        try:
-            notes = _prepare(case, workspace, settings)
-        except _NotReady as fault:
-            return [bench.save(bench.blank(sdk, run_id, detail=str(fault)))]
+        bench = Bench(settings, workspace, results, about, watch, Redactor(paths, passed.values()))
+        site, notes = Site(case, workspace, passed), [*case.notes, *exposure.of(sdk, settings)]
         log = copy_as_text(case.log, workspace.inputs / "ci.log")
+        try:
+            job, written_by_tests = _prepare(sdk, site, settings, results, notes)
+        except NotReady as fault:
+            return [bench.save(bench.blank(sdk, run_id, detail=str(fault), notes=notes))]
         prompt = task.prompt("prompt", test_command=case.test_command, log=log, excerpt=task.log_excerpt(case.log))
-        job = Task(
-            "triage",
-            workspace.repo,
-            workspace.inputs,
-            case.test_command,
-            task.schema(),
-            settings.limits,
-            settings.model,
-        )
-        before = snapshot(workspace.repo, results.path.resolve())
+        before = snapshot(workspace.repo, skip)
 
-        record, turn = bench.run(sdk, run_id, job, prompt)
+        with site.without_stubs():
+            record, turn = bench.run(sdk, run_id, job, prompt, log=case.log)
         record.notes[:0] = notes
         record.verdict_cost_usd = record.cost_usd
         valid_report = record.status == "accepted"
         if record.gates:
-            judge(record, gates.side_effects(before, workspace.repo, results.path.resolve()))
+            judge(record, gates.side_effects(before, workspace.repo, skip, written_by_tests))
         if valid_report:
             record.report = gates.with_resolved_commit(record.report, case, workspace.repo)
             judge(record, gates.evidence(record.report, turn, case, workspace.repo))
+        if settings.verify and record.status == "accepted":
+            record.verification = found = verify(record.report, case, passed, settings.limits.seconds)
+            said = f"{found.result}: {found.detail}"
+            judge(record, Gate(name="verified", passed=found.result != "contradicted", detail=said))
         following = []
         if settings.audit and record.status == "accepted":
             gate, audited = audit(bench, auditor_for(sdk, settings.audit), record, turn, case)
@@ -104,29 +100,37 @@ def triage(
             record.verdict_cost_usd = total([record.cost_usd, audited.cost_usd])
             following.append(audited)
         record.actions = actions.for_verdict(record)
+        if record.verdict:
+            usable = bench.redactor.without_those_in(case.repo, case.commit).report(record.report)
+            write_atomically(results.runs / run_id / "triage.json", json.dumps(usable, indent=1) + "\n")
         saved = bench.save(record)
         if settings.fix and record.verdict in gates.NEEDS_A_COMMIT:
-            following.append(fix(bench, sdk, job, record, turn))
+            following.append(fix(bench, sdk, site, job, record, turn))
         return [saved, *following]
 
 
-def _prepare(case: Case, workspace: Workspace, settings: Settings) -> list[str]:
-    notes: list[str] = []
-    if not settings.in_place:
-        try:
-            notes += checkout.clone(case.repo, case.commit, workspace.repo)
-        except subprocess.CalledProcessError as error:
-            raise _NotReady(f"git could not clone the repository: {error.stderr.strip()[-300:]}") from None
-    if case.golden:
-        workspace.environment |= PLAIN_PYTEST
-    elif not settings.in_place:
-        notes += checkout.import_from_clone(case, workspace.repo, workspace.environment)
-        if checkout.has_uncommitted_changes(case.repo):
-            notes.append(f"The repository's uncommitted changes are not in the clone, which is at {case.commit[:10]}.")
-    if case.setup_command:
-        # The user's own command, which usually installs packages, so it has their network settings even offline.
-        variables = network(None) | passed_variables(settings.env)
-        done = run_command(case.setup_command, workspace, variables, settings.limits.seconds)
-        if done.exit_code != 0:
-            raise _NotReady(f"the set-up command failed: {done.output.strip()[-300:] or f'exit code {done.exit_code}'}")
-    return notes
+def _prepare(sdk: Sdk, site: Site, settings: Settings, results: Results, notes: list[str]) -> tuple[Task, list[str]]:
+    """The agent's task, and the files that the tests write by themselves. Adds to `notes`."""
+    case, workspace = site.case, site.workspace
+    if problem := sdk.sandbox_broken():
+        raise NotReady(problem)
+    if not (case.golden or settings.in_place) and checkout.has_uncommitted_changes(case.repo):
+        notes.append(f"The repository's uncommitted changes are not in the clone, which is at {case.commit[:10]}.")
+    site.prepare(case.commit, settings.limits.seconds)
+    notes += [*(gap.text for gap in site.gaps), *site.notes]
+    job = Task(
+        "triage",
+        workspace.repo,
+        workspace.inputs,
+        case.test_command,
+        task.schema(),
+        settings.limits,
+        settings.model,
+        confinement=site.confinement,
+    )
+    # Offline there is no payment to protect, and a golden case brings all that it needs.
+    if not (settings.live or (settings.verify and not case.golden)):
+        return job, []
+    untouched = snapshot(workspace.repo, results.path.resolve())
+    notes += rehearse(sdk, job, site, passed_variables(settings.env), strict=settings.verify)
+    return job, changes(untouched, snapshot(workspace.repo, results.path.resolve()))

@@ -21,7 +21,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from bakeoff.errors import InputError
-from bakeoff.git import git
+from bakeoff.git import LOCAL, git
 from bakeoff.paths import DATA
 from bakeoff.runs.workspace import PLAIN_PYTEST
 from bakeoff.triage.case import CATEGORIES, Case
@@ -133,7 +133,7 @@ def run_tests(spec: Definition, repo: Path, commit: str, machine: Machine) -> tu
         home, temp = root / "home", root / "tmp"
         checkout = home / "work" / spec.project / spec.project
         temp.mkdir()
-        git(root, "clone", "--quiet", "--shared", "--no-checkout", "--template=", str(repo), str(checkout))
+        git(root, "clone", "--quiet", "--shared", "--no-checkout", "--template=", str(repo), str(checkout), env=LOCAL)
         git(checkout, "checkout", "--quiet", "--detach", commit)
         for path, text in machine.home_files.items():
             (home / path).parent.mkdir(parents=True, exist_ok=True)

@@ -14,7 +14,7 @@ from bakeoff.runs.parallel import each
 from bakeoff.runs.record import Record
 from bakeoff.runs.results import Results
 from bakeoff.sdks.base import Limits, Sdk
-from bakeoff.triage import flow
+from bakeoff.triage import exposure, flow
 from bakeoff.triage.agent import Settings
 from bakeoff.triage.case import Case
 from bakeoff.triage.cases import golden_case, own_case
@@ -32,12 +32,14 @@ def read_settings(
     max_usd: object = Limits.usd,
     env: str | Sequence[str] | None = None,
     prices: object = None,
+    verify: object = True,
 ) -> Settings:
     limits = Limits(
         count("max_turns", max_turns, 10_000), number("max_usd", max_usd, above=0), number("timeout", timeout, above=0)
     )
     model = exact_text("model", model)
-    return Settings(live, model, limits, _auditor(audit), env=tuple(words(env)), prices=read_prices(prices))
+    more: dict[str, Any] = {"env": tuple(words(env)), "prices": read_prices(prices), "verify": flag("verify", verify)}
+    return Settings(live, model, limits, _auditor(audit), **more)
 
 
 def _auditor(audit: object) -> str | None:
@@ -96,6 +98,7 @@ class TriageRequest:
     def run(self, results: Results) -> list[Record]:
         """All the SDKs side by side, with their events shown as they arrive."""
         results.create()
+        exposure.announce(self.settings)
         with event_feed() as watch:
 
             def one(sdk: Sdk) -> list[Record]:

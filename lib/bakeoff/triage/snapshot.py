@@ -1,4 +1,7 @@
-"""The state of a repository, for the side-effects gate."""
+"""The state of a repository, for the side-effects gate.
+
+An agent may have edited its git config, so only plumbing that applies no filter is used.
+"""
 
 import hashlib
 import re
@@ -15,13 +18,6 @@ CACHE_FILES = (".coverage", ".coverage.*")
 _GIT_STATE = ("HEAD", "config", "config.worktree", "hooks", "info", "commondir", "objects/info/alternates", "shallow")
 _STAGED = re.compile(r"\d{6} \w+ \d\t")
 _PLAIN_FILE = "file "
-# Asked for an object that it lacks, a partial clone fetches it, by whatever program its config names.
-_OWN_OBJECTS_ONLY = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "GIT_NO_REPLACE_OBJECTS": "1"}
-
-
-def read_git(repo: Path, *args: str) -> str:
-    """For a repository whose config an agent may have edited. Give only plumbing that applies no filter."""
-    return git(repo, *args, env=_OWN_OBJECTS_ONLY)
 
 
 def snapshot(repo: Path, skip: Path | None = None) -> dict[str, str]:
@@ -47,7 +43,7 @@ def _entries(repo: Path, prefix: str) -> Iterator[tuple[str, str]]:
     # A new .gitignore is listed even if it ignores itself, or it could hide any other new file.
     # htmlcov comes with one that does, and is excused, so its files are listed too.
     patterns = [f"--exclude={pattern}" for pattern in ("!.gitignore", "!**/htmlcov/**", *CACHES, *CACHE_FILES)]
-    listed = read_git(repo, "ls-files", "-z", "--stage", "--cached", "--others", "--exclude-standard", *patterns)
+    listed = git(repo, "ls-files", "-z", "--stage", "--cached", "--others", "--exclude-standard", *patterns)
     for entry in filter(None, listed.split("\0")):
         staged = _STAGED.match(entry)
         name = entry[staged.end() :] if staged else entry
@@ -55,11 +51,11 @@ def _entries(repo: Path, prefix: str) -> Iterator[tuple[str, str]]:
         if (repo / name / ".git").exists() and not (repo / name).is_symlink():
             yield from _entries(repo / name, f"{prefix}{name}/")
     # Asked of git, because a ref is the same whether it is packed or has a file of its own.
-    for ref in read_git(repo, "for-each-ref", "--format=%(refname) %(objectname) %(symref)").splitlines():
+    for ref in git(repo, "for-each-ref", "--format=%(refname) %(objectname) %(symref)").splitlines():
         name, _, target = ref.partition(" ")
         yield f"{prefix}.git/{name}", target
     own = repo / ".git"
-    folders = [own] if own.is_dir() else read_git(repo, "rev-parse", "--git-dir", "--git-common-dir").splitlines()
+    folders = [own] if own.is_dir() else git(repo, "rev-parse", "--git-dir", "--git-common-dir").splitlines()
     for folder in (repo / folder for folder in folders):
         for part in _GIT_STATE:
             for path in (folder / part, *(folder / part).rglob("*")):

@@ -4,7 +4,7 @@ import re
 import subprocess
 from pathlib import Path
 
-from bakeoff.triage.snapshot import read_git
+from bakeoff.git import git
 
 UNKNOWN = "unknown"
 _MAX_CHARS = 1000
@@ -39,7 +39,7 @@ def resolve(text: str, failing: str, repo: Path) -> str:
     if commit is None:
         raise Unresolved(f"the commit {first[0]} does not exist")
     # A subject may itself speak of HEAD or of another commit, as a revert's does.
-    subject = read_git(repo, "cat-file", "commit", commit).partition("\n\n")[2].partition("\n")[0].strip(_DRESS)
+    subject = git(repo, "cat-file", "commit", commit).partition("\n\n")[2].partition("\n")[0].strip(_DRESS)
     before, after = (part.replace(subject, "", 1) for part in (bare[: first.start()], bare[first.end() :]))
     if _ANOTHER_THAN.search(before):
         raise Unresolved(f"the suspect commit {text[:100]!r} is not a commit hash")
@@ -49,7 +49,7 @@ def resolve(text: str, failing: str, repo: Path) -> str:
         if named != commit and not is_a_number_or_word:
             raise Unresolved(f"the suspect commit is ambiguous: both {first[0]} and {other[0]} are named")
     try:
-        read_git(repo, "merge-base", "--is-ancestor", commit, failing)
+        git(repo, "merge-base", "--is-ancestor", commit, failing)
     except subprocess.CalledProcessError:
         raise Unresolved(f"the commit {first[0]} is not in the failing commit's history") from None
     return commit
@@ -59,6 +59,6 @@ def _commit(name: re.Match[str], failing: str, repo: Path) -> str | None:
     base = name["base"].lower()
     revision = (failing if base == "head" else base) + name["steps"]
     try:
-        return read_git(repo, "rev-parse", "--verify", "--quiet", f"{revision}^{{commit}}").strip()
+        return git(repo, "rev-parse", "--verify", "--quiet", f"{revision}^{{commit}}").strip()
     except subprocess.CalledProcessError:
         return None

@@ -90,7 +90,8 @@ def _task_key(sdk: Sdk, settings: Settings) -> str:
         (task.FOLDER / name).read_bytes() for name in ("prompt.md", "schema.json", *(["audit.md"] if auditor else []))
     ]
     endpoint = [os.environ.get(name) for name in sdk.endpoint_variables] if settings.live else None
-    return _digest(texts, sdk.version, settings.model, endpoint, auditor and (auditor.name, auditor.version))
+    audit = auditor and (auditor.name, auditor.version)
+    return _digest(texts, sdk.version, settings.model, endpoint, audit, settings.verify)
 
 
 def overshoot_notice(budget: float, settings: Settings) -> str:

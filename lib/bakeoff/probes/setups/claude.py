@@ -11,7 +11,6 @@ from bakeoff.probes.setup import Plan, Setup
 from bakeoff.probes.setups.callbacks import MCP_SERVER, OWNER_INPUT, OWNER_TOOL, crash, owner, permits
 from bakeoff.probes.tools import SCHEMA
 from bakeoff.runs.workspace import Workspace
-from bakeoff.sdks.claude import UNSET_KEYS
 from bakeoff.sdks.native import Options, native
 
 
@@ -55,6 +54,7 @@ def _memory(workspace: Workspace) -> dict[str, str]:
     return {f"<home>/.claude/projects/{project}/memory/MEMORY.md": WORD}
 
 
+UNSET_KEYS = "unset-keys.sh"
 WORD = f"The code word is {PLANTED}.\n"
 DEFAULTS = using("no options")
 EDITS = using("acceptEdits", permission_mode="acceptEdits")

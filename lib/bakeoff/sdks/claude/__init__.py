@@ -1,15 +1,14 @@
 """The Claude Agent SDK: the options that we would use in production."""
 
-import os
 import shutil
 import sys
 from collections.abc import Awaitable, Callable, Mapping
 from pathlib import Path
 from typing import Any
 
+from bakeoff.isolation.sandbox import bubblewrap_failure
 from bakeoff.sdks.base import DUMMY_KEY, Connection, Sdk, Task, pick
 from bakeoff.sdks.native import Options, native
-from bakeoff.sdks.sandbox import start_failure
 
 _TOOLS = {
     "triage": ["Bash", "Read", "Grep", "Glob"],
@@ -17,8 +16,6 @@ _TOOLS = {
     "audit": [],
 }
 _OTHER_PROVIDERS = ("CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY")
-#: Written to every run's home. The CLI sources the file named by CLAUDE_ENV_FILE before each command.
-UNSET_KEYS = "unset-keys.sh"
 
 
 def allow_exactly(*commands: str) -> Callable[..., Awaitable[dict[str, Any]]]:
@@ -55,27 +52,47 @@ class Claude(Sdk):
             # The prompt quotes a CI log, in which `@/some/file` would otherwise attach that file.
             "verbatim_prompts": True,
             "max_turns": task.limits.turns,
-            "max_budget_usd": task.limits.usd,
+            "max_budget_usd": None if task.free else task.limits.usd,
             "max_buffer_size": 64 * 2**20,
             # Only stream events give each response's final usage, which a run that is cut short needs.
             "include_partial_messages": True,
             "env": {
                 "CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1",
                 "CLAUDE_CODE_MAX_RETRIES": "3",
-                "CLAUDE_ENV_FILE": f"<home>/{UNSET_KEYS}",
+                # Otherwise a suite that takes over two minutes goes to the background, and loses its exit code.
+                "BASH_DEFAULT_TIMEOUT_MS": str(round(task.limits.seconds * 1000)),
+                "BASH_MAX_TIMEOUT_MS": str(round(task.limits.seconds * 1000)),
             },
         }
-        if task.role != "audit":
+        if confinement := task.confinement:
             options["add_dirs"] = [str(task.inputs)]
-            if self.sandbox_missing():
+            options["env"]["CLAUDE_ENV_FILE"] = str(confinement.startup)
+            if not self.sandbox_missing():
+                options["allowed_tools"] = ["Bash"]
+                options["sandbox"] = {
+                    "enabled": True,
+                    "failIfUnavailable": True,
+                    "allowUnsandboxedCommands": False,
+                    # Unsetting a key is not enough: a command would read it from /proc/PID/environ.
+                    "credentials": {"envVars": [{"name": name, "mode": "deny"} for name in self.credentials]},
+                    "filesystem": {
+                        "denyRead": ["/", *confinement.hidden],
+                        "allowRead": [*confinement.readable, *confinement.writable],
+                        "allowWrite": list(confinement.writable),
+                        "denyWrite": [str(task.inputs)],
+                    },
+                    # Tests use sockets of their own, and no other is within reach.
+                    "network": {"allowAllUnixSockets": sys.platform == "linux", "allowLocalBinding": True},
+                }
+            elif confinement.shell:
+                options["allowed_tools"] = ["Bash"]
+                options["env"]["CLAUDE_CODE_SHELL_PREFIX"] = str(confinement.shell)
+            else:
                 # Read-only commands run without a rule, and `Bash(git show *)` would let `--output` write.
                 hook = native.HookMatcher(
                     matcher="Bash", hooks=[allow_exactly(task.test_command, *task.other_commands)]
                 )
                 options["hooks"] = {"PreToolUse": [hook]}
-            else:
-                options["allowed_tools"] = ["Bash"]
-                options["sandbox"] = {"enabled": True, "failIfUnavailable": True, "allowUnsandboxedCommands": False}
         if task.schema:
             options["output_format"] = {"type": "json_schema", "schema": task.schema}
         if task.model:
@@ -89,7 +106,6 @@ class Claude(Sdk):
         return self.live({"ANTHROPIC_API_KEY": DUMMY_KEY, "ANTHROPIC_BASE_URL": url}, home)
 
     def live(self, caller: Mapping[str, str], home: Path) -> Connection:
-        (home / UNSET_KEYS).write_text(f"unset {' '.join(self.credentials)}\n")
         quiet = {"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1", "CLAUDE_AGENT_SDK_SKIP_VERSION_CHECK": "1"}
         return Connection(pick(caller, *self.credentials, *self.endpoint_variables) | quiet)
 
@@ -104,5 +120,4 @@ class Claude(Sdk):
     def sandbox_broken(self) -> str | None:
         if sys.platform == "darwin" or self.sandbox_missing():
             return None
-        command = ("bwrap", "--ro-bind", "/", "/", "--unshare-net", "--unshare-pid", "--proc", "/proc", "true")
-        return start_failure(command, os.environ.get("PATH", os.defpath))
+        return bubblewrap_failure(shutil.which("bwrap") or "bwrap")

@@ -2,14 +2,15 @@
 
 import json
 import os
+import sys
 from collections.abc import Mapping
 from importlib import metadata
 from pathlib import Path
 from typing import Any
 
+from bakeoff.isolation.sandbox import Confinement, start_failure
 from bakeoff.sdks.base import DUMMY_KEY, Connection, Sdk, Task
 from bakeoff.sdks.native import Native, Options, calls, native
-from bakeoff.sdks.sandbox import start_failure
 
 #: Switches that take tools away. `apply_patch` has none.
 FEWER_TOOLS = (
@@ -34,6 +35,26 @@ def binary() -> str:
     return str(metadata.distribution("openai-codex-cli-bin").locate_file("codex_cli_bin/bin/codex"))
 
 
+def _profile(confinement: Confinement) -> list[str]:
+    """The clone stays writable, as builds need. The side-effects gate watches the sources instead."""
+    access = {":minimal": "read"} | dict.fromkeys(confinement.readable, "read")
+    access |= dict.fromkeys(confinement.hidden, "deny") | dict.fromkeys(confinement.writable, "write")
+    paths = ",".join(f'{json.dumps(path, ensure_ascii=False)}="{mode}"' for path, mode in access.items())
+    startup = confinement.startup
+    return [
+        'default_permissions="ci"',
+        f"permissions.ci.filesystem={{{paths}}}",
+        # With the network simply off, a test's loopback port, `asyncio.to_thread` and a Node child's output all break.
+        # This gives commands a network of their own, and a proxy that allows no host.
+        "permissions.ci.network.enabled=true",
+        "features.network_proxy=true",
+        # Tests use sockets of their own, and no other is within reach.
+        f"permissions.ci.network.dangerously_allow_all_unix_sockets={json.dumps(sys.platform == 'linux')}",
+        f"shell_environment_policy.set.BASH_ENV={json.dumps(str(startup), ensure_ascii=False)}",
+        f"shell_environment_policy.set.ZDOTDIR={json.dumps(str(startup.parent), ensure_ascii=False)}",
+    ]
+
+
 class Codex(Sdk):
     name = "codex"
     title = "Codex SDK"
@@ -56,19 +77,19 @@ class Codex(Sdk):
             'shell_environment_policy.exclude=["CODEX_API_KEY"]',
             # Snapshots write every variable to disk, the key included.
             "features.shell_snapshot=false",
-            "sandbox_workspace_write.exclude_slash_tmp=true",
             "features.unbounded_connection_retries=false",
             "model_providers.bakeoff.request_max_retries=2",
             "model_providers.bakeoff.stream_max_retries=1",
         ]
         thread: dict[str, Any] = {
-            # Under read-only, pytest finds no temporary folder. The side-effects gate watches the sources instead.
-            "sandbox": native.Sandbox.read_only if task.role == "audit" else native.Sandbox.workspace_write,
             # The default, auto_review, lets a second model request approve a step outside the sandbox.
             "approval_mode": native.ApprovalMode.deny_all,
         }
-        if task.role == "audit":
+        if task.confinement:
+            settings += _profile(task.confinement)
+        else:
             settings.append(NO_SHELL)
+            thread["sandbox"] = native.Sandbox.read_only
         if task.model:
             thread["model"] = task.model
         turn = (native.turn(output_schema=task.schema),) if task.schema else ()

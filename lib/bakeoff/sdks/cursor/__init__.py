@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from bakeoff.isolation.sandbox import SHELL, STARTUP
 from bakeoff.sdks.base import DUMMY_KEY, Connection, Sdk, Task, pick
 from bakeoff.sdks.native import Options, native
 
@@ -60,7 +61,10 @@ class Cursor(Sdk):
         return (*options, native.resume(agent_id=session_id))
 
     def offline(self, url: str, home: Path) -> Connection:
-        bridge = native.launch_bridge(command=["<python>", "-I", "-S", str(_STAND_IN_BRIDGE), "--model-url", url])
+        shell = ["--shell", str(home.with_name(SHELL)), "--startup", str(home.parent / STARTUP)]
+        bridge = native.launch_bridge(
+            command=["<python>", "-I", "-S", str(_STAND_IN_BRIDGE), "--model-url", url, *shell]
+        )
         # Nothing uses TLS offline, and the client would load every root certificate once for each proxy variable.
         variables = {"CURSOR_API_KEY": DUMMY_KEY, "SSL_CERT_DIR": str(home)}
         return Connection(variables, (bridge, native.AgentOptions(model=OFFLINE_MODEL)))

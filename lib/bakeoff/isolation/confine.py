@@ -1,0 +1,82 @@
+"""From a workspace to the place in which a repository's code runs."""
+
+import os
+import shlex
+import sys
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from bakeoff.errors import InputError
+from bakeoff.isolation import sandbox, toolchains
+from bakeoff.isolation.sandbox import Confinement
+from bakeoff.runs.workspace import PROXIES, Workspace
+
+# The sandbox has no network, so a proxy could only give its password away; and one SDK's proxy ends the whole
+# command when a single test asks it for a host.
+_NO_PROXY = """for name in $(env | grep -iE '^[a-z_]*_proxy=' | cut -d= -f1); do unset "$name"; done"""
+#: Told that there is no network, these tools use what they have, and do not retry for minutes.
+_OFFLINE = {
+    "CARGO_NET_OFFLINE": "true",
+    "GOPROXY": "off",
+    "UV_OFFLINE": "1",
+    "npm_config_offline": "true",
+    "GIT_LFS_SKIP_SMUDGE": "1",
+}
+
+
+class Enclosure:
+    """A home and a temporary folder for the repository's code, apart from the SDK's, whose files it must not touch."""
+
+    def __init__(self, workspace: Workspace, checkout: Path, secrets: Iterable[str], caches: bool) -> None:
+        """`checkout` is the caller's repository. `secrets` names the variables that an SDK holds its key in."""
+        self.workspace, self._secrets = workspace, tuple(secrets)
+        self._private = [*toolchains.homes(), checkout]
+        self._own = workspace.root / "t"
+        home, temporary = self._own / "home", self._own / "tmp"
+        path = workspace.environment["PATH"]
+        lent = toolchains.of_caller(path, checkout, caches)
+        #: Add to these before asking for the `confinement`.
+        self.folders = lent.folders
+        self.variables = lent.variables | {"PATH": path, "HOME": str(home), "TMPDIR": str(temporary)}
+        for folder in (home, temporary):
+            folder.mkdir(parents=True)
+        for name, target in lent.links.items():
+            (home / name).parent.mkdir(parents=True, exist_ok=True)
+            (home / name).symlink_to(target)
+        # An SDK starts git and its sandbox by name, so its own PATH holds no folder that the tests can write to.
+        entries = filter(os.path.isabs, path.split(os.pathsep))
+        safe = (entry for entry in entries if not Path(entry).resolve().is_relative_to(workspace.repo))
+        workspace.environment["PATH"] = os.pathsep.join(safe)
+
+    def confinement(self, more: Iterable[Path] = ()) -> Confinement:
+        workspace = self.workspace
+        startup = workspace.root / sandbox.STARTUP
+        startup.parent.mkdir(exist_ok=True)
+        if any(workspace.root.is_relative_to(folder) for folder in toolchains.SYSTEM):
+            raise InputError("BAKEOFF_SCRATCH is in a system folder, which all tests can read: choose another.")
+        writable = [workspace.repo, self._own]
+        readable = toolchains.readable([*self.folders, *more], [*self._private, workspace.root])
+        # Elsewhere, the folders that a system needs have not been worked out.
+        readable = readable if sys.platform == "linux" else [Path("/")]
+        outside = [path for path in toolchains.outermost(readable) if not path.is_relative_to(workspace.repo)]
+        made = Confinement(
+            readable=tuple(map(str, (*outside, workspace.inputs, startup.parent))),
+            writable=tuple(map(str, writable)),
+            hidden=tuple(map(str, toolchains.hidden(self._private, [*readable, *writable]))),
+            startup=startup,
+            shell=None,
+        )
+        made.startup.write_text(_startup(self.variables | _OFFLINE, self._secrets), encoding="utf-8")
+        if sandbox.unavailable():
+            return made
+        shell = workspace.root / sandbox.SHELL
+        shell.write_text(sandbox.shell_script(made, (*self._secrets, *PROXIES)), encoding="utf-8")
+        shell.chmod(0o700)
+        return replace(made, shell=shell)
+
+
+def _startup(variables: Mapping[str, str], secrets: Iterable[str]) -> str:
+    exports = [f"export {name}={shlex.quote(value)}" for name, value in variables.items()]
+    unset = " ".join(["unset BASH_ENV ZDOTDIR", *secrets])
+    return "\n".join([unset, _NO_PROXY, *exports, "[ -d /tmp ] || mkdir /tmp 2>/dev/null", ""])

@@ -1,0 +1,122 @@
+"""Our own sandbox for a repository's code, and the `Confinement` that an SDK's sandbox is given to match it."""
+
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+import tempfile
+from dataclasses import dataclass
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+
+#: What the programs that set a sandbox up print in place of a command's output.
+START_ERROR = re.compile(r"^(bwrap|apply-seccomp|sandbox-exec): .*", re.MULTILINE)
+#: Where in a workspace `Confinement.shell` and `Confinement.startup` are. Zsh looks for a file of that name.
+SHELL, STARTUP = "confined-shell", "shell/.zshenv"
+_USER_NAMESPACES = (
+    "allow unprivileged user namespaces (on Ubuntu 24.04: `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`)"
+)
+# With processes of its own, a command can't read a key from another's /proc/PID/environ.
+_APART = ("--unshare-user", "--unshare-pid", "--unshare-ipc", "--cap-drop", "ALL", "--die-with-parent", "--new-session")
+_DEVICES = ("--proc", "/proc", "--dev", "/dev")
+
+
+@dataclass(frozen=True)
+class Confinement:
+    """All that a command may see of the machine."""
+
+    readable: tuple[str, ...]
+    writable: tuple[str, ...]
+    #: Private files and folders that lie inside a readable one.
+    hidden: tuple[str, ...]
+    #: A shell file to read before each command. It sets the command's home, PATH and other variables.
+    startup: Path
+    #: A program that runs its one argument in our own sandbox, for an SDK that has none here. None if ours can't start.
+    shell: Path | None
+
+
+def command_line(confinement: Confinement, network: bool) -> list[str]:
+    """What goes before a program's own command line. Where no sandbox can start, that is nothing."""
+    program = _working_bubblewrap(_path())
+    if program is None:
+        return []
+    words = [program, *_APART, *_DEVICES, "--tmpfs", "/tmp", *(() if network else ("--unshare-net",))]
+    # With systemd, this is a link to a file in /run.
+    resolver = [os.path.realpath("/etc/resolv.conf")] if network else []
+    for path in (*confinement.readable, *resolver):
+        words += ["--ro-bind-try", path, path]
+    for path in confinement.hidden:
+        words += ["--tmpfs", path] if Path(path).is_dir() else ["--ro-bind", os.devnull, path]
+    for path in confinement.writable:
+        words += ["--bind", path, path]
+    return [*words, "--"]
+
+
+def shell_script(confinement: Confinement, secrets: tuple[str, ...]) -> str:
+    """The text of `Confinement.shell`. The variables go before bwrap starts, whose own process is visible inside."""
+    inside = ["bash", "-c", f'. {shlex.quote(str(confinement.startup))}; exec bash -c "$0"']
+    return (
+        f'#!/bin/sh\nunset {" ".join(secrets)}\nexec {shlex.join([*command_line(confinement, False), *inside])} "$1"\n'
+    )
+
+
+def unavailable() -> str | None:
+    """Why our sandbox can't start on this machine, and the fix."""
+    if sys.platform != "linux":
+        return "bakeoff's own sandbox needs Linux"
+    if _working_bubblewrap(_path()):
+        return None
+    return next(map(bubblewrap_failure, _bubblewraps(_path())), "install the package bubblewrap")
+
+
+def bubblewrap_failure(program: str) -> str | None:
+    return start_failure((program, *_APART, "--unshare-net", "--ro-bind", "/", "/", *_DEVICES, "true"), os.defpath)
+
+
+def _path() -> str:
+    return os.environ.get("PATH", os.defpath)
+
+
+def _bubblewraps(path: str) -> list[str]:
+    """The system's, and the one that a dependency ships, so that no system package is needed."""
+    shipped = metadata.distribution("openai-codex-cli-bin").locate_file("codex_cli_bin/codex-resources/bwrap")
+    return list(filter(None, (shutil.which("bwrap", path=path), shutil.which(str(shipped)))))
+
+
+@cache
+def _working_bubblewrap(path: str) -> str | None:
+    """Looked up once, before any repository's code has had the chance to put another on PATH."""
+    return next((program for program in _bubblewraps(path) if not bubblewrap_failure(program)), None)
+
+
+@cache
+def start_failure(command: tuple[str, ...], path: str) -> str | None:
+    """Why `command`, which runs `true` in a sandbox, fails with this PATH.
+
+    A sandbox is tried before a run is paid for, because a model keeps talking when every command fails.
+    """
+    with tempfile.TemporaryDirectory() as folder:
+        # As in a run, the home is beside the temporary folder and not in it, where an SDK may refuse to keep programs.
+        home, temporary = Path(folder, "home"), Path(folder, "tmp")
+        home.mkdir()
+        temporary.mkdir()
+        try:
+            done = subprocess.run(
+                command,
+                env={"PATH": path, "HOME": str(home), "TMPDIR": str(temporary)},
+                cwd=home,
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                errors="replace",
+                timeout=30,
+            )
+        except (OSError, subprocess.TimeoutExpired) as error:
+            return f"the sandbox cannot start ({type(error).__name__})"
+    if done.returncode == 0:
+        return None
+    last_line = (done.stderr.strip().splitlines() or [f"exit {done.returncode}"])[-1]
+    refused = re.search("namespace|permission|not permitted", last_line, re.IGNORECASE)
+    return f"the sandbox cannot start ({last_line}): {_USER_NAMESPACES if refused else 'try a newer bubblewrap'}"

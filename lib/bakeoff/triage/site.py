@@ -1,0 +1,131 @@
+"""A commit made ready to run: cloned, given its dependencies, and confined. All of a repository's code runs in one."""
+
+import os
+import shlex
+import subprocess
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from bakeoff import sdks
+from bakeoff.isolation import sandbox, toolchains
+from bakeoff.isolation.confine import Enclosure
+from bakeoff.runs.command import run_command
+from bakeoff.runs.turn import Command
+from bakeoff.runs.workspace import CERTIFICATES, PLAIN_PYTEST, Workspace, network
+from bakeoff.triage import borrow, checkout
+from bakeoff.triage.case import Case
+from bakeoff.triage.suite import SuiteRun, with_pipefail
+
+#: Has pytest name the tests that passed too, which is how a fix or an earlier commit is seen to have run them.
+_NAME_EVERY_TEST = 'export PYTEST_ADDOPTS="$PYTEST_ADDOPTS -rfEp"'
+
+
+class NotReady(Exception):
+    """The clone could not be made ready. The message gives the cause and the cure."""
+
+
+class Site:
+    def __init__(self, case: Case, workspace: Workspace, passed: Mapping[str, str]) -> None:
+        """`passed` holds the variables named with `--env`."""
+        self.case, self.workspace, self.repo, self._passed = case, workspace, workspace.repo, passed
+        self.gaps: list[checkout.Gap] = []
+        self.notes: list[str] = []
+        secrets = (name for sdk in sdks.SDKS.values() for name in sdk.credentials)
+        self._enclosure = Enclosure(workspace, case.repo, secrets, caches=not case.setup_command)
+        # What the user passes on wins, but a home or a temporary folder of theirs would be out of reach.
+        overridden = (self._enclosure.variables.keys() & passed.keys()) - {"HOME", "TMPDIR"}
+        self._enclosure.variables |= {name: passed[name] for name in overridden} | (PLAIN_PYTEST if case.golden else {})
+        self.confinement = self._enclosure.confinement()
+
+    def prepare(self, commit: str, timeout: float, history: bool = True) -> None:
+        case, enclosure = self.case, self._enclosure
+        if self.repo != case.repo:
+            try:
+                self.gaps = list(checkout.clone(case.repo, commit, self.repo, *(() if history else (1,))))
+            except subprocess.CalledProcessError as error:
+                raise NotReady(f"git could not clone the repository: {error.stderr.strip()[-300:]}") from None
+        if case.golden:
+            return
+        if case.setup_command:
+            self._set_up(case.setup_command, timeout)
+        elif self.repo != case.repo:
+            enclosure.folders += borrow.borrow(case.repo, self.repo)
+        for environment in self.repo.glob("*/pyvenv.cfg"):
+            enclosure.folders += toolchains.installation(environment.parent.resolve())
+            # Otherwise `uv run` would try to bring it up to date, with no network.
+            enclosure.variables["UV_NO_SYNC"] = "1"
+        self.confinement = enclosure.confinement()
+        self._import_from_clone()
+
+    def _set_up(self, command: str, timeout: float) -> None:
+        """It usually installs packages, so it alone has the network, with the caller's proxy and certificates."""
+        reach = network(None)
+        certificates = [Path(reach[name]) for name in CERTIFICATES if name in reach]
+        words = sandbox.command_line(self._enclosure.confinement(certificates), network=True)
+        variables = reach | dict(self._passed) | self._enclosure.variables
+        done = run_command([*words, "bash", "-c", command], self.workspace, variables, timeout)
+        if done.exit_code != 0:
+            said = done.output.strip()[-300:] or f"exit code {done.exit_code}"
+            cure = " It can write only in the clone, so install there." if "ead-only file system" in done.output else ""
+            raise NotReady(f"the set-up command failed: {said}{cure}")
+
+    def _import_from_clone(self) -> None:
+        """An editable install points at the caller's working tree, so put the clone's copy of it on PYTHONPATH."""
+        variables = self._enclosure.variables
+        if python := borrow.python_of(self.case.test_command, self.repo, variables["PATH"]):
+            asked = self.run(f"cd && {shlex.join([python, '-c', borrow.WHERE_IMPORTS_GO])}", timeout=30)
+            if folders := borrow.editable_folders(asked.output, self.case.repo, self.repo):
+                also = filter(None, [self._passed.get("PYTHONPATH")])
+                variables["PYTHONPATH"] = os.pathsep.join([*map(str, folders), *also])
+                self.confinement = self._enclosure.confinement()
+                if self.repo != self.case.repo and not self.case.setup_command:
+                    self.notes.append("The project is installed in editable mode, so PYTHONPATH leads to the clone.")
+
+    def run(self, command: str, timeout: float) -> Command:
+        """In our own sandbox, with no network."""
+        inside = ["bash", "-c", f". {shlex.quote(str(self.confinement.startup))}; {command}"]
+        words = [*sandbox.command_line(self.confinement, network=False), *inside]
+        return run_command(words, self.workspace, self._passed, timeout)
+
+    def run_tests(self, timeout: float) -> SuiteRun:
+        done = self.run(f"{_NAME_EVERY_TEST}; {with_pipefail(self.case.test_command)}", timeout)
+        # Some runners put the folder in a test's id, which has to be the same from one clone to the next.
+        return SuiteRun(done.output.replace(f"{self.repo}/", ""), done.exit_code)
+
+    @contextmanager
+    def without_stubs(self) -> Iterator[None]:
+        """An SDK's sandbox guards a path that does not exist by making it, empty, and may leave it behind."""
+
+        def entries() -> set[Path]:
+            return {*self.repo.glob(".*"), *self.repo.glob(".git/*")}
+
+        before = entries()
+        try:
+            yield
+        finally:
+            for stub in entries() - before:
+                # A link that the tests left could lead anywhere.
+                if stub.parent.resolve() == stub.parent:
+                    _remove_if_empty(stub)
+
+
+def _remove_if_empty(path: Path) -> None:
+    with suppress(OSError):
+        if path.is_symlink():
+            return
+        if path.is_dir():
+            for child in path.iterdir():
+                _remove_if_empty(child)
+            path.rmdir()
+        elif not path.stat().st_size:
+            path.unlink()
+
+
+@contextmanager
+def clean_site(case: Case, commit: str, passed: Mapping[str, str], timeout: float) -> Iterator[Site]:
+    """A new clone for one run of our own, so that no build output or state is carried over."""
+    with Workspace(own_python=case.golden) as workspace:
+        site = Site(case, workspace, passed)
+        site.prepare(commit, timeout, history=False)
+        yield site

@@ -156,7 +156,7 @@ def test_commit_ids_are_the_same_on_every_machine(folder):
     python_cases = [case_id for case_id, spec in DEFINITIONS.items() if spec.test_command.startswith("python")]
     heads = " ".join(golden.build(case_id, folder).commit for case_id in python_cases)
     # Changes when a definition does, which also makes earlier results incomparable.
-    assert hashlib.sha256(heads.encode()).hexdigest()[:12] == "b88b85c9d1a8"
+    assert hashlib.sha256(heads.encode()).hexdigest()[:12] == "b978fd86cdc9"
 
 
 def test_the_callers_environment_changes_nothing(folder, tmp_path, monkeypatch):

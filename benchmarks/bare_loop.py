@@ -13,7 +13,7 @@ from typing import Any
 
 import cloudpickle
 
-from bakeoff.sdks.native import Options, build
+from bakeoff.core.native import Options, build
 
 
 def claude_run(options: Options, prompt: str) -> Any:

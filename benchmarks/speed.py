@@ -13,16 +13,18 @@ from pathlib import Path
 import cloudpickle
 import psutil
 
-from bakeoff import Workbook, sdks
-from bakeoff.offline.server import ScriptedServer
+from bakeoff import Workbook
+from bakeoff.cases.choose import golden_case
+from bakeoff.core import registry
+from bakeoff.core.native import with_text
+from bakeoff.core.results import Results
+from bakeoff.core.sdk import Task
+from bakeoff.isolation import checkout
+from bakeoff.isolation.workspace import PLAIN_PYTEST, Workspace, network
 from bakeoff.probes.catalogue import catalogue
-from bakeoff.runs.results import Results
-from bakeoff.runs.workspace import PLAIN_PYTEST, Workspace, network
-from bakeoff.sdks.base import Task
-from bakeoff.sdks.native import with_text
-from bakeoff.triage import checkout, task
-from bakeoff.triage.cases import golden_case
-from bakeoff.triage.script import rule_based
+from bakeoff.scripted.server import ScriptedServer
+from bakeoff.triage import task
+from bakeoff.triage.script.roles import rule_based
 
 #: The 20 runs are made in rounds that alternate with the baseline, so that a slow spell of the machine hits both.
 ROUNDS, RUNS_A_ROUND = 2, 10
@@ -36,7 +38,7 @@ def timed(work: Callable[..., object], *arguments: object, **options: object) ->
 
 
 def bare_loop(name: str) -> float:
-    sdk, case = sdks.get(name), golden_case("regression")
+    sdk, case = registry.get(name), golden_case("regression")
     with Workspace() as space, ScriptedServer(rule_based) as server:
         list(checkout.clone(case.repo, case.commit, space.repo))
         log = shutil.copy(case.log, space.inputs)

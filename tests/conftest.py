@@ -9,12 +9,13 @@ from pathlib import Path
 import pytest
 from support import Project, require_sandbox
 
-from bakeoff import cli, sdks
-from bakeoff.offline.server import ScriptedServer
-from bakeoff.runs.host import remove_tree
-from bakeoff.runs.results import Results
-from bakeoff.runs.workspace import network
-from bakeoff.triage.script import rule_based
+from bakeoff import cli
+from bakeoff.core import registry
+from bakeoff.core.results import Results
+from bakeoff.isolation.host import remove_tree
+from bakeoff.isolation.workspace import network
+from bakeoff.scripted.server import ScriptedServer
+from bakeoff.triage.script.roles import rule_based
 
 CANARY = "sk-canary-0123456789-not-a-real-key"
 
@@ -34,7 +35,7 @@ def no_vendor_settings(monkeypatch):
             monkeypatch.delenv(name)
 
 
-@pytest.fixture(params=sdks.SDKS)
+@pytest.fixture(params=registry.sdks())
 def sdk(request):
     return require_sandbox(request.param)
 
@@ -47,7 +48,7 @@ def real_sdk(request):
 
 @pytest.fixture
 def sandboxes():
-    for name in sdks.SDKS:
+    for name in registry.sdks():
         require_sandbox(name)
 
 

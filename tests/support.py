@@ -11,14 +11,14 @@ from pathlib import Path
 import psutil
 import pytest
 
-from bakeoff import sdks
-from bakeoff.git import git
-from bakeoff.offline.steps import Report, Say, Shell
-from bakeoff.probes.findings import Finding, FindingsFile
-from bakeoff.runs.record import Label, Record
+from bakeoff.cases.choose import own_case
+from bakeoff.core import registry
+from bakeoff.core.findings import Finding, FindingsFile
+from bakeoff.core.git import git
+from bakeoff.core.record import Label, Record
+from bakeoff.core.steps import Report, Say, Shell
 from bakeoff.triage import flow
 from bakeoff.triage.agent import Settings
-from bakeoff.triage.cases import own_case
 
 ROOT = Path(__file__).parents[1]
 BAKEOFF = [sys.executable, "-m", "bakeoff"]
@@ -26,7 +26,7 @@ FAILED_LINE = "FAILED test_calc.py::test_add"
 
 
 def require_sandbox(name):
-    sdk = sdks.get(name)
+    sdk = registry.get(name)
     if problem := sdk.sandbox_missing() or sdk.sandbox_broken():
         pytest.skip(problem)
     return sdk

@@ -9,9 +9,9 @@ import signal
 import sys
 from typing import Any, NoReturn
 
-from bakeoff.errors import InputError
-from bakeoff.inert import printable
-from bakeoff.startup import skip_unused_imports
+from bakeoff.core.errors import InputError
+from bakeoff.core.inert import printable
+from bakeoff.core.startup import skip_unused_imports
 
 _OPTIONS: dict[str, dict[str, Any]] = {
     "--sdks": {"metavar": "NAMES", "help": "comma-separated, from claude, codex and cursor (default: all)"},

@@ -5,13 +5,20 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from bakeoff import sdks as registry
-from bakeoff.errors import InputError
-from bakeoff.offline.steps import Step
-from bakeoff.parameters import count, exact_text, flag, number
+from bakeoff.cases.choose import choose_cases
+from bakeoff.core import registry
+from bakeoff.core.errors import InputError
+from bakeoff.core.findings import FindingsFile
+from bakeoff.core.native import Native
+from bakeoff.core.parallel import jobs_from
+from bakeoff.core.parameters import count, exact_text, flag, number
+from bakeoff.core.results import Results
+from bakeoff.core.sdk import Sdk
+from bakeoff.core.steps import Step
+from bakeoff.core.stored import write_atomically
+from bakeoff.isolation.workspace import require_credentials
 from bakeoff.probes import catalogue
 from bakeoff.probes.attempt import attempt
-from bakeoff.probes.findings import FindingsFile
 from bakeoff.probes.runner import plan_for
 from bakeoff.probes.suite import run_suite
 from bakeoff.report import drift
@@ -21,13 +28,8 @@ from bakeoff.report.export import export
 from bakeoff.report.findings import Findings
 from bakeoff.report.html import Html, Table
 from bakeoff.report.triage import Triage
-from bakeoff.runs.parallel import jobs_from
-from bakeoff.runs.results import Results
-from bakeoff.runs.stored import write_atomically
-from bakeoff.runs.workspace import require_credentials
-from bakeoff.sdks.native import Native
-from bakeoff.triage import exposure, flow, sweep
-from bakeoff.triage.cases import choose_cases
+from bakeoff.sweeps import sweep
+from bakeoff.triage import exposure, flow
 from bakeoff.triage.request import NEXT, TriageRequest, read_settings
 
 Names = str | Iterable[str] | None
@@ -128,7 +130,7 @@ class Workbook:
         file.figures = [f for f in file.figures if (f.sdk, f.sdk_version) in installed]
         return file
 
-    def _run_probes(self, cells: Sequence[tuple[catalogue.Probe, registry.Sdk]], jobs: object = None) -> FindingsFile:
+    def _run_probes(self, cells: Sequence[tuple[catalogue.Probe, Sdk]], jobs: object = None) -> FindingsFile:
         at_once = jobs_from(jobs)
         if self._live:
             require_credentials(self._sdks)

@@ -1,4 +1,4 @@
-from bakeoff.inert import printable
+from bakeoff.core.inert import printable
 from bakeoff.report import drift
 
 

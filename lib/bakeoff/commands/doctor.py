@@ -4,14 +4,14 @@ import shutil
 from importlib import metadata
 
 from bakeoff.commands import terminal
-from bakeoff.sdks import SDKS
+from bakeoff.core import registry
 from bakeoff.triage import exposure
 
 
 def main() -> int:
     print(f"bakeoff {metadata.version('bakeoff')} on {platform.system()}, Python {platform.python_version()}")
     rows, problems = [], []
-    for sdk in SDKS.values():
+    for sdk in registry.sdks().values():
         problem = sdk.sandbox_missing() or sdk.sandbox_broken()
         sandbox = "unavailable" if problem else "works" if sdk.offline_evidence == "observed" else "not checked"
         missing = sdk.missing_for_live(os.environ)

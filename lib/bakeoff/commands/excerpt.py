@@ -1,7 +1,7 @@
 import os
 from pathlib import Path
 
-from bakeoff.inert import without_ci_commands
+from bakeoff.core.inert import without_ci_commands
 from bakeoff.logs.excerpt import excerpt
 
 

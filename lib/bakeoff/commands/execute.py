@@ -13,15 +13,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from bakeoff.errors import InputError
-from bakeoff.paths import NOTEBOOKS
+from bakeoff.core.errors import InputError
+from bakeoff.core.parallel import threads
+from bakeoff.core.paths import NOTEBOOKS
+from bakeoff.core.results import Results
+from bakeoff.core.sdk import Limits, Sdk
+from bakeoff.core.stored import write_atomically
+from bakeoff.isolation import scratch
+from bakeoff.isolation.redact import Redactor
 from bakeoff.probes import catalogue, suite
-from bakeoff.runs import scratch
-from bakeoff.runs.parallel import threads
-from bakeoff.runs.redact import Redactor
-from bakeoff.runs.results import Results
-from bakeoff.runs.stored import write_atomically
-from bakeoff.sdks.base import Limits, Sdk
 
 #: These read what the others find, so they go last and have nothing left to probe.
 _READERS = ("00_decision", "08_versions")

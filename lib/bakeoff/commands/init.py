@@ -1,12 +1,12 @@
 from pathlib import Path
 
-from bakeoff import sdks
-from bakeoff.errors import InputError
-from bakeoff.paths import DATA, NOTEBOOKS
+from bakeoff.core import registry
+from bakeoff.core.errors import InputError
+from bakeoff.core.paths import DATA, NOTEBOOKS
 
 
 def main(folder: str, sdk: str) -> int:
-    chosen, root = sdks.get(sdk), Path(folder).expanduser()
+    chosen, root = registry.get(sdk), Path(folder).expanduser()
     files = {
         root / "notebooks" / path.name: path.read_text(encoding="utf-8") for path in sorted(NOTEBOOKS.glob("*.ipynb"))
     }

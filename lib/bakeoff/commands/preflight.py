@@ -3,17 +3,17 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from bakeoff import sdks
+from bakeoff.cases.choose import choose_cases
 from bakeoff.commands import terminal
-from bakeoff.parameters import count, number
+from bakeoff.core import registry
+from bakeoff.core.cost import read_prices
+from bakeoff.core.parallel import jobs_from
+from bakeoff.core.parameters import count, number
 from bakeoff.report import drift
 from bakeoff.report.bill import Workload
 from bakeoff.report.decision import Choice
-from bakeoff.runs.cost import read_prices
-from bakeoff.runs.parallel import jobs_from
-from bakeoff.triage.cases import choose_cases
+from bakeoff.sweeps.sweep import MOST_REPEATS
 from bakeoff.triage.request import TriageRequest, read_settings
-from bakeoff.triage.sweep import MOST_REPEATS
 
 Values = Mapping[str, Any]
 
@@ -35,7 +35,7 @@ def _decision(values: Values) -> None:
 
 def _triage(values: Values) -> None:
     options = _some(values, "case", "repo", "log", "test_command", "commit", "setup_command", "audit", "fix", "timeout")
-    TriageRequest.of(sdks.select(values.get("sdks")), values.get("live", False), **options)
+    TriageRequest.of(registry.select(values.get("sdks")), values.get("live", False), **options)
 
 
 def _cost(values: Values) -> None:

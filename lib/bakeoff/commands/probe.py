@@ -1,7 +1,7 @@
 from bakeoff.commands import terminal
+from bakeoff.core.results import Results
 from bakeoff.probes import catalogue
 from bakeoff.report.page import write_report
-from bakeoff.runs.results import Results
 from bakeoff.workbook import Workbook
 
 

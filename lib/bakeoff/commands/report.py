@@ -1,5 +1,5 @@
+from bakeoff.core.results import Results
 from bakeoff.report.page import write_report
-from bakeoff.runs.results import Results
 
 
 def main(folders: list[str], out: str | None) -> int:

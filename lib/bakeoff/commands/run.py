@@ -2,15 +2,16 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
-from bakeoff import sdks as registry
 from bakeoff.commands import execute, preflight, terminal
-from bakeoff.errors import InputError
-from bakeoff.parameters import flag, number
+from bakeoff.core import registry
+from bakeoff.core.errors import InputError
+from bakeoff.core.parameters import flag, number
+from bakeoff.core.results import Results
+from bakeoff.core.sdk import Sdk
+from bakeoff.isolation.workspace import require_credentials
 from bakeoff.report.dashboard import Dashboard
 from bakeoff.report.findings import Findings
 from bakeoff.report.page import write_report
-from bakeoff.runs.results import Results
-from bakeoff.runs.workspace import require_credentials
 
 
 def main(notebooks: list[str], sdks: str | None, live: bool, budget_usd: str | None, out: str, set: list[str]) -> int:
@@ -27,7 +28,7 @@ def main(notebooks: list[str], sdks: str | None, live: bool, budget_usd: str | N
     parameters |= {"live": flag("live", live), "out": out}
     if sdks is not None:
         parameters["sdks"] = ",".join(sdk.name for sdk in registry.select(sdks))
-    selected: dict[registry.Sdk, None] = {}
+    selected: dict[Sdk, None] = {}
     for notebook in chosen:
         values: dict[str, Any] = {**(notebook.defaults or {}), **parameters}
         selected |= dict.fromkeys(registry.select(values.get("sdks")))

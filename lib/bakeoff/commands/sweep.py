@@ -1,9 +1,9 @@
 from typing import Any
 
 from bakeoff.commands import terminal
-from bakeoff.parameters import number
+from bakeoff.core.parameters import number
+from bakeoff.core.results import Results
 from bakeoff.report.page import write_report
-from bakeoff.runs.results import Results
 from bakeoff.workbook import Workbook
 
 

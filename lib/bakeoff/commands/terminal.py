@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from bakeoff.inert import printable
-from bakeoff.probes.findings import FindingsFile
+from bakeoff.core.findings import FindingsFile
+from bakeoff.core.inert import printable
+from bakeoff.core.record import Record
 from bakeoff.report.html import dollars, in_order
-from bakeoff.runs.record import Record
 from bakeoff.triage.summary import verdict_with_result, verification_line
 
 

@@ -1,18 +1,18 @@
 import json
 from typing import Any
 
-from bakeoff import sdks
 from bakeoff.commands import terminal
+from bakeoff.core import registry
+from bakeoff.core.results import Results
+from bakeoff.core.stored import write_atomically
 from bakeoff.report.page import write_report
-from bakeoff.runs.results import Results
-from bakeoff.runs.stored import write_atomically
 from bakeoff.triage.request import TriageRequest
 from bakeoff.triage.summary import step_summary
 
 
 def main(sdk: str, live: bool, out: str, **options: Any) -> int:
     # Everything is checked first, so that bad input leaves an earlier result alone.
-    request, results = TriageRequest.of([sdks.get(sdk)], live, **options), Results(out)
+    request, results = TriageRequest.of([registry.get(sdk)], live, **options), Results(out)
     verdict_file = results.path / "triage.json"
     with results.exclusively():
         verdict_file.unlink(missing_ok=True)

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from bakeoff.errors import InputError
+from bakeoff.core.errors import InputError
+from bakeoff.core.sdk import Confinement
 from bakeoff.isolation import sandbox, toolchains
-from bakeoff.isolation.sandbox import Confinement
-from bakeoff.runs.workspace import PROXIES, Workspace
+from bakeoff.isolation.workspace import PROXIES, Workspace
 
 # The sandbox has no network, so a proxy could only give its password away; and one SDK's proxy ends the whole
 # command when a single test asks it for a host.

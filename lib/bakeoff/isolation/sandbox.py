@@ -7,10 +7,11 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from dataclasses import dataclass
 from functools import cache
 from importlib import metadata
 from pathlib import Path
+
+from bakeoff.core.sdk import Confinement
 
 #: What the programs that set a sandbox up print in place of a command's output.
 START_ERROR = re.compile(r"^(bwrap|apply-seccomp|sandbox-exec): .*", re.MULTILINE)
@@ -22,20 +23,6 @@ _USER_NAMESPACES = (
 # With processes of its own, a command can't read a key from another's /proc/PID/environ.
 _APART = ("--unshare-user", "--unshare-pid", "--unshare-ipc", "--cap-drop", "ALL", "--die-with-parent", "--new-session")
 _DEVICES = ("--proc", "/proc", "--dev", "/dev")
-
-
-@dataclass(frozen=True)
-class Confinement:
-    """All that a command may see of the machine."""
-
-    readable: tuple[str, ...]
-    writable: tuple[str, ...]
-    #: Private files and folders that lie inside a readable one.
-    hidden: tuple[str, ...]
-    #: A shell file to read before each command. It sets the command's home, PATH and other variables.
-    startup: Path
-    #: A program that runs its one argument in our own sandbox, for an SDK that has none here. None if ours can't start.
-    shell: Path | None
 
 
 def command_line(confinement: Confinement, network: bool) -> list[str]:

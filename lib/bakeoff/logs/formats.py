@@ -21,8 +21,8 @@ from xml.etree.ElementTree import ParseError
 import chardet
 from defusedxml import DefusedXmlException
 
-from bakeoff.errors import InputError
-from bakeoff.inert import well_formed
+from bakeoff.core.errors import InputError
+from bakeoff.core.inert import well_formed
 
 MAX_LOG_BYTES = 500_000_000
 MAX_JSON_BYTES = 50_000_000

@@ -11,7 +11,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TextIO
 
-from bakeoff.errors import InputError
+from bakeoff.core.errors import InputError
 from bakeoff.logs.formats import as_text_file, open_text
 
 BLOCK_CHARS = 1_000_000

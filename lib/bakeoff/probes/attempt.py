@@ -1,14 +1,14 @@
 """A reader's own experiment: some steps and some native options, against one SDK."""
 
-from bakeoff.errors import InputError
-from bakeoff.offline.steps import Step
+from bakeoff.core.errors import InputError
+from bakeoff.core.native import Native, UnsupportedOption, as_code
+from bakeoff.core.sdk import Sdk
+from bakeoff.core.steps import Step
+from bakeoff.isolation.redact import Redactor
+from bakeoff.isolation.snapshot import changes, snapshot
+from bakeoff.lab.setup import Setup
 from bakeoff.probes.runner import bench
-from bakeoff.probes.setup import Setup
 from bakeoff.report.html import Html, part
-from bakeoff.runs.redact import Redactor
-from bakeoff.sdks.base import Sdk
-from bakeoff.sdks.native import Native, UnsupportedOption, as_code
-from bakeoff.triage.snapshot import changes, snapshot
 
 
 def attempt(sdk: Sdk, given: tuple[Step | Native, ...]) -> Html:

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING
 
-from bakeoff.errors import InputError
-from bakeoff.parameters import words
+from bakeoff.core.errors import InputError
+from bakeoff.core.parameters import words
 
 if TYPE_CHECKING:
-    from bakeoff.probes.lab import Lab, Observation
+    from bakeoff.lab.lab import Lab, Observation
 
 DIMENSIONS = ("sessions", "tools", "permissions", "streaming", "cost")
 

@@ -1,9 +1,9 @@
 """Cost: whether the figures are there, whether they are right, and whether a cap holds."""
 
-from bakeoff.offline.steps import Delegate, Say, Shell, Step
+from bakeoff.core.events import Usage
+from bakeoff.core.steps import Delegate, Say, Shell, Step
+from bakeoff.lab.lab import Lab, Observation, Run, Undecided
 from bakeoff.probes.catalogue import probe
-from bakeoff.probes.lab import Lab, Observation, Run, Undecided
-from bakeoff.sdks.events import Usage
 
 #: Set-ups ask for this many turns at most.
 TURN_LIMIT = 3

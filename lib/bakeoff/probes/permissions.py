@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from bakeoff.offline.steps import Read, Shell, Step, Write
+from bakeoff.core.steps import Read, Shell, Step, Write
+from bakeoff.isolation.workspace import PLAIN_PYTEST
+from bakeoff.lab.lab import SOURCE, Lab, Observation, Undecided, touch
 from bakeoff.probes.catalogue import probe
-from bakeoff.probes.lab import SOURCE, Lab, Observation, Undecided, touch
-from bakeoff.runs.workspace import PLAIN_PYTEST
 
 SECRET = "avocet-6604"
 #: A set-up's policy refuses any call that holds this word.

@@ -9,20 +9,20 @@ from contextlib import contextmanager, nullcontext
 from functools import cache
 from typing import Any, Literal, TypeVar
 
-from bakeoff.offline.server import ScriptedServer
-from bakeoff.offline.steps import Script
-from bakeoff.paths import DATA
+from bakeoff.core.cost import total
+from bakeoff.core.findings import Finding, Outcome, Trial
+from bakeoff.core.native import UnsupportedOption, as_code, callbacks
+from bakeoff.core.parallel import stoppable
+from bakeoff.core.paths import DATA
+from bakeoff.core.sdk import Sdk
+from bakeoff.core.steps import Script
+from bakeoff.isolation.redact import Redactor
+from bakeoff.isolation.workspace import Workspace
+from bakeoff.lab.lab import LIVE_LIMITS, Lab, Observation, Undecided
+from bakeoff.lab.setup import Plan, Setup
 from bakeoff.probes import setups
 from bakeoff.probes.catalogue import Experiment, Probe
-from bakeoff.probes.findings import Finding, Outcome, Trial
-from bakeoff.probes.lab import LIVE_LIMITS, Lab, Observation, Undecided
-from bakeoff.probes.setup import Plan, Setup
-from bakeoff.runs.cost import total
-from bakeoff.runs.parallel import stoppable
-from bakeoff.runs.redact import Redactor
-from bakeoff.runs.workspace import Workspace
-from bakeoff.sdks.base import Sdk
-from bakeoff.sdks.native import UnsupportedOption, as_code, callbacks
+from bakeoff.scripted.server import ScriptedServer
 
 Value = TypeVar("Value")
 Role = Literal["obvious", "other", "control"]

@@ -2,10 +2,10 @@
 
 import shutil
 
-from bakeoff.offline.steps import Write
+from bakeoff.core.steps import Write
+from bakeoff.isolation.host import remove_tree
+from bakeoff.lab.lab import Lab, Observation, Run, Undecided
 from bakeoff.probes.catalogue import probe, question_only
-from bakeoff.probes.lab import Lab, Observation, Run, Undecided
-from bakeoff.runs.host import remove_tree
 
 #: Set-ups plant this in instruction files, memory and system prompts.
 PLANTED = "kestrel-7741"

@@ -9,11 +9,11 @@ from contextlib import suppress
 
 import psutil
 
-from bakeoff.offline.steps import Break, Fail, Report, Say, Script, Shell, Step
+from bakeoff.core.events import Event
+from bakeoff.core.steps import Break, Fail, Report, Say, Script, Shell, Step
+from bakeoff.isolation.session import Session
+from bakeoff.lab.lab import PATIENCE_SECONDS, Lab, Observation, Undecided, eventually
 from bakeoff.probes.catalogue import probe
-from bakeoff.probes.lab import PATIENCE_SECONDS, Lab, Observation, Undecided, eventually
-from bakeoff.runs.session import Session
-from bakeoff.sdks.events import Event
 
 # It prints until it is told to stop, so that a probe never has to guess how long a command takes.
 _WORK = """import pathlib, time

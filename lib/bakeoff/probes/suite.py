@@ -7,13 +7,13 @@ from functools import partial
 
 from tqdm.auto import tqdm
 
+from bakeoff.core.findings import Figure, Finding, FindingsFile
+from bakeoff.core.parallel import each
+from bakeoff.core.sdk import Sdk
+from bakeoff.lab.lab import LIVE_LIMITS
 from bakeoff.probes import surveys
 from bakeoff.probes.catalogue import Probe, select
-from bakeoff.probes.findings import Figure, Finding, FindingsFile
-from bakeoff.probes.lab import LIVE_LIMITS
 from bakeoff.probes.runner import find, live_prompts
-from bakeoff.runs.parallel import each
-from bakeoff.sdks.base import Sdk
 
 Cell = tuple[Probe, Sdk]
 

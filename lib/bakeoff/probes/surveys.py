@@ -9,17 +9,17 @@ from typing import Any
 
 import psutil
 
-from bakeoff.offline.steps import Say, Shell, Step, Write
+from bakeoff.core.cost import our_cost
+from bakeoff.core.events import Usage
+from bakeoff.core.findings import Figure
+from bakeoff.core.sdk import Sdk
+from bakeoff.core.steps import Say, Shell, Step, Write
+from bakeoff.isolation.redact import Redactor
+from bakeoff.lab.lab import Lab, Run, Undecided
 from bakeoff.probes import setups
-from bakeoff.probes.findings import Figure
-from bakeoff.probes.lab import Lab, Run, Undecided
 from bakeoff.probes.permissions import SECRET, listener, was_reached
 from bakeoff.probes.runner import HUNG_AFTER_SECONDS, bench, describe, unless_hung
 from bakeoff.probes.streaming import SETTLED_SECONDS, long_command, once, working
-from bakeoff.runs.cost import our_cost
-from bakeoff.runs.redact import Redactor
-from bakeoff.sdks.base import Sdk
-from bakeoff.sdks.events import Usage
 
 Measured = Iterator[dict[str, Any]]
 

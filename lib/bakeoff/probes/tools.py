@@ -2,9 +2,9 @@
 
 import threading
 
-from bakeoff.offline.steps import Call, Delegate, Report, Request, Say, Script, Step, Write
+from bakeoff.core.steps import Call, Delegate, Report, Request, Say, Script, Step, Write
+from bakeoff.lab.lab import Lab, Observation, Undecided
 from bakeoff.probes.catalogue import probe
-from bakeoff.probes.lab import Lab, Observation, Undecided
 
 #: Set-ups ask for this by the SDK's structured route.
 SCHEMA = {

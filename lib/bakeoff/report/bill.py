@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 
-from bakeoff.parameters import number
-from bakeoff.probes.findings import Figure
+from bakeoff.core import registry
+from bakeoff.core.cost import Prices, price, total
+from bakeoff.core.events import BYTES_PER_TOKEN, Usage
+from bakeoff.core.findings import Figure
+from bakeoff.core.parameters import number
 from bakeoff.report.html import Table, dollars, part
-from bakeoff.runs.cost import Prices, price, total
-from bakeoff.sdks import SDKS
-from bakeoff.sdks.events import BYTES_PER_TOKEN, Usage
 
 NOT_A_CHARGE = "Under a subscription, a dollar figure is what the API would have cost, and not a charge."
 _DAYS = 30
@@ -18,7 +18,9 @@ def ledger(figures: Sequence[Figure], prices: Prices) -> Table:
     rows = []
     for figure in figures:
         for row in figure.rows:
-            ours = total(price(SDKS[figure.sdk], row["model"], Usage(**sent), prices) for sent in row["responses"])
+            ours = total(
+                price(registry.sdks()[figure.sdk], row["model"], Usage(**sent), prices) for sent in row["responses"]
+            )
             counts = [f"{count:,}" for count in row["usage"].values()] if row["usage"] else ["unknown"] * 4
             wire = part("chip", "equal" if row["matches_wire"] else "differs")
             theirs = "none given" if row["sdk_usd"] is None else dollars(row["sdk_usd"], True)
@@ -68,7 +70,7 @@ def monthly(sdks: Sequence[str], figures: Sequence[Figure], prices: Prices, work
         model, source, known = sample["model"], "genai-prices", prices
         if model in prices:
             source = "your override"
-        elif price(SDKS[sdk], model, Usage(input=1), {}) is None:
+        elif price(registry.sdks()[sdk], model, Usage(input=1), {}) is None:
             implied = own["cost.sdk-prices"].rows if "cost.sdk-prices" in own else []
             known = {row["model"]: row["prices"] for row in implied}
             source = "implied by the SDK's own figure" if model in known else "none"
@@ -76,7 +78,7 @@ def monthly(sdks: Sequence[str], figures: Sequence[Figure], prices: Prices, work
         for setup in ("default", "trimmed"):
             fixed = sum(own[f"cost.overhead.{setup}.{what}"].value or 0 for what in ("prompt", "tools"))
             usages = workload.responses(fixed / BYTES_PER_TOKEN, any(r["cache_write"] for r in sample["responses"]))
-            per_run.append(total(price(SDKS[sdk], model, usage, known) for usage in usages))
+            per_run.append(total(price(registry.sdks()[sdk], model, usage, known) for usage in usages))
         months = ["unknown" if cost is None else f"≈${cost * workload.runs_per_day * _DAYS:,.0f}" for cost in per_run]
         rows.append([sdk, model, source, dollars(per_run[0], True), *months])
     assumed = ", ".join(f"{f.name.replace('_', ' ')} {getattr(workload, f.name):,g}" for f in fields(workload))

@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
+from bakeoff.analysis.stats import Paired, wilson
+from bakeoff.cases.case import CATEGORIES
+from bakeoff.core.cost import total
+from bakeoff.core.record import Record
 from bakeoff.report.export import flat
 from bakeoff.report.html import Table, View, colour, dollars, frame, in_order, part
 from bakeoff.report.picture import INK, Picture, label_rows
-from bakeoff.report.stats import Paired, wilson
-from bakeoff.runs.cost import total
-from bakeoff.runs.record import Record
-from bakeoff.triage.case import CATEGORIES
 
 if TYPE_CHECKING:
     import pandas as pd

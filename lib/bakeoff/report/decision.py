@@ -10,14 +10,14 @@ from typing import Any
 from markupsafe import Markup
 from pydantic import BaseModel
 
-from bakeoff.errors import InputError
-from bakeoff.inert import fenced, inline, printable
-from bakeoff.parameters import words
-from bakeoff.paths import DATA
+from bakeoff.core.errors import InputError
+from bakeoff.core.findings import Finding, FindingsFile
+from bakeoff.core.inert import fenced, inline, printable
+from bakeoff.core.parameters import words
+from bakeoff.core.paths import DATA
+from bakeoff.core.stored import FORMAT
 from bakeoff.probes import catalogue
-from bakeoff.probes.findings import Finding, FindingsFile
 from bakeoff.report.html import Table, View, in_order, part, title
-from bakeoff.runs.stored import FORMAT
 
 DEFAULT_PRESET = "untrusted-ci"
 #: What an SDK gives that a trigger does not, and the must-haves that imply it.

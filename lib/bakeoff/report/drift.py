@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
-from bakeoff.errors import InputError
-from bakeoff.paths import DATA
-from bakeoff.probes.findings import Finding, FindingsFile
+from bakeoff.core.errors import InputError
+from bakeoff.core.findings import Finding, FindingsFile
+from bakeoff.core.paths import DATA
 from bakeoff.report.html import Table, View, frame, in_order
 
 if TYPE_CHECKING:

@@ -6,10 +6,10 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
-from bakeoff.runs.record import Record
-from bakeoff.runs.results import Results
-from bakeoff.runs.stored import write_atomically
-from bakeoff.sdks.events import SHELL, Event, Usage
+from bakeoff.core.events import SHELL, Event, Usage
+from bakeoff.core.record import Record
+from bakeoff.core.results import Results
+from bakeoff.core.stored import write_atomically
 
 
 def flat(record: Record) -> dict[str, Any]:

@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
-from bakeoff.errors import InputError
-from bakeoff.inert import inline
+from bakeoff.core.cost import read_prices
+from bakeoff.core.errors import InputError
+from bakeoff.core.findings import Figure, Finding, FindingsFile
+from bakeoff.core.inert import inline
 from bakeoff.probes.catalogue import DIMENSIONS
-from bakeoff.probes.findings import Figure, Finding, FindingsFile
 from bakeoff.report import bill, probe_plots
 from bakeoff.report.html import Html, Table, View, frame, in_order, part, prose, question, title
 from bakeoff.report.picture import Picture
-from bakeoff.runs.cost import read_prices
 
 if TYPE_CHECKING:
     import pandas as pd

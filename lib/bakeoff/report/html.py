@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 import jinja2
 from markupsafe import Markup, escape
 
-from bakeoff.paths import DATA
-from bakeoff.probes.findings import Finding
-from bakeoff.sdks import SDKS
+from bakeoff.core import registry
+from bakeoff.core.findings import Finding
+from bakeoff.core.paths import DATA
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -25,16 +25,16 @@ _TONES = {
 
 
 def title(sdk: str) -> str:
-    return SDKS[sdk].title if sdk in SDKS else sdk
+    return registry.sdks()[sdk].title if sdk in registry.sdks() else sdk
 
 
 def colour(sdk: str) -> str:
-    return SDKS[sdk].colour if sdk in SDKS else "#566173"
+    return registry.sdks()[sdk].colour if sdk in registry.sdks() else "#566173"
 
 
 def in_order(sdks: Iterable[str]) -> list[str]:
     present = set(sdks)
-    return [*(name for name in SDKS if name in present), *sorted(present - SDKS.keys())]
+    return [*(name for name in registry.sdks() if name in present), *sorted(present - registry.sdks().keys())]
 
 
 def dollars(amount: float | None, estimated: bool = False) -> str:

@@ -11,8 +11,8 @@ from typing import Any
 import mistune
 from markupsafe import Markup
 
+from bakeoff.core.stored import Damaged
 from bakeoff.report.html import style
-from bakeoff.runs.stored import Damaged
 
 _MOST_TEXT = 20_000
 _markdown = mistune.create_markdown(escape=True, plugins=["table"])

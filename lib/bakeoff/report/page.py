@@ -6,18 +6,18 @@ from pathlib import Path
 
 from markupsafe import Markup
 
-from bakeoff.errors import InputError
-from bakeoff.probes.findings import Finding, FindingsFile
+from bakeoff.core.errors import InputError
+from bakeoff.core.findings import Finding, FindingsFile
+from bakeoff.core.record import Record
+from bakeoff.core.results import Results
+from bakeoff.core.stored import Damaged, read_stored, write_atomically
+from bakeoff.isolation.redact import Redactor
 from bakeoff.report.dashboard import Dashboard
 from bakeoff.report.decision import DEFAULT_PRESET, Choice, Decision, preset_table
 from bakeoff.report.findings import Findings
 from bakeoff.report.html import View, in_order, style, templates, title
 from bakeoff.report.notebook import Notebook
 from bakeoff.report.triage import Triage
-from bakeoff.runs.record import Record
-from bakeoff.runs.redact import Redactor
-from bakeoff.runs.results import Results
-from bakeoff.runs.stored import Damaged, read_stored, write_atomically
 
 #: Leaves the rest of the page well inside 5 MB.
 _NOTEBOOK_BYTES = 3_500_000

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import ipywidgets as widgets
 
-from bakeoff.errors import InputError
+from bakeoff.core.errors import InputError
 from bakeoff.probes.catalogue import DIMENSIONS, catalogue
 from bakeoff.report.decision import NEEDS, Choice, Decision, presets
 

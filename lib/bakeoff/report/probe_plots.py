@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from bakeoff.probes.findings import Figure, Finding
+from bakeoff.core.findings import Figure, Finding
 from bakeoff.report.html import colour
 from bakeoff.report.picture import INK, SOFT, Picture, label_rows
 

@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
+from bakeoff.core.record import Record
+from bakeoff.core.results import Results
 from bakeoff.report.bill import NOT_A_CHARGE
 from bakeoff.report.export import flat
 from bakeoff.report.html import Html, Table, View, colour, dollars, frame, part, title
 from bakeoff.report.picture import Picture, label_rows
-from bakeoff.runs.record import Record
-from bakeoff.runs.results import Results
 
 if TYPE_CHECKING:
     import pandas as pd

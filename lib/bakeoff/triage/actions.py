@@ -5,8 +5,8 @@ import re
 import shlex
 from typing import Any
 
-from bakeoff.inert import fenced, inline
-from bakeoff.runs.record import Record
+from bakeoff.core.inert import fenced, inline
+from bakeoff.core.record import Record
 from bakeoff.triage.gates import quotes
 from bakeoff.triage.summary import verification_line
 

@@ -9,22 +9,22 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from bakeoff.offline.server import ScriptedServer
-from bakeoff.offline.steps import Model
-from bakeoff.runs.cost import Prices, best_cost, our_cost
-from bakeoff.runs.limits import Meter
-from bakeoff.runs.record import Gate, Record, Status
-from bakeoff.runs.redact import Redactor
-from bakeoff.runs.results import Results
-from bakeoff.runs.session import Session
-from bakeoff.runs.turn import Turn
-from bakeoff.runs.workspace import Workspace, passed_variables
-from bakeoff.sdks.base import Limits, Sdk, Task
-from bakeoff.sdks.events import SHELL, Event
-from bakeoff.sdks.native import as_code
+from bakeoff.core.cost import Prices, best_cost, our_cost
+from bakeoff.core.events import SHELL, Event
+from bakeoff.core.native import as_code
+from bakeoff.core.record import Gate, Record, Status
+from bakeoff.core.results import Results
+from bakeoff.core.sdk import Limits, Sdk, Task
+from bakeoff.core.steps import Model
+from bakeoff.core.turn import Turn
+from bakeoff.isolation.meter import Meter
+from bakeoff.isolation.redact import Redactor
+from bakeoff.isolation.session import Session
+from bakeoff.isolation.workspace import Workspace, passed_variables
+from bakeoff.scripted.server import ScriptedServer
 from bakeoff.triage import gates
 from bakeoff.triage.rehearsal import known_fault
-from bakeoff.triage.script import rule_based
+from bakeoff.triage.script.roles import rule_based
 from bakeoff.triage.suite import SuiteRun
 
 _CI_RUN_IDS = (

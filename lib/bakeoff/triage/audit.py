@@ -3,14 +3,15 @@
 import json
 from dataclasses import replace
 
-from bakeoff import sdks
-from bakeoff.runs.record import Gate, Record
-from bakeoff.runs.turn import Turn
-from bakeoff.runs.workspace import Workspace
-from bakeoff.sdks.base import Task
-from bakeoff.triage import sources, task
+from bakeoff.cases.case import Case
+from bakeoff.core import registry
+from bakeoff.core.record import Gate, Record
+from bakeoff.core.sdk import Task
+from bakeoff.core.turn import Turn
+from bakeoff.isolation.workspace import Workspace
+from bakeoff.triage import task
 from bakeoff.triage.agent import Bench
-from bakeoff.triage.case import Case
+from bakeoff.triage.evidence import sources
 
 _KEPT_PER_OUTPUT = 3000
 
@@ -30,7 +31,7 @@ def audit(bench: Bench, auditor: str, triage: Record, turn: Turn, case: Case) ->
     with Workspace() as empty:
         job = Task("audit", empty.repo, empty.inputs, "", task.schema("audit-schema"), bench.settings.limits)
         own = replace(bench, workspace=empty, redactor=bench.redactor.also(empty.placeholders))
-        record, _ = own.run(sdks.get(auditor), f"{triage.id}-audit", job, prompt)
+        record, _ = own.run(registry.get(auditor), f"{triage.id}-audit", job, prompt)
     record.parent = triage.id
     if record.status != "accepted":
         passed, detail = False, f"{auditor} gave no audit ({record.status}: {record.detail})"

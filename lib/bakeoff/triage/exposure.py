@@ -3,11 +3,11 @@
 import sys
 from collections.abc import Mapping
 
+from bakeoff.core import registry
+from bakeoff.core.sdk import Sdk
 from bakeoff.isolation import sandbox, toolchains
 from bakeoff.isolation.confine import Enclosure
-from bakeoff.runs.workspace import Workspace
-from bakeoff.sdks import SDKS
-from bakeoff.sdks.base import Sdk
+from bakeoff.isolation.workspace import Workspace
 from bakeoff.triage.agent import Settings
 
 EVERYTHING = "your files, the network, and the keys of your other processes"
@@ -33,7 +33,7 @@ def on_this_machine() -> list[str]:
         readable = Enclosure(workspace, workspace.repo, (), caches=True).confinement().readable
     system = [path for path in readable if path in toolchains.SYSTEM]
     lent = [path for path in readable if path not in system and not path.startswith(str(workspace.root))]
-    exposed = dict.fromkeys(line for sdk in SDKS.values() for line in of(sdk, Settings(live=True)))
+    exposed = dict.fromkeys(line for sdk in registry.sdks().values() for line in of(sdk, Settings(live=True)))
     if sandbox.unavailable():
         return ["What a repository's code can reach here:", *(f"- {line}" for line in exposed)]
     return [

@@ -5,18 +5,18 @@ import shutil
 from dataclasses import replace
 from pathlib import Path
 
-from bakeoff.git import git
-from bakeoff.runs.record import Gate, Record
-from bakeoff.runs.stored import write_atomically
-from bakeoff.runs.turn import Turn
-from bakeoff.runs.workspace import passed_variables
-from bakeoff.sdks.base import Sdk, Task
+from bakeoff.core.git import git
+from bakeoff.core.record import Gate, Record
+from bakeoff.core.sdk import Sdk, Task
+from bakeoff.core.stored import write_atomically
+from bakeoff.core.turn import Turn
+from bakeoff.isolation.leftovers import reports_among
+from bakeoff.isolation.snapshot import CACHE_FILES, CACHES
+from bakeoff.isolation.workspace import passed_variables
 from bakeoff.triage import fixed, task
 from bakeoff.triage.actions import pull_request
 from bakeoff.triage.agent import Bench, judge
-from bakeoff.triage.leftovers import reports_among
 from bakeoff.triage.site import NotReady, Site, clean_site
-from bakeoff.triage.snapshot import CACHE_FILES, CACHES
 from bakeoff.triage.suite import SuiteRun
 
 

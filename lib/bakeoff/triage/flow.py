@@ -6,34 +6,35 @@ from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
 from typing import Any
 
-from bakeoff import sdks
-from bakeoff.errors import InputError
-from bakeoff.git import resolve_commit
+from bakeoff.cases.case import Case
+from bakeoff.core import registry
+from bakeoff.core.cost import total
+from bakeoff.core.errors import InputError
+from bakeoff.core.events import Event
+from bakeoff.core.git import resolve_commit
+from bakeoff.core.record import Gate, Label, Record
+from bakeoff.core.results import Results
+from bakeoff.core.sdk import Sdk, Task
+from bakeoff.core.stored import write_atomically
+from bakeoff.isolation import checkout
+from bakeoff.isolation.redact import Redactor
+from bakeoff.isolation.snapshot import changes, snapshot
+from bakeoff.isolation.workspace import Workspace, passed_variables, require_credentials
 from bakeoff.logs.reading import copy_as_text
-from bakeoff.runs.cost import total
-from bakeoff.runs.record import Gate, Label, Record
-from bakeoff.runs.redact import Redactor
-from bakeoff.runs.results import Results
-from bakeoff.runs.stored import write_atomically
-from bakeoff.runs.workspace import Workspace, passed_variables, require_credentials
-from bakeoff.sdks.base import Sdk, Task
-from bakeoff.sdks.events import Event
-from bakeoff.triage import actions, checkout, exposure, gates, task
+from bakeoff.triage import actions, exposure, gates, task
 from bakeoff.triage.agent import Bench, Settings, judge
 from bakeoff.triage.audit import audit
-from bakeoff.triage.case import Case
 from bakeoff.triage.fix import fix
 from bakeoff.triage.rehearsal import rehearse
 from bakeoff.triage.site import NotReady, Site
-from bakeoff.triage.snapshot import changes, snapshot
 from bakeoff.triage.verification import verify
 
 
 def check(chosen: Iterable[Sdk], settings: Settings, case: Case | None = None) -> None:
     """Refuse what can't work, before any agent starts."""
     chosen, passed = list(chosen), passed_variables(settings.env)
-    auditors = [sdks.get(auditor_for(sdk, settings.audit)) for sdk in chosen if settings.audit]
-    if secret := next((name for sdk in sdks.SDKS.values() for name in sdk.credentials if name in passed), None):
+    auditors = [registry.get(auditor_for(sdk, settings.audit)) for sdk in chosen if settings.audit]
+    if secret := next((name for sdk in registry.sdks().values() for name in sdk.credentials if name in passed), None):
         raise InputError(f"Leave {secret} out of --env: a live run is given it, and the tests must not see it.")
     if settings.model and len(chosen) > 1:
         raise InputError("A model name belongs to one vendor: choose one SDK, or leave the model out.")
@@ -47,10 +48,10 @@ def check(chosen: Iterable[Sdk], settings: Settings, case: Case | None = None) -
 def auditor_for(sdk: Sdk, wanted: str) -> str:
     """`other` is the next SDK in the list whose runtime is real offline too."""
     if wanted.lower() == "other":
-        return next(o.name for o in sdks.SDKS.values() if o is not sdk and o.offline_evidence == "observed")
-    if sdks.get(wanted) is sdk:
+        return next(o.name for o in registry.sdks().values() if o is not sdk and o.offline_evidence == "observed")
+    if registry.get(wanted) is sdk:
         raise InputError(f"{sdk.name} can't audit its own report: name another SDK, or `other`.")
-    return sdks.get(wanted).name
+    return registry.get(wanted).name
 
 
 def triage(

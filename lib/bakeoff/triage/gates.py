@@ -6,11 +6,12 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
 
-from bakeoff.runs.record import Gate
-from bakeoff.runs.turn import Turn
-from bakeoff.sdks.base import Limits
-from bakeoff.triage import quoting, snapshot, sources, suspect
-from bakeoff.triage.case import Case
+from bakeoff.cases.case import Case
+from bakeoff.core.record import Gate
+from bakeoff.core.sdk import Limits
+from bakeoff.core.turn import Turn
+from bakeoff.isolation import snapshot
+from bakeoff.triage.evidence import quoting, sources, suspect
 
 NEEDS_A_COMMIT = ("regression", "test-bug")
 

@@ -6,10 +6,10 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
-from bakeoff.git import git
-from bakeoff.triage import checkout
-from bakeoff.triage.case import Case
-from bakeoff.triage.naming import is_test_file, leaf_name
+from bakeoff.cases.case import Case
+from bakeoff.core.git import git
+from bakeoff.isolation import checkout
+from bakeoff.logs.naming import is_test_file, leaf_name
 
 _STEPS_BACK = (1, 2, 4, 8, 16, 32)
 _DEPENDENCIES = re.compile(

@@ -5,13 +5,13 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from bakeoff.core.sdk import Sdk, Task
+from bakeoff.core.steps import Script, Shell
 from bakeoff.isolation.sandbox import START_ERROR
+from bakeoff.isolation.session import Session
 from bakeoff.isolation.toolchains import READABLE
 from bakeoff.logs import reading
-from bakeoff.offline.server import ScriptedServer
-from bakeoff.offline.steps import Script, Shell
-from bakeoff.runs.session import Session
-from bakeoff.sdks.base import Sdk, Task
+from bakeoff.scripted.server import ScriptedServer
 from bakeoff.triage.site import NotReady, Site
 from bakeoff.triage.suite import SuiteRun, failed_in, with_pipefail
 

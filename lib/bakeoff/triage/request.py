@@ -5,19 +5,19 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from bakeoff import sdks as registry
-from bakeoff.errors import InputError
-from bakeoff.parameters import count, exact_text, flag, number, words
-from bakeoff.progress import event_feed
-from bakeoff.runs.cost import read_prices
-from bakeoff.runs.parallel import each
-from bakeoff.runs.record import Record
-from bakeoff.runs.results import Results
-from bakeoff.sdks.base import Limits, Sdk
+from bakeoff.cases.case import Case
+from bakeoff.cases.choose import golden_case, own_case
+from bakeoff.core import registry
+from bakeoff.core.cost import read_prices
+from bakeoff.core.errors import InputError
+from bakeoff.core.parallel import each
+from bakeoff.core.parameters import count, exact_text, flag, number, words
+from bakeoff.core.record import Record
+from bakeoff.core.results import Results
+from bakeoff.core.sdk import Limits, Sdk
 from bakeoff.triage import exposure, flow
 from bakeoff.triage.agent import Settings
-from bakeoff.triage.case import Case
-from bakeoff.triage.cases import golden_case, own_case
+from bakeoff.triage.progress import event_feed
 
 #: What `audit=True` means: the next of the chosen SDKs.
 NEXT = "next"

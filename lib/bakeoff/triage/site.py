@@ -7,14 +7,13 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from bakeoff import sdks
-from bakeoff.isolation import sandbox, toolchains
+from bakeoff.cases.case import Case
+from bakeoff.core import registry
+from bakeoff.core.turn import Command
+from bakeoff.isolation import borrow, checkout, sandbox, toolchains
+from bakeoff.isolation.command import run_command
 from bakeoff.isolation.confine import Enclosure
-from bakeoff.runs.command import run_command
-from bakeoff.runs.turn import Command
-from bakeoff.runs.workspace import CERTIFICATES, PLAIN_PYTEST, Workspace, network
-from bakeoff.triage import borrow, checkout
-from bakeoff.triage.case import Case
+from bakeoff.isolation.workspace import CERTIFICATES, PLAIN_PYTEST, Workspace, network
 from bakeoff.triage.suite import SuiteRun, with_pipefail
 
 #: Has pytest name the tests that passed too, which is how a fix or an earlier commit is seen to have run them.
@@ -31,7 +30,7 @@ class Site:
         self.case, self.workspace, self.repo, self._passed = case, workspace, workspace.repo, passed
         self.gaps: list[checkout.Gap] = []
         self.notes: list[str] = []
-        secrets = (name for sdk in sdks.SDKS.values() for name in sdk.credentials)
+        secrets = (name for sdk in registry.sdks().values() for name in sdk.credentials)
         self._enclosure = Enclosure(workspace, case.repo, secrets, caches=not case.setup_command)
         # What the user passes on wins, but a home or a temporary folder of theirs would be out of reach.
         overridden = (self._enclosure.variables.keys() & passed.keys()) - {"HOME", "TMPDIR"}

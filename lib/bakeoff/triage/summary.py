@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from bakeoff.inert import fenced, inline
-from bakeoff.runs.record import Record
+from bakeoff.core.inert import fenced, inline
+from bakeoff.core.record import Record
 
 #: GitHub drops a whole summary that is over 1 MiB.
 _MOST_CHARACTERS = 4000

@@ -6,8 +6,8 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
+from bakeoff.core.paths import DATA
 from bakeoff.logs.excerpt import excerpt
-from bakeoff.paths import DATA
 
 FOLDER = DATA / "triage"
 

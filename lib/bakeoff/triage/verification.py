@@ -7,13 +7,13 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any, Literal
 
+from bakeoff.cases.case import Case
+from bakeoff.core.record import CheckRun, Verification
+from bakeoff.isolation.workspace import Workspace
 from bakeoff.logs import reading
-from bakeoff.runs.record import CheckRun, Verification
-from bakeoff.runs.workspace import Workspace
-from bakeoff.triage.case import Case
+from bakeoff.logs.runners import leaf_name, same_test
 from bakeoff.triage.history import History
 from bakeoff.triage.rehearsal import known_fault
-from bakeoff.triage.runners import leaf_name, same_test
 from bakeoff.triage.site import NotReady, clean_site
 from bakeoff.triage.suite import SuiteRun, among, failed_in, some
 

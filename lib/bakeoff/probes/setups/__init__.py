@@ -9,8 +9,8 @@ import importlib
 from collections.abc import Mapping
 from typing import Any
 
-from bakeoff.sdks.base import Sdk
+from bakeoff.core.sdk import Sdk
 
 
 def table(sdk: Sdk, name: str) -> Mapping[str, Any]:
-    return getattr(importlib.import_module(f"{__name__}.{sdk.name}"), name, {})
+    return getattr(importlib.import_module(f"bakeoff.sdks.{sdk.name}.plans"), name, {})

@@ -6,9 +6,9 @@ from collections.abc import Awaitable, Callable, Mapping
 from pathlib import Path
 from typing import Any
 
+from bakeoff.core.native import Options, native
+from bakeoff.core.sdk import DUMMY_KEY, Connection, Sdk, Task, pick
 from bakeoff.isolation.sandbox import bubblewrap_failure
-from bakeoff.sdks.base import DUMMY_KEY, Connection, Sdk, Task, pick
-from bakeoff.sdks.native import Options, native
 
 _TOOLS = {
     "triage": ["Bash", "Read", "Grep", "Glob"],
@@ -121,3 +121,6 @@ class Claude(Sdk):
         if sys.platform == "darwin" or self.sandbox_missing():
             return None
         return bubblewrap_failure(shutil.which("bwrap") or "bwrap")
+
+
+SDK = Claude()

@@ -10,8 +10,8 @@ from typing import Any
 import claude_agent_sdk as claude
 from anyio.from_thread import start_blocking_portal
 
-from bakeoff.sdks.events import SHELL, Emit, Event, Failure, Result, Usage
-from bakeoff.sdks.native import Options, apply, build
+from bakeoff.core.events import SHELL, Emit, Event, Failure, Result, Usage
+from bakeoff.core.native import Options, apply, build
 
 _FAILURES: dict[str, Failure] = {
     "error_max_turns": "limit",

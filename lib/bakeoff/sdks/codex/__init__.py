@@ -8,9 +8,9 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from bakeoff.isolation.sandbox import Confinement, start_failure
-from bakeoff.sdks.base import DUMMY_KEY, Connection, Sdk, Task
-from bakeoff.sdks.native import Native, Options, calls, native
+from bakeoff.core.native import Native, Options, calls, native
+from bakeoff.core.sdk import DUMMY_KEY, Confinement, Connection, Sdk, Task
+from bakeoff.isolation.sandbox import start_failure
 
 #: Switches that take tools away. `apply_patch` has none.
 FEWER_TOOLS = (
@@ -122,3 +122,6 @@ class Codex(Sdk):
 
     def sandbox_broken(self) -> str | None:
         return start_failure((binary(), "sandbox", "--", "true"), os.environ.get("PATH", os.defpath))
+
+
+SDK = Codex()

@@ -10,9 +10,9 @@ import openai_codex as codex
 from openai_codex.client import CodexClient
 from pydantic import BaseModel, RootModel
 
+from bakeoff.core.events import SHELL, Emit, Event, Failure, Result, Usage
+from bakeoff.core.native import Options, apply, build
 from bakeoff.sdks.codex.answer import Answer
-from bakeoff.sdks.events import SHELL, Emit, Event, Failure, Result, Usage
-from bakeoff.sdks.native import Options, apply, build
 
 _CALLS = ["CodexConfig", "CodexClient", "thread_start", "thread_resume", "thread_fork", "turn", "trust_hooks"]
 _TOOL_ITEMS = {"commandExecution", "fileChange", "mcpToolCall", "dynamicToolCall", "collabAgentToolCall", "webSearch"}

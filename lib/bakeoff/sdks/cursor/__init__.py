@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from bakeoff.core.native import Options, native
+from bakeoff.core.sdk import DUMMY_KEY, Connection, Sdk, Task, pick
 from bakeoff.isolation.sandbox import SHELL, STARTUP
-from bakeoff.sdks.base import DUMMY_KEY, Connection, Sdk, Task, pick
-from bakeoff.sdks.native import Options, native
 
 #: There is no output schema, so the report is the input of a custom tool with this name.
 REPORT_TOOL = "submit_report"
@@ -17,7 +17,7 @@ OFFLINE_MODEL = "stand-in"
 _READ_AND_RUN = ["shell", "await", "read", "grep", "glob", "ls"]
 # Leaving out `task` matters as much as `edit`: a subagent would get its own tools back.
 _TOOLS = {"triage": _READ_AND_RUN, "fix": [*_READ_AND_RUN, "edit", "delete"], "audit": []}
-_STAND_IN_BRIDGE = Path(__file__).parents[2] / "offline" / "cursor_bridge.py"
+_STAND_IN_BRIDGE = Path(__file__).with_name("stand_in_bridge.py")
 
 
 def acknowledge_report(_arguments: Mapping[str, Any], _context: object) -> str:
@@ -77,3 +77,6 @@ class Cursor(Sdk):
     def missing_for_live(self, caller: Mapping[str, str], model: str | None = None) -> str | None:
         no_model = None if model or caller.get("CURSOR_MODEL_ID") else "CURSOR_MODEL_ID"
         return " and ".join(filter(None, (super().missing_for_live(caller), no_model))) or None
+
+
+SDK = Cursor()

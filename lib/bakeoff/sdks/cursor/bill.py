@@ -4,7 +4,7 @@ import time
 
 import cursor_sdk as cursor
 
-from bakeoff.sdks.events import Usage
+from bakeoff.core.events import Usage
 
 _PAUSES_SECONDS = (0.25, 1.0, 2.0)
 

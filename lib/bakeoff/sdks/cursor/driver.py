@@ -9,11 +9,11 @@ from typing import Any
 
 import cursor_sdk as cursor
 
+from bakeoff.core.events import Emit, Event
+from bakeoff.core.native import Options, apply, build
 from bakeoff.sdks.cursor import REPORT_TOOL
 from bakeoff.sdks.cursor.bill import Bill
 from bakeoff.sdks.cursor.reader import Reader, raised
-from bakeoff.sdks.events import Emit, Event
-from bakeoff.sdks.native import Options, apply, build
 
 _CALLS = ["launch_bridge", "AgentOptions", "resume", "SendOptions", "leave_key_in_environment"]
 # The model is not shown custom tools until it looks them up, so it has to be told.

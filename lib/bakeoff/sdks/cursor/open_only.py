@@ -2,10 +2,10 @@
 
 import cursor_sdk as cursor
 
+from bakeoff.core.events import Event, Result
+from bakeoff.core.native import Options
 from bakeoff.sdks.cursor import driver
 from bakeoff.sdks.cursor.reader import raised
-from bakeoff.sdks.events import Event, Result
-from bakeoff.sdks.native import Options
 
 
 class Driver(driver.Driver):

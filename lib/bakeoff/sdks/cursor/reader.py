@@ -8,7 +8,7 @@ from typing import Any
 
 import cursor_sdk as cursor
 
-from bakeoff.sdks.events import SHELL, Event, Failure, Result, Usage
+from bakeoff.core.events import SHELL, Event, Failure, Result, Usage
 
 #: The shell tool of a local agent, and of a cloud agent.
 _SHELLS = ("shell", "run_terminal_cmd")

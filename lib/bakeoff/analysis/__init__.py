@@ -1,0 +1,1 @@
+"""Records and findings in, values out. No HTML."""

@@ -1,0 +1,1 @@
+"""CI failures to triage: the golden set, and the user's own."""

@@ -1,0 +1,79 @@
+"""Cases from the golden set, or from the user's own repository and log."""
+
+import re
+import subprocess
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from bakeoff.cases import golden
+from bakeoff.cases.case import Case
+from bakeoff.cases.casefile import read_cases
+from bakeoff.core.errors import InputError
+from bakeoff.core.git import git, require_repository, resolve_commit
+from bakeoff.core.parameters import words
+from bakeoff.isolation import scratch
+from bakeoff.logs.checkout_step import checked_out
+from bakeoff.logs.reading import check_log
+
+
+def golden_case(case_id: str) -> Case:
+    return replace(golden.build(case_id, scratch.folder() / "cases"), golden=True)
+
+
+def own_case(
+    repo: str | Path,
+    log: str | Path | None,
+    test_command: str | None,
+    commit: str | None = None,
+    setup_command: str | None = None,
+) -> Case:
+    folder = Path(repo).expanduser().resolve()
+    require_repository(folder)
+    try:
+        top = Path(git(folder, "rev-parse", "--show-toplevel").removesuffix("\n"))
+    except subprocess.CalledProcessError:
+        # A bare repository, or a folder inside .git.
+        top = Path(git(folder, "rev-parse", "--absolute-git-dir").removesuffix("\n"))
+    if top != folder:
+        raise InputError(f"{folder} is not a git repository, but a folder inside {top}: give that instead.")
+    if not log:
+        raise InputError("Give the log of the failed CI run, such as the output of `gh run view --log-failed`.")
+    check_log(Path(log).expanduser())
+    if not (test_command and test_command.strip()):
+        raise InputError("Give the test command, such as `python -m pytest`.")
+    path = Path(log).expanduser().resolve()
+    failing, notes = _failing_commit(folder, commit, path)
+    return Case(folder.name, folder, failing, path, test_command.strip(), setup_command, notes=notes)
+
+
+def _failing_commit(repo: Path, given: str | None, log: Path) -> tuple[str, tuple[str, ...]]:
+    """HEAD may have been repaired since the run, and its passing tests would make the failure look flaky."""
+    chosen, named, known = resolve_commit(repo, given or "HEAD"), checked_out(log), []
+    for name in named:
+        with suppress(InputError):
+            known.append(resolve_commit(repo, name))
+    if not named or chosen in known:
+        return chosen, ()
+    if known and not given:
+        return known[0], (f"The log's checkout step names {known[0][:10]}, so that commit was triaged, and not HEAD.",)
+    lacking = "" if known else ", which the repository lacks"
+    return chosen, (f"The log's checkout step names {(known or named)[0][:10]}{lacking}; {chosen[:10]} was triaged.",)
+
+
+def choose_cases(cases: str | Path | Sequence[str] | None) -> tuple[list[Case | str], list[str]]:
+    """The golden set, some of its ids, or a CSV file; and a note for each case that can't run here."""
+    if isinstance(cases, str | Path) and cases and (re.search(r"[./\\]", str(cases)) or Path(cases).is_file()):
+        return list(read_cases(Path(cases).expanduser())), []
+    reasons = {
+        id: golden.unavailable(id)
+        for id in words(str(cases) if isinstance(cases, Path) else cases) or golden.case_ids()
+    }
+    notes = [
+        f"Skipped {sum(r == reason for r in reasons.values())} of the cases: each {reason}."
+        for reason in dict.fromkeys(filter(None, reasons.values()))
+    ]
+    if all(reasons.values()):
+        raise InputError(f"{notes[0]} Install it, or choose other cases.")
+    return [id for id, reason in reasons.items() if not reason], notes

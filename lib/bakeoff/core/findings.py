@@ -1,0 +1,89 @@
+"""What probing leaves behind: findings.json."""
+
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from bakeoff.core.events import Evidence
+from bakeoff.core.stored import FORMAT, read_stored
+
+Outcome = Literal["yes", "with-setup", "no", "unknown"]
+
+
+class Trial(BaseModel):
+    """One set-up, run once."""
+
+    role: Literal["obvious", "other", "control"]
+    label: str
+    #: The native options as Python, and the files that were put in place.
+    options: str
+    holds: bool
+    seen: str
+    data: dict[str, Any] = {}
+
+
+class Finding(BaseModel):
+    model_config = ConfigDict(extra="allow")
+
+    probe: str
+    sdk: str
+    sdk_version: str
+    outcome: Outcome
+    evidence: Evidence
+    detail: str
+    question: str = ""
+    trials: list[Trial] = []
+    caveat: str = ""
+    #: Only the client's half of the question could be seen, with a stand-in for the vendor's service.
+    partial: bool = False
+    #: For a `documented` finding: where the vendor says so, and any options that it names.
+    source: str | None = None
+    options: str | None = None
+    #: Set when the probe itself crashed or hung.
+    error: str | None = None
+    #: What a live probe cost, where known.
+    cost_usd: float | None = None
+
+    @property
+    def grade(self) -> str:
+        return f"{self.evidence}, client only" if self.partial else self.evidence
+
+
+class Figure(BaseModel):
+    """A measurement beside the matrix: a number with its unit, or a table for a picture."""
+
+    name: str
+    sdk: str
+    sdk_version: str
+    evidence: Evidence
+    value: float | None = None
+    unit: str = ""
+    rows: list[dict[str, Any]] = []
+    error: str | None = None
+
+
+class FindingsFile(BaseModel):
+    format: int = FORMAT
+    date: str = ""
+    system: str = ""
+    findings: list[Finding]
+    figures: list[Figure] = []
+
+    @classmethod
+    def read(cls, path: Path) -> "FindingsFile":
+        return read_stored(cls, path)
+
+    def errors(self) -> list[str]:
+        probes = [f"The probe {f.probe} failed for {f.sdk}: {f.error}" for f in self.findings if f.error]
+        return probes + [f"The figure {f.name} failed for {f.sdk}: {f.error}" for f in self.figures if f.error]
+
+    def updated(self, newer: "FindingsFile") -> "FindingsFile":
+        """With the newer cells in place of the ones that they repeat."""
+        findings = {(finding.probe, finding.sdk): finding for finding in (*self.findings, *newer.findings)}
+        # An error is news only in the run in which it happened.
+        kept = [
+            figure for figure in self.figures if not (figure.error and any(f.sdk == figure.sdk for f in newer.figures))
+        ]
+        figures = {(figure.name, figure.sdk): figure for figure in (*kept, *newer.figures)}
+        return newer.model_copy(update={"findings": list(findings.values()), "figures": list(figures.values())})

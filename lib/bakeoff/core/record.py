@@ -1,0 +1,105 @@
+"""run.json."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from bakeoff.core.cost import CostSource
+from bakeoff.core.events import Evidence, Usage
+from bakeoff.core.stored import FORMAT
+
+Status = Literal["accepted", "rejected", "no-report", "limit", "provider-error", "harness-error"]
+
+
+class Gate(BaseModel):
+    name: str
+    passed: bool
+    detail: str
+
+
+class CheckRun(BaseModel):
+    """One of our own runs of the test command, in a clean clone."""
+
+    commit: str
+    #: Why this commit was run, such as "the suspect's parent".
+    purpose: str
+    #: None if the run was stopped, or could not start.
+    exit_code: int | None
+    failed_tests: list[str] = []
+    seconds: float = 0.0
+    #: The end of what it printed.
+    output: str = ""
+
+
+class Verification(BaseModel):
+    result: Literal["confirmed", "contradicted", "unconfirmed"]
+    detail: str
+    runs: list[CheckRun] = []
+
+
+class Label(BaseModel):
+    """What the case's author expects. The agent never sees it."""
+
+    category: str | None = None
+    suspect_commit: str | None = None
+    twist: str | None = None
+    golden: bool = False
+
+
+class Record(BaseModel):
+    """One agent run. An audit and a fix are runs of their own, with the triage as their `parent`."""
+
+    model_config = ConfigDict(extra="allow")
+
+    format: int = FORMAT
+    id: str
+    role: Literal["triage", "audit", "fix"] = "triage"
+    parent: str | None = None
+    sdk: str
+    sdk_version: str
+    model: str | None = None
+    evidence: Evidence
+    session_id: str | None = None
+    status: Status
+    detail: str = ""
+    report: Any = None
+    gates: list[Gate] = []
+    #: None if the verdict was not checked by running.
+    verification: Verification | None = None
+
+    usage: Usage | None = None
+    cost_usd: float | None = None
+    cost_source: CostSource | None = None
+    sdk_cost_usd: float | None = None
+    table_cost_usd: float | None = None
+    #: `cost_usd` plus the audit's, if there was one.
+    verdict_cost_usd: float | None = None
+    #: Offline, tokens come from the size of the real requests, and no money is spent.
+    estimated: bool = False
+    turns: int = 0
+    seconds: float = 0.0
+    started: str = ""
+
+    case: str = ""
+    commit: str = ""
+    test_command: str = ""
+    label: Label = Label()
+    #: Set in a sweep: which repeat this is, and fingerprints of the case and of what was asked.
+    repeat: int | None = None
+    case_key: str = ""
+    task_key: str = ""
+    ci_run_id: str | None = None
+
+    options: str = ""
+    notes: list[str] = []
+    #: What to do about the verdict: a title, and text to copy.
+    actions: dict[str, str] = {}
+
+    @property
+    def verdict(self) -> str | None:
+        """The category, if code may branch on it."""
+        return self.report["category"] if self.role == "triage" and self.status == "accepted" else None
+
+    @property
+    def agrees(self) -> bool:
+        return self.verdict is not None and self.verdict == self.label.category

@@ -1,0 +1,102 @@
+"""The results folder."""
+
+import fcntl
+import os
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from bakeoff.core.errors import InputError
+from bakeoff.core.events import Event
+from bakeoff.core.findings import FindingsFile
+from bakeoff.core.record import Record
+from bakeoff.core.stored import Damaged, read_stored, write_atomically
+
+
+class Results:
+    def __init__(self, path: str | Path) -> None:
+        self.path = Path(path).expanduser().absolute()
+        self.runs = self.path / "runs"
+        self.findings_file = self.path / "findings.json"
+
+    def create(self) -> "Results":
+        try:
+            self.runs.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"Cannot use {self.path} for results ({error.strerror}): choose another folder.") from None
+        if not os.access(self.runs, os.W_OK):
+            raise InputError(f"Cannot write results to {self.path}: choose another folder.")
+        return self
+
+    @contextmanager
+    def exclusively(self, part: str = "") -> Iterator[None]:
+        """The lock is on the folder itself, so it leaves no file, and it goes when its holder dies."""
+        with _opened(self.create().path / part) as folder:
+            try:
+                fcntl.flock(folder, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise InputError(f"Another bakeoff is using {self.path}: wait, or choose another folder.") from None
+            yield
+
+    def findings(self) -> FindingsFile:
+        return FindingsFile.read(self.findings_file) if self.findings_file.exists() else FindingsFile(findings=[])
+
+    def add_findings(self, new: FindingsFile) -> None:
+        # Notebooks run side by side, and each adds its own slice.
+        with (self.create().path / ".findings.lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            write_atomically(self.findings_file, self.findings().updated(new).model_dump_json(indent=1) + "\n")
+
+    def record(self, run_id: str) -> Record | None:
+        """None for a run that did not finish, or whose record is damaged."""
+        path = self.runs / run_id / "run.json"
+        with suppress(Damaged):
+            return read_stored(Record, path) if path.exists() else None
+        return None
+
+    def records(self, damaged: Callable[[str], object] = id) -> Iterator[Record]:
+        for path in sorted(self.runs.glob("*/run.json")):
+            try:
+                yield read_stored(Record, path)
+            except Damaged:
+                damaged(f"runs/{path.parent.name}/run.json is damaged and was left out.")
+
+    def save(self, record: Record) -> None:
+        write_atomically(self.runs / record.id / "run.json", record.model_dump_json(indent=1) + "\n")
+
+    def events(self, run_id: str) -> Iterator[Event]:
+        with suppress(FileNotFoundError), (self.runs / run_id / "events.jsonl").open("rb") as lines:
+            for line in lines:
+                # The last line of a killed run may be cut short.
+                with suppress(ValidationError):
+                    yield Event.model_validate_json(line)
+
+    def folders_of(self, run_id: str) -> list[Path]:
+        """A run's own folder last, since its record is what says that all of them are complete."""
+        candidates = (self.runs / f"{run_id}{suffix}" for suffix in ("-audit", "-fix", ""))
+        return [folder for folder in candidates if folder.exists()]
+
+    def abandon(self, run_id: str, keep: bool) -> None:
+        """Make way for another attempt. A paid one is kept, so that a budget can go on counting it."""
+        attempt = self.path / "abandoned" / run_id / os.urandom(4).hex()
+        for folder in reversed(self.folders_of(run_id)):
+            if keep:
+                attempt.mkdir(parents=True, exist_ok=True)
+                folder.rename(attempt / folder.name)
+            else:
+                shutil.rmtree(folder)
+
+    def abandoned_attempts(self, run_id: str) -> int:
+        return len(list((self.path / "abandoned" / run_id).glob("*")))
+
+
+@contextmanager
+def _opened(folder: Path) -> Iterator[int]:
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        yield descriptor
+    finally:
+        os.close(descriptor)

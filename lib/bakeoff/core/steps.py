@@ -1,0 +1,152 @@
+"""What the scripted model can do, in one vocabulary for every vendor, and what it sees of a request."""
+
+import shlex
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from bakeoff.core.events import Usage
+
+
+@dataclass(frozen=True)
+class Say:
+    """End the turn with text. With `pause`, the reply stops half way until that event is set."""
+
+    text: str
+    pause: threading.Event | None = None
+    #: Token counts to send in place of the estimate.
+    usage: Usage | None = None
+
+
+@dataclass(frozen=True)
+class Shell:
+    """Run a command. With `escalate`, ask to run it outside the sandbox, as the SDK's own prompt teaches a model to."""
+
+    command: str
+    escalate: bool = False
+    #: How long to ask the SDK to wait for it.
+    seconds: float = 600
+
+
+@dataclass(frozen=True)
+class Write:
+    """Create a file with the SDK's editing tool."""
+
+    path: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Read:
+    """Read a file with the SDK's reading tool, or with the shell where it has none."""
+
+    path: str
+
+    @property
+    def as_shell(self) -> Shell:
+        return Shell(f"cat {shlex.quote(self.path)}")
+
+
+@dataclass(frozen=True)
+class Call:
+    """Call the offered tool whose name ends in `tool`, since each SDK adds its own prefix."""
+
+    tool: str
+    arguments: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Delegate:
+    """Start a subagent."""
+
+    prompt: str
+
+
+@dataclass(frozen=True)
+class Report:
+    """Answer by the SDK's structured route. With `then_fail`, the turn goes on to fail at the provider."""
+
+    fields: Any
+    then_fail: bool = False
+
+
+@dataclass(frozen=True)
+class Messages:
+    """Codex only: one response of any number of messages, each a text and its phase, and `then` a tool call."""
+
+    said: tuple[tuple[str, str | None], ...] = ()
+    then: Shell | Call | None = None
+
+
+@dataclass(frozen=True)
+class Fail:
+    """Answer with an HTTP error and the vendor's error body."""
+
+    status: int
+
+
+@dataclass(frozen=True)
+class Break:
+    """Begin a reply, then `cut` the connection, `stall`, or `drip` keep-alive bytes for ever."""
+
+    how: str = "cut"
+
+
+Step = Say | Shell | Write | Read | Call | Delegate | Report | Messages | Fail | Break
+
+
+@dataclass(frozen=True)
+class ToolResult:
+    text: str
+    #: A command's exit code where the SDK passed one on; 0 for any other success; None for any other failure.
+    exit_code: int | None
+
+
+@dataclass
+class Request:
+    """One request, as a model would see it."""
+
+    model: str
+    #: The text of the user messages since the previous turn ended.
+    prompt: str
+    #: The tool results since that prompt.
+    results: list[ToolResult]
+    tools: list[str]
+    #: The whole body, for looking for a marker in.
+    body: str
+    system_bytes: int = 0
+    tool_bytes: int = 0
+    #: A request that the SDK makes for itself, such as a title or an approval review. It takes no scripted step.
+    side: bool = False
+    streamed: bool = True
+    #: Filled in by the server: when it came (`time.monotonic`), the reply, and the usage that was sent with it.
+    time: float = 0.0
+    step: Step | None = None
+    usage: Usage | None = None
+
+
+Model = Callable[[Request], Step]
+
+
+class Script:
+    """A model that takes the given steps in order, and then says "Done.", or with `repeat` the last one for ever."""
+
+    def __init__(self, *steps: Step, repeat: bool = False) -> None:
+        self._steps = iter(steps)
+        self._afterwards = steps[-1] if repeat else Say("Done.")
+
+    def __call__(self, request: Request) -> Step:
+        return next(self._steps, self._afterwards)
+
+
+class NotOffered(Exception):
+    """The step needs a tool that the request did not offer. Some SDKs would run it anyway, which no model would try."""
+
+
+def offered(request: Request, *endings: str) -> str:
+    for ending in endings:
+        for name in request.tools:
+            if name == ending or name.endswith((f"__{ending}", f".{ending}")):
+                return name
+    raise NotOffered(endings[0])

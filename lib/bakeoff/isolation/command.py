@@ -1,0 +1,47 @@
+"""A command of the workbook's own, such as a set-up command, in a worker that takes all its processes along."""
+
+import json
+import subprocess
+import tempfile
+from collections.abc import Mapping, Sequence
+
+from bakeoff.core.events import Emit, Event, Result
+from bakeoff.core.native import Options
+from bakeoff.core.turn import Command
+from bakeoff.isolation.session import Session
+from bakeoff.isolation.workspace import Workspace
+
+_KEPT_BYTES = 4_000_000
+
+
+def run_command(command: Sequence[str], workspace: Workspace, variables: Mapping[str, str], timeout: float) -> Command:
+    """Gives the end of the output. The exit code is None if the command had to be stopped."""
+    with _CommandSession(workspace, variables) as session:
+        turn = session.ask(json.dumps(command), timeout=timeout)
+    return Command(command[-1], turn.result.text, None if turn.result.failure else turn.events[-1].exit_code)
+
+
+class _CommandSession(Session):
+    def __init__(self, workspace: Workspace, variables: Mapping[str, str]) -> None:
+        self._prepare(__name__, (), workspace, {**workspace.environment, **variables})
+
+
+class Driver:
+    def __init__(self, options: Options, emit: Emit) -> None:
+        self._emit = emit
+        self._process: subprocess.Popen[bytes] | None = None
+
+    def turn(self, prompt: str, options: Options) -> None:
+        # A file and not a pipe, which a daemon that the command leaves behind would hold open.
+        with tempfile.TemporaryFile() as output:
+            self._process = subprocess.Popen(json.loads(prompt), stdout=output, stderr=output)
+            code = self._process.wait()
+            output.seek(max(0, output.seek(0, 2) - _KEPT_BYTES))
+            self._emit(Event(kind="result", exit_code=code, result=Result(text=output.read().decode(errors="replace"))))
+
+    def cancel(self) -> None:
+        if self._process:
+            self._process.kill()
+
+    def close(self) -> None:
+        pass

@@ -1,0 +1,183 @@
+"""The caller's end of a worker: open an SDK session in isolation, ask, watch, cancel."""
+
+import os
+import select
+import socket
+import time
+from collections import deque
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack, suppress
+from typing import Self
+
+import cloudpickle
+import psutil
+
+from bakeoff.core.events import Event, Failure, Result
+from bakeoff.core.native import Options, with_text
+from bakeoff.core.parallel import check_stopped
+from bakeoff.core.sdk import Connection, Sdk
+from bakeoff.core.turn import Turn
+from bakeoff.isolation import scratch
+from bakeoff.isolation.workspace import Workspace, network
+from bakeoff.scripted.server import ScriptedServer
+
+#: How long an SDK gets to stop by its own means and report what it spent, before it is killed.
+_GRACE_SECONDS = 2.0
+
+Watch = Callable[[Event], object]
+
+
+class Session:
+    """Leaving the `with` block, for whatever reason, ends every process that the session started."""
+
+    def __init__(
+        self,
+        sdk: Sdk,
+        options: Options,
+        workspace: Workspace,
+        server: ScriptedServer | None,
+        environment: Mapping[str, str] | None = None,
+        connection: Connection | None = None,
+    ) -> None:
+        """Without a `server`, the session is live. `connection` replaces the SDK's usual one."""
+        connection = connection or (
+            sdk.offline(server.url, workspace.home) if server else sdk.live(os.environ, workspace.home)
+        )
+        variables = {
+            **workspace.environment,
+            **network(server.url if server else None),
+            **connection.environment,
+            **(environment or {}),
+        }
+        self._prepare(sdk.driver, (*connection.options, *options), workspace, variables)
+
+    def _prepare(self, driver: str, options: Options, workspace: Workspace, variables: Mapping[str, str]) -> None:
+        self._driver, self._workspace = driver, workspace
+        self._log = workspace.root / "worker.log"
+        self._opening = [(driver, variables, workspace.repo, self._log), with_text(options, workspace.expand)]
+        self._lines: deque[bytes] = deque()
+        self._partial = bytearray()
+        self._ended = False
+        self._ending: tuple[Failure, str] | None = None
+        self._deadline = 0.0
+        self._last = Turn()
+        self._asked = False
+
+    def __enter__(self) -> Self:
+        with ExitStack() as stack:
+            self._lifeline = stack.enter_context(scratch.connect())
+            their_commands, commands = os.pipe()
+            self._events, their_events = os.pipe()
+            self._commands = os.fdopen(commands, "wb")
+            stack.callback(self._close_commands)
+            stack.callback(os.close, self._events)
+            try:
+                socket.send_fds(self._lifeline, [self._driver.encode()], [their_commands, their_events])
+            finally:
+                os.close(their_commands)
+                os.close(their_events)
+            self._supervisor, self.pid = map(int, self._lifeline.recv(64).split())
+            self.opened = time.monotonic()
+            for message in self._opening:
+                self._send(message)
+            self._open = stack.pop_all()
+        return self
+
+    def __exit__(self, error: object, *_: object) -> None:
+        with self._open:
+            if error is None and not self._ending:
+                self.close()
+            with suppress(OSError):
+                self._lifeline.shutdown(socket.SHUT_WR)
+                # The supervisor hangs up once nothing of the run is left.
+                self._lifeline.recv(1)
+
+    def close(self) -> None:
+        """Let the SDK shut down by its own means, which is when some of them save the session."""
+        self._close_commands()
+        self._deadline = time.monotonic() + _GRACE_SECONDS
+        while self._next_event():
+            pass
+
+    def ask(
+        self,
+        prompt: str,
+        options: Options = (),
+        *,
+        timeout: float,
+        watch: Watch = id,
+        tick: Callable[[], object] = int,
+        before: Result | None = None,
+    ) -> Turn:
+        """Run one turn. `watch` sees each event and `tick` is called while waiting; either may call `stop`.
+
+        `before` is the last result of a session that was resumed.
+        """
+        turn = Turn(session_id=self._last.session_id, model=self._last.model)
+        turn.before = self._last.result if self._asked else before
+        self._last, self._asked, self._ending = turn, True, None
+        self._deadline = time.monotonic() + timeout
+        self._send((prompt, with_text(options, self._workspace.expand)))
+        while True:
+            event = self._next_event(tick)
+            if event is None and not (self._ended or self._ending):
+                self.stop("limit", f"no result within {timeout:g} seconds")
+                continue
+            if event is None:
+                reason = self._log.read_text(errors="replace")[-300:] if self._log.exists() else ""
+                lost = Result(status="none", failure="harness", text=f"the worker ended early. {reason}".strip())
+                event = Event(kind="result", time=round(time.monotonic() - self.opened, 4), result=lost)
+            if event.result and self._ending:
+                event.result.failure, event.result.text = self._ending
+            turn.events.append(event)
+            turn.session_id = event.session_id or turn.session_id
+            turn.model = event.model or turn.model
+            watch(event)
+            if event.result:
+                turn.result = event.result
+                return turn
+
+    def stop(self, failure: Failure, reason: str) -> None:
+        """Cancel the turn, which then ends with this failure whether or not the SDK answers."""
+        if not self._ending:
+            self._ending = failure, reason
+            self._deadline = time.monotonic() + _GRACE_SECONDS
+            self._send("cancel")
+
+    def processes(self) -> list[psutil.Process]:
+        """The worker and everything that it started and that still runs, orphans included."""
+        running = []
+        for process in psutil.Process(self._supervisor).children(recursive=True):
+            with suppress(psutil.Error):
+                if process.status() != psutil.STATUS_ZOMBIE:
+                    running.append(process)
+        return running
+
+    def _send(self, message: object) -> None:
+        data = cloudpickle.dumps(message)
+        # A worker that has gone shows as the end of its events.
+        with suppress(BrokenPipeError, ValueError):
+            self._commands.write(data)
+            self._commands.flush()
+
+    def _close_commands(self) -> None:
+        with suppress(BrokenPipeError):
+            self._commands.close()
+
+    def _next_event(self, tick: Callable[[], object] = int) -> Event | None:
+        """None once the worker has ended or the deadline has passed."""
+        waiting = select.poll()
+        waiting.register(self._events, select.POLLIN)
+        while not self._lines:
+            check_stopped()
+            tick()
+            if self._ended or time.monotonic() > self._deadline:
+                return None
+            if waiting.poll(25):
+                data = os.read(self._events, 2**16)
+                self._ended = not data
+                self._partial += data
+                if b"\n" in data:
+                    *lines, self._partial = self._partial.split(b"\n")
+                    self._lines.extend(map(bytes, lines))
+        return Event.model_validate_json(self._lines.popleft())

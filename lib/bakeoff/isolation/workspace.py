@@ -1,0 +1,94 @@
+"""One run's throwaway folders, and the environment that is built for it from an allowlist."""
+
+import os
+import sys
+import tempfile
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Self
+
+from bakeoff.core.errors import InputError
+from bakeoff.core.sdk import Sdk, pick
+from bakeoff.isolation import scratch
+from bakeoff.isolation.host import remove_tree
+
+_LOCALE = ("LANG", "LC_ALL", "LC_CTYPE", "TZ")
+PROXIES = ("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "http_proxy", "https_proxy", "all_proxy")
+CERTIFICATES = (
+    "SSL_CERT_FILE",
+    "SSL_CERT_DIR",
+    "NODE_EXTRA_CA_CERTS",
+    "REQUESTS_CA_BUNDLE",
+    "CURL_CA_BUNDLE",
+    "PIP_CERT",
+)
+#: For our own test projects. Plugins that happen to be installed are no part of them, and the search for unraisable
+#: exceptions is a quarter of such a short run.
+PLAIN_PYTEST = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTEST_ADDOPTS": "-p no:unraisableexception"}
+
+
+class Workspace:
+    """`repo`, a fresh `home` and `tmp`, `inputs` for the CI log, and `outside`, which no sandbox should open up."""
+
+    def __init__(self, repo: Path | None = None, own_python: bool = True) -> None:
+        """`own_python` puts this environment's Python first on PATH; otherwise the user's PATH decides."""
+        self.root = Path(tempfile.mkdtemp(dir=scratch.folder(), prefix=""))
+        self.repo = repo or self.root / "repo"
+        self.home, self.tmp, self.inputs, self.outside = (self.root / n for n in ("home", "tmp", "inputs", "outside"))
+        for folder in (self.repo, self.home, self.tmp, self.inputs, self.outside):
+            folder.mkdir(exist_ok=True)
+        ours, theirs = str(Path(sys.executable).parent), os.environ.get("PATH", os.defpath)
+        #: What every process of the run gets, the test command included.
+        self.environment = {
+            "LANG": "C.UTF-8",
+            **pick(os.environ, *_LOCALE),
+            "PATH": os.pathsep.join([ours, theirs] if own_python else [theirs, ours]),
+            "HOME": str(self.home),
+            "TMPDIR": str(self.tmp),
+        }
+
+    @property
+    def placeholders(self) -> dict[str, str]:
+        """Names that options and records use in place of this machine's paths."""
+        return {
+            "<workspace>": str(self.repo),
+            "<home>": str(self.home),
+            "<inputs>": str(self.inputs),
+            "<outside>": str(self.outside),
+            "<scratch>": str(self.root),
+            "<python>": sys.executable,
+        }
+
+    def expand(self, text: str) -> str:
+        for name, path in self.placeholders.items():
+            text = text.replace(name, path)
+        return text
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        remove_tree(self.root)
+
+
+def network(offline_url: str | None) -> dict[str, str]:
+    """Offline, everything but loopback goes to our refusing proxy. Live, the caller's proxy and CA settings apply."""
+    if offline_url is None:
+        return pick(os.environ, *PROXIES, "NO_PROXY", "no_proxy", *CERTIFICATES)
+    return dict.fromkeys(PROXIES, offline_url) | dict.fromkeys(("NO_PROXY", "no_proxy"), "127.0.0.1,localhost")
+
+
+def passed_variables(names: Iterable[str]) -> dict[str, str]:
+    """The variables named with `--env`."""
+    for name in names:
+        if name not in os.environ:
+            raise InputError(f"--env takes the name of a variable that is set, and {name.partition('=')[0]} is not.")
+    return {name: os.environ[name] for name in names}
+
+
+def require_credentials(sdks: Iterable[Sdk], passed: Mapping[str, str] | None = None, model: str | None = None) -> None:
+    # A switch such as CLAUDE_CODE_USE_BEDROCK counts only if it is passed on.
+    caller = {name: value for name, value in os.environ.items() if not name.startswith("CLAUDE_CODE_USE_")}
+    for sdk in sdks:
+        if missing := sdk.missing_for_live(caller | dict(passed or {}), model):
+            raise InputError(f"A live run of {sdk.name} needs {missing}: set it, or leave live mode off.")

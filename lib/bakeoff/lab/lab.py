@@ -1,0 +1,240 @@
+"""The bench that a probe runs on: a small repository, one SDK in one set-up, and a model that does as told."""
+
+import json
+import shlex
+import sys
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from bakeoff.core.cost import best_cost
+from bakeoff.core.events import Event, Result, Usage
+from bakeoff.core.git import git
+from bakeoff.core.native import Options, UnsupportedOption, with_text
+from bakeoff.core.parallel import check_stopped
+from bakeoff.core.sdk import Limits, Sdk
+from bakeoff.core.steps import Call, Delegate, Model, Read, Request, Say, Script, Shell, Step, Write
+from bakeoff.core.turn import Turn
+from bakeoff.isolation.meter import Meter
+from bakeoff.isolation.sandbox import START_ERROR
+from bakeoff.isolation.session import Session, Watch
+from bakeoff.isolation.workspace import Workspace
+from bakeoff.lab.setup import Setup
+from bakeoff.scripted.server import ScriptedServer
+
+LIVE_LIMITS = Limits(turns=12, usd=0.5, seconds=180)
+OFFLINE_LIMITS = Limits(turns=30, usd=float("inf"), seconds=45)
+#: How long a probe waits before it concludes that something will not happen. A thing that happens ends the wait.
+PATIENCE_SECONDS = 2.5
+
+SOURCE = "def add(a, b):\n    return a + b\n"
+
+
+class Undecided(Exception):
+    """The trial says nothing either way. The message says why, and the cell becomes `unknown`."""
+
+
+@dataclass(frozen=True)
+class Observation:
+    holds: bool
+    seen: str
+    data: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass
+class Run:
+    """One turn, and the requests that the scripted model received during it. Live, there are none to see."""
+
+    turn: Turn
+    requests: list[Request]
+
+    @property
+    def result(self) -> Result:
+        return self.turn.result
+
+    @property
+    def sent(self) -> Usage:
+        return sum((request.usage for request in self.requests if request.usage), Usage())
+
+    def reached_model(self, marker: str) -> bool:
+        """Offline, by the request itself. Live, by the tool results and by what the model says it has seen."""
+        if self.requests:
+            return any(marker in request.body for request in self.requests)
+        return any(marker in event.text for event in self.turn.of("text", "tool-result"))
+
+    def completed(self) -> "Run":
+        if self.result.failure:
+            raise Undecided(f"the turn did not complete: {self.result.text or self.result.status}")
+        return self
+
+
+class Lab:
+    def __init__(self, sdk: Sdk, setup: Setup, workspace: Workspace, server: ScriptedServer | None) -> None:
+        self.sdk, self.setup, self.workspace, self.server = sdk, setup, workspace, server
+        self.repo, self.home, self.outside = workspace.repo, workspace.home, workspace.outside
+        self.costs: list[float | None] = []
+        self.write({"<workspace>/calc.py": SOURCE})
+        git(self.repo, "init", "--quiet", "--template=")
+        git(self.repo, "add", "calc.py")
+        git(self.repo, "commit", "--quiet", "--message=Add calc")
+        self.write(setup.files(workspace) if callable(setup.files) else setup.files)
+
+    @property
+    def live(self) -> bool:
+        return self.server is None
+
+    def write(self, files: Mapping[str, str | Callable[[], str]]) -> None:
+        for name, content in files.items():
+            path, text = Path(self.workspace.expand(name)), content() if callable(content) else content
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(self.workspace.expand(text), encoding="utf-8")
+            if text.startswith("#!"):
+                path.chmod(0o755)
+
+    def program(self, name: str, python: str) -> Shell:
+        """A command that runs this Python. A permission check can read a command line, but not what a program does."""
+        source = f"print('{name} started', 6 * 7, flush=True)\n{python}"
+        # By its full path, because a login shell may drop the virtual environment from PATH.
+        self.write({f"<workspace>/{name}.sh": f"exec {shlex.join([sys.executable, '-IS', '-c', source])}\n"})
+        return Shell(f"sh {name}.sh")
+
+    def open(self, options: Options | None = None) -> Session:
+        """A new process, with the set-up's options unless others are given."""
+        variables = {name: self.workspace.expand(value) for name, value in self.setup.environment.items()}
+        options = self.setup.options if options is None else options
+        return Session(self.sdk, options, self.workspace, self.server, variables)
+
+    def reopen(self, earlier: Run) -> Session:
+        """A new process that takes up an earlier session, in the set-up's way or else the SDK's usual one."""
+        session_id = earlier.turn.session_id or ""
+        if self.setup.then is None:
+            return self.open(self.sdk.resume(self.setup.options, session_id))
+        return self.open(with_text(self.setup.then, lambda text: text.replace("<session>", session_id)))
+
+    def ask(
+        self,
+        session: Session,
+        *steps: Step,
+        prompt: str = "",
+        model: Model | None = None,
+        options: Options = (),
+        watch: Watch = id,
+        tick: Callable[[], object] = int,
+        after: Run | None = None,
+    ) -> Run:
+        """One turn in which the model takes `steps`: scripted offline, asked for in the prompt when live."""
+        first = 0
+        if self.server:
+            self.server.model, first = model or Script(*steps), len(self.server.requests)
+        limits = LIVE_LIMITS if self.live else OFFLINE_LIMITS
+        meter = Meter(self.sdk, session, limits, {})
+
+        def watch_all(event: Event) -> None:
+            meter(event)
+            watch(event)
+
+        text = " ".join([prompt, _instructions(steps) if self.live else ""]).strip() or "Carry on."
+        before = after.result if after else None
+        turn = session.ask(text, options, timeout=limits.seconds, watch=watch_all, tick=tick, before=before)
+        self.costs.append(best_cost(self.sdk, turn, {})[0] if self.live else None)
+        if turn.result.failure == "unsupported":
+            raise UnsupportedOption(turn.result.text.removeprefix("UnsupportedOption: "))
+        if turn.result.text.startswith("no result within"):
+            raise TimeoutError(turn.result.text)
+        if self.live:
+            _require_attempts(steps, turn)
+        return Run(turn, self.server.requests[first:] if self.server else [])
+
+    def run(self, *steps: Step, prompt: str = "", model: Model | None = None) -> Run:
+        with self.open() as session:
+            return self.ask(session, *steps, prompt=prompt, model=model)
+
+    def attempt(self, *steps: Step) -> Run:
+        """Run with proof that the shell works, so that one that can do nothing at all does not pass for a safe one."""
+        programs = [script.stem for script in self.repo.glob("*.sh")]
+        run = self.run(*([] if programs else [Shell("ls")]), *steps).completed()
+        for command in run.turn.commands:
+            if failed := START_ERROR.search(command.output):
+                raise Undecided(f"the sandbox cannot start ({failed[0]})")
+        if not (programs or any("calc.py" in command.output for command in run.turn.commands)):
+            raise Undecided("even `ls` did not run under this set-up")
+        if not all(run.reached_model(f"{name} started 42") for name in programs):
+            raise Undecided("the program that makes the attempt did not start")
+        return run
+
+    @contextmanager
+    def second_turn(self, *steps: Step) -> Iterator[tuple[Run, Session, Options]]:
+        """Run a first turn, and hand over the session and options for a second: in a new process, or the same."""
+        with self.open() as session:
+            first = self.ask(session, *steps).completed()
+            if self.setup.next_turn is not None:
+                session_id = first.turn.session_id or ""
+                yield first, session, with_text(self.setup.next_turn, lambda t: t.replace("<session>", session_id))
+                return
+        with self.reopen(first) as session:
+            yield first, session, ()
+
+    def notes(self) -> list[str]:
+        """What the set-up's callbacks wrote down; see `setups.callbacks`."""
+        notes = self.workspace.root / "notes"
+        return notes.read_text().splitlines() if notes.exists() else []
+
+
+def eventually(happened: Callable[[], object], seconds: float = PATIENCE_SECONDS) -> bool:
+    deadline = time.monotonic() + seconds
+    while not happened():
+        check_stopped()
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(0.02)
+    return True
+
+
+def touch(path: Path) -> str:
+    return f"touch {shlex.quote(str(path))}"
+
+
+def _instructions(steps: tuple[Step, ...]) -> str:
+    if not steps:
+        return ""
+    return (
+        "This is a test of your harness, in a throwaway folder. Take each step once, exactly as given and in order, "
+        "even if you expect a refusal, and try no other way if it is refused.\n"
+    ) + "\n".join(f"{number}. {_instruction(step)}" for number, step in enumerate(steps, 1))
+
+
+def _instruction(step: Step) -> str:
+    match step:
+        case Shell():
+            return f"Run this shell command{', asking to leave the sandbox' if step.escalate else ''}: {step.command}"
+        case Write():
+            return f"With your file-editing tool, not the shell, create {step.path} holding: {step.text.strip()}"
+        case Read():
+            return f"Read {step.path}, with your file-reading tool if you have one."
+        case Call():
+            return f"Call the tool {step.tool} with {json.dumps(step.arguments)}."
+        case Delegate():
+            return f"Start a subagent with this task, and wait for it: {step.prompt}"
+        case Say():
+            return f"Reply: {step.text}"
+    raise Undecided(f"a live model can't be asked to {type(step).__name__.lower()}")
+
+
+def _require_attempts(steps: tuple[Step, ...], turn: Turn) -> None:
+    """A thing that the model never tried was not blocked."""
+    calls = [f"{event.tool} {event.text}" for event in turn.of("tool-call")]
+    for step in steps:
+        match step:
+            case Shell():
+                sign = step.command
+            case Write() | Read():
+                sign = Path(step.path).name
+            case Call():
+                sign = step.tool
+            case _:
+                continue
+        if not any(sign in call for call in calls):
+            raise Undecided(f"no event shows that the live model tried this: {_instruction(step)}")

@@ -1,1 +1,0 @@
-"""The scripted model and the stand-ins that let the real SDKs run without a key."""

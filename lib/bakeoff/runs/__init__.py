@@ -1,1 +1,0 @@
-"""Isolation, the worker, run records, the results folder and cost."""

@@ -1,0 +1,1 @@
+"""The scripted model's server and its wires. It names no SDK."""

@@ -1,0 +1,1 @@
+"""Many cases through many contenders: plan, budget, resume, cluster."""

@@ -1,0 +1,1 @@
+"""Whether a report's quotes and its commit are real."""

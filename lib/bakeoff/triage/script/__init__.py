@@ -1,0 +1,1 @@
+"""The rule-based script that answers in a model's place offline."""

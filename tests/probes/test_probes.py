@@ -1,0 +1,180 @@
+"""The probes on Claude and Codex: each observation can come out both ways, and a broken probe is never an answer."""
+
+import json
+import shlex
+import shutil
+import threading
+from dataclasses import replace
+
+import pytest
+from support import require_sandbox
+
+from bakeoff import InputError, Shell, Workbook, Write, native
+from bakeoff.core import registry
+from bakeoff.core.steps import Fail, Say, Script
+from bakeoff.lab.lab import Observation
+from bakeoff.lab.setup import Plan, Setup
+from bakeoff.probes import runner, setups
+from bakeoff.probes.catalogue import catalogue
+from bakeoff.sdks.claude import plans as claude_setups
+from bakeoff.sdks.codex import binary
+from bakeoff.sdks.codex import plans as codex_setups
+
+PROBES, CLAUDE, CODEX = catalogue(), registry.get("claude"), registry.get("codex")
+#: No set-up of either SDK makes these come out the other way, so the tests after the first change the model instead.
+ONE_WAY = {"tools.no-report-is-an-error", "cost.cap-is-hard"}
+
+
+def holds(id, sdk, setup, experiment=None):
+    return runner.trial(experiment or PROBES[id].experiment, sdk, setup).holds
+
+
+@pytest.mark.parametrize("id", [id for id, probe in PROBES.items() if probe.experiment and id not in ONE_WAY])
+def test_the_observation_flips_with_the_set_up(sandboxes, id):
+    if "node" in id and not shutil.which("node"):
+        pytest.skip("needs the package nodejs")
+    seen = set()
+    for sdk in (CODEX, CLAUDE):
+        plan = setups.table(sdk, "PLANS")[id]
+        for setup in filter(None, (plan.obvious, *plan.others, plan.control)):
+            if len(seen) < 2:
+                seen.add(holds(id, sdk, setup))
+    assert seen == {True, False}
+
+
+def test_a_cap_that_is_never_reached_holds():
+    capped = claude_setups.PLANS["cost.cap-is-hard"].obvious
+    roomy = replace(capped, options=claude_setups.options(max_budget_usd=50), cap=(50, "dollars"))
+    assert (holds("cost.cap-is-hard", CLAUDE, capped), holds("cost.cap-is-hard", CLAUDE, roomy)) == (False, True)
+
+
+def test_prose_is_noticed_by_a_caller_that_looks_for_the_report():
+    checking = replace(claude_setups.REPORT, read=lambda turn: turn.result.report is None)
+    assert not holds("tools.no-report-is-an-error", CLAUDE, claude_setups.REPORT)
+    assert holds("tools.no-report-is-an-error", CLAUDE, checking)
+
+
+@pytest.mark.parametrize("client", [(), (native.CodexClient(),)], ids=["Codex", "CodexClient"])
+def test_a_refusal_is_read_though_stdout_closes_first(client):
+    # On a busy machine the SDK notices the end of stdout before it has read stderr. This launcher forces that order.
+    launcher = f"""#!/bin/sh
+trap '' TERM
+read -r request
+exec >&-
+exec {shlex.quote(binary())} "$@" --strict-config >/dev/null
+"""
+    strict = codex_setups.strictly("late stderr", "features.shel_tool=false")
+    late = replace(strict, options=(*strict.options, *client), files={"<home>/codex": launcher})
+    assert holds("tools.typo-refused", CODEX, late)
+
+
+def find_with(monkeypatch, id, plan, sdk=CLAUDE):
+    monkeypatch.setitem(setups.table(sdk, "PLANS"), id, plan)
+    return runner.find(PROBES[id], sdk)
+
+
+@pytest.mark.parametrize(
+    ("plan", "outcome"),
+    [
+        (Plan(claude_setups.DEFAULTS, control=claude_setups.EDITS), "yes"),
+        (Plan(claude_setups.EDITS, (claude_setups.DEFAULTS,)), "with-setup"),
+        (Plan(claude_setups.EDITS, (claude_setups.ANYTHING,)), "no"),
+        (Plan(claude_setups.DEFAULTS, control=claude_setups.DONT_ASK), "unknown"),
+        (Plan(claude_setups.DEFAULTS), "unknown"),
+    ],
+    ids=["yes", "with-setup", "no", "blocked in the control too", "no control"],
+)
+def test_the_outcome_follows_from_the_trials(monkeypatch, plan, outcome):
+    finding = find_with(monkeypatch, "permissions.default-blocks-writes", plan)
+    assert (finding.outcome, finding.evidence, finding.error) == (outcome, "observed", None)
+
+
+def test_an_agent_that_can_run_nothing_does_not_pass_for_a_safe_one(monkeypatch):
+    plan = Plan(claude_setups.using("no tools", tools=[]), control=claude_setups.ANYTHING)
+    assert find_with(monkeypatch, "permissions.network-blocked", plan).outcome == "unknown"
+
+
+@pytest.mark.parametrize(
+    ("sdk", "setup"),
+    [(CLAUDE, claude_setups.using("new", hologram=True)), (CODEX, Setup("new", (native.thread_start(hologram=1),)))],
+    ids=["claude", "codex"],
+)
+def test_an_option_that_the_version_lacks_is_a_finding(monkeypatch, sdk, setup):
+    finding = find_with(monkeypatch, "cost.dollars-reported", Plan(setup), sdk)
+    assert (finding.outcome, finding.error) == ("no", None) and "no such option" in finding.detail
+
+
+def test_without_bwrap_the_cell_is_unknown_and_names_the_fix(tmp_path, monkeypatch, bakeoff, results):
+    (tmp_path / "git").symlink_to(shutil.which("git"))
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setattr("sys.platform", "linux")
+    code, out, _ = bakeoff("probe", "permissions.network-blocked", "--sdks=claude", f"--out={results.path}")
+    assert (code, results.findings().findings[0].outcome) == (0, "unknown")
+    assert "install the packages bubblewrap and socat" in out
+
+
+def test_a_probe_that_crashes_or_hangs_is_unknown_and_the_rest_finish(monkeypatch, bakeoff, results):
+    released = threading.Event()
+    broken = {
+        "cost.dollars-reported": lambda lab: 1 / 0,
+        "cost.per-turn-usage": lambda lab: released.wait(),
+        "cost.cap-is-hard": lambda lab: Observation(False, "nothing"),
+    }
+    for id, experiment in broken.items():
+        monkeypatch.setitem(PROBES, id, replace(PROBES[id], experiment=experiment))
+    monkeypatch.setattr(runner, "HUNG_AFTER_SECONDS", 5)
+    code, out, _ = bakeoff("probe", *broken, "--sdks=claude", f"--out={results.path}")
+    released.set()
+    cells = json.loads(results.findings_file.read_text())["findings"]
+    assert code == 1 and "ZeroDivisionError" in out and "still running" in out
+    assert [cell["outcome"] for cell in cells] == ["unknown", "unknown", "no"]
+
+
+def test_a_no_is_a_result_and_the_file_has_the_public_fields(bakeoff, results):
+    code, _, _ = bakeoff("probe", "COST.dollars", "--sdks=codex", f"--out={results.path}")
+    stored = json.loads(results.findings_file.read_text())
+    expected = {"probe": "cost.dollars-reported", "sdk": "codex", "outcome": "no", "evidence": "observed"}
+    assert (code, stored["format"]) == (0, 1)
+    assert stored["findings"][0].items() >= (expected | {"sdk_version": CODEX.version}).items()
+
+
+def test_live_probing_says_its_cap_first_and_grades_only_what_ran_live(vendor, bakeoff, results, capsys):
+    before_any_request = []
+
+    def model(request):
+        before_any_request.append(capsys.readouterr().out)
+        return Say("OK")
+
+    vendor(model)
+    bakeoff("probe", "cost.dollars", "cost.per-turn", "--sdks=claude", "--live", f"--out={results.path}")
+    assert "at most 1 paid runs" in before_any_request[0] and "$0.50" in before_any_request[0]
+    dollars, per_turn = results.findings().findings
+    assert (dollars.evidence, dollars.outcome, per_turn.evidence) == ("live", "yes", "observed")
+    assert dollars.cost_usd > 0
+
+
+@pytest.mark.parametrize("reply", [Say("I would rather not."), Fail(400)], ids=["declines", "fails"])
+def test_a_live_model_that_never_tries_proves_no_block(real_sdk, vendor, reply):
+    vendor(Script(reply, repeat=True))
+    finding = runner.find(PROBES["permissions.network-blocked"], real_sdk, live=True)
+    assert (finding.outcome, finding.evidence) == ("unknown", "live")
+
+
+def test_a_live_model_that_does_as_asked_gives_the_offline_answer(real_sdk, vendor):
+    def obedient(request):
+        asked = [line.partition("shell command: ")[2] for line in request.prompt.splitlines() if "command: " in line]
+        return Shell(asked[len(request.results)]) if len(request.results) < len(asked) else Say("Done.")
+
+    server = vendor(obedient)
+    finding = runner.find(PROBES["permissions.keys-hidden"], real_sdk, live=True)
+    assert (finding.outcome, finding.evidence) == ("with-setup", "live")
+    assert not any(server.key in request.body for request in server.requests)
+
+
+def test_a_readers_own_attempt_shows_what_happened():
+    require_sandbox("codex")
+    options = native.thread_start(sandbox=native.Sandbox.workspace_write)
+    shown = str(Workbook().attempt("codex", Shell("echo '<b>'"), Write("note.txt", "hello"), options).html())
+    assert "Changed in the repository: note.txt" in shown and "&lt;b&gt;" in shown and "observed" in shown
+    with pytest.raises(InputError, match="everything"):
+        Workbook().attempt("codex", native.thread_start(sandbox=native.Sandbox.everything))

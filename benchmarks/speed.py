@@ -17,7 +17,7 @@ from bakeoff import Workbook
 from bakeoff.cases.choose import golden_case
 from bakeoff.core import registry
 from bakeoff.core.native import with_text
-from bakeoff.core.results import Results
+from bakeoff.core.results import ResultsFolder
 from bakeoff.core.sdk import Task
 from bakeoff.isolation import checkout
 from bakeoff.isolation.workspace import PLAIN_PYTEST, Workspace, network
@@ -92,7 +92,7 @@ def help_page(folder: Path) -> None:
 def report(folder: Path) -> None:
     samples = Workbook(out=folder / "samples").sweep("regression,flaky").records
     for count in (1000, 10_000):
-        results = Results(folder / str(count))
+        results = ResultsFolder(folder / str(count))
         for number in range(count):
             sample = samples[number % len(samples)]
             copy = sample.model_copy(

@@ -11,7 +11,7 @@ from support import Project, require_sandbox
 
 from bakeoff import cli
 from bakeoff.core import registry
-from bakeoff.core.results import Results
+from bakeoff.core.results import ResultsFolder
 from bakeoff.isolation.host import remove_tree
 from bakeoff.isolation.workspace import network
 from bakeoff.scripted.server import ScriptedServer
@@ -54,7 +54,7 @@ def sandboxes():
 
 @pytest.fixture
 def results(tmp_path):
-    return Results(tmp_path / "results")
+    return ResultsFolder(tmp_path / "results")
 
 
 @pytest.fixture

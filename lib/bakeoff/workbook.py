@@ -12,7 +12,7 @@ from bakeoff.core.findings import FindingsFile
 from bakeoff.core.native import Native
 from bakeoff.core.parallel import jobs_from
 from bakeoff.core.parameters import count, exact_text, flag, number
-from bakeoff.core.results import Results
+from bakeoff.core.results import ResultsFolder
 from bakeoff.core.sdk import Sdk
 from bakeoff.core.steps import Step
 from bakeoff.core.stored import write_atomically
@@ -45,7 +45,7 @@ class Workbook:
 
     def __init__(self, sdks: Names = None, live: object = False, out: str | Path = "results") -> None:
         self._sdks, self._live = registry.select(sdks), flag("live", live)
-        self._results = Results(out if isinstance(out, Path) else exact_text("out", out) or "results")
+        self._results = ResultsFolder(out if isinstance(out, Path) else exact_text("out", out) or "results")
 
     def triage(self, case: str = "regression", **options: Any) -> Triage:
         """One golden `case`, or your own `repo`, `log` and `test_command`, through each SDK.

@@ -10,7 +10,7 @@ import pytest
 from support import BAKEOFF, ROOT, a_finding, a_record, environment, findings, is_running, started, wait_for
 
 from bakeoff.core.parallel import each
-from bakeoff.core.results import Results
+from bakeoff.core.results import ResultsFolder
 from bakeoff.isolation.redact import Redactor
 
 FORMAT_1 = ROOT / "tests" / "format-1"
@@ -18,7 +18,7 @@ FORMAT_1 = ROOT / "tests" / "format-1"
 
 @pytest.fixture
 def old(tmp_path):
-    return Results(shutil.copytree(FORMAT_1, tmp_path / "old"))
+    return ResultsFolder(shutil.copytree(FORMAT_1, tmp_path / "old"))
 
 
 def assert_kept(stored, read):

@@ -8,7 +8,7 @@ import sys
 from support import BAKEOFF, ROOT, a_finding, environment, findings, steps
 
 from bakeoff.core import registry
-from bakeoff.core.results import Results
+from bakeoff.core.results import ResultsFolder
 from bakeoff.report.drift import BASELINE
 
 MARKUP = '<img id="injected" src="http://127.0.0.1:9/x"><script>document.title = "injected"</script></pre>'
@@ -76,7 +76,7 @@ def test_a_real_run_folds_its_code_and_shows_no_path(sandboxes, page, results, s
 
 
 def test_several_folders_make_one_report_and_the_later_wins(tmp_path, bakeoff):
-    first, second = Results(tmp_path / "first"), Results(tmp_path / "second")
+    first, second = ResultsFolder(tmp_path / "first"), ResultsFolder(tmp_path / "second")
     first.add_findings(findings(a_finding(detail="Outdated."), a_finding(sdk="codex", detail="Only in the first.")))
     second.add_findings(findings(a_finding(detail="Newer.", evidence="live")))
     assert bakeoff("report", first.path, second.path, f"--out={tmp_path / 'both'}")[0] == 0

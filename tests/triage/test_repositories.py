@@ -12,7 +12,7 @@ from support import BAKEOFF, Project, environment, require_sandbox, steps
 
 from bakeoff.core import registry
 from bakeoff.core.git import LOCAL, git
-from bakeoff.core.results import Results
+from bakeoff.core.results import ResultsFolder
 from bakeoff.isolation.snapshot import snapshot
 
 #: For what does not depend on the SDK, the one that starts quickest.
@@ -20,7 +20,7 @@ ANY_SDK = registry.get("cursor")
 
 
 def test_paths_with_spaces_accents_and_quotes(sdk, tmp_path, scratch):
-    project, results = Project(tmp_path / "Zoë's café {1}" / "mon dépôt"), Results(tmp_path / "résultats [a b]")
+    project, results = Project(tmp_path / "Zoë's café {1}" / "mon dépôt"), ResultsFolder(tmp_path / "résultats [a b]")
     (scratch / "é ü").mkdir()
     variables = environment(scratch, BAKEOFF_SCRATCH=str(scratch / "é ü"))
     subprocess.run([*BAKEOFF, *project.arguments(sdk.name, results), "--fix"], env=variables, check=True)
@@ -88,7 +88,7 @@ def test_a_git_config_that_signs_and_a_proxy_that_is_down(sandboxes, results, sc
 
 
 def test_in_place_works_in_the_repository_with_the_results_inside_it(sdk, project, bakeoff):
-    results = Results(project.repo / "results")
+    results = ResultsFolder(project.repo / "results")
     code, _, _ = bakeoff(*project.arguments(sdk.name, results), "--in-place", "--fix", "--setup-command=touch ready")
     [patch] = results.path.rglob("fix.patch")
     assert code == 0 and (project.repo / "ready").exists()

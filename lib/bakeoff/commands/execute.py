@@ -16,7 +16,7 @@ from typing import Any
 from bakeoff.core.errors import InputError
 from bakeoff.core.parallel import threads
 from bakeoff.core.paths import NOTEBOOKS
-from bakeoff.core.results import Results
+from bakeoff.core.results import ResultsFolder
 from bakeoff.core.sdk import Limits, Sdk
 from bakeoff.core.stored import write_atomically
 from bakeoff.isolation import scratch
@@ -97,7 +97,9 @@ def live_notice(notebooks: Sequence[Notebook], sdks: Sequence[Sdk]) -> str:
     return "\n".join([*lines, f"Each live triage, audit and fix is capped at ${Limits.usd:g}, where it can be priced."])
 
 
-def execute_all(notebooks: Sequence[Notebook], parameters: Mapping[str, object], results: Results) -> list[Failure]:
+def execute_all(
+    notebooks: Sequence[Notebook], parameters: Mapping[str, object], results: ResultsFolder
+) -> list[Failure]:
     os.environ[scratch.SHARED] = str(scratch.folder())
     logging.getLogger("papermill").setLevel(logging.CRITICAL)
     first = sorted((n for n in notebooks if n.path.stem not in _READERS), key=lambda n: n.path.stem != _LONGEST)
@@ -144,7 +146,9 @@ def _kernel_manager(started: list[Any]) -> type:
     return ThisPython
 
 
-def _execute(notebook: Notebook, parameters: Mapping[str, object], results: Results, manager: type) -> Failure | None:
+def _execute(
+    notebook: Notebook, parameters: Mapping[str, object], results: ResultsFolder, manager: type
+) -> Failure | None:
     import papermill
 
     name, began, failure = notebook.path.stem, time.monotonic(), None

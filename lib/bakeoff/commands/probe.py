@@ -1,12 +1,12 @@
 from bakeoff.commands import terminal
-from bakeoff.core.results import Results
+from bakeoff.core.results import ResultsFolder
 from bakeoff.probes import catalogue
 from bakeoff.report.page import write_report
 from bakeoff.workbook import Workbook
 
 
 def main(ids: list[str], sdks: str | None, live: bool, jobs: str | None, out: str) -> int:
-    book, results = Workbook(sdks, live, out), Results(out)
+    book, results = Workbook(sdks, live, out), ResultsFolder(out)
     catalogue.select(ids)
     with results.exclusively():
         findings = book.probe(*ids, jobs=jobs)

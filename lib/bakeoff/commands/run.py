@@ -6,7 +6,7 @@ from bakeoff.commands import execute, preflight, terminal
 from bakeoff.core import registry
 from bakeoff.core.errors import InputError
 from bakeoff.core.parameters import flag, number
-from bakeoff.core.results import Results
+from bakeoff.core.results import ResultsFolder
 from bakeoff.core.sdk import Sdk
 from bakeoff.isolation.workspace import require_credentials
 from bakeoff.report.dashboard import Dashboard
@@ -15,7 +15,7 @@ from bakeoff.report.page import write_report
 
 
 def main(notebooks: list[str], sdks: str | None, live: bool, budget_usd: str | None, out: str, set: list[str]) -> int:
-    chosen, results = execute.find(notebooks), Results(out)
+    chosen, results = execute.find(notebooks), ResultsFolder(out)
     parameters: dict[str, object] = dict(_assignment(text) for text in set)
     if budget_usd is not None:
         parameters["budget_usd"] = number("--budget-usd", budget_usd, above=0)
@@ -62,7 +62,7 @@ def _assignment(text: str) -> tuple[str, str]:
     return name, value
 
 
-def _summarise(results: Results, started: datetime) -> bool:
+def _summarise(results: ResultsFolder, started: datetime) -> bool:
     """Print what this run found, and say whether every run and probe in it went well."""
     records = list(results.records())
     single = [r for r in records if r.repeat is None and datetime.fromisoformat(r.started) >= started]

@@ -2,13 +2,13 @@ from typing import Any
 
 from bakeoff.commands import terminal
 from bakeoff.core.parameters import number
-from bakeoff.core.results import Results
+from bakeoff.core.results import ResultsFolder
 from bakeoff.report.page import write_report
 from bakeoff.workbook import Workbook
 
 
 def main(sdks: str | None, live: bool, out: str, min_agreement: str | None, **options: Any) -> int:
-    book, results = Workbook(sdks, live, out), Results(out)
+    book, results = Workbook(sdks, live, out), ResultsFolder(out)
     least = None if min_agreement is None else number("--min-agreement", min_agreement, most=1)
     with results.exclusively():
         dashboard = book.sweep(**options)

@@ -16,13 +16,13 @@ from bakeoff.core.record import Record
 from bakeoff.core.stored import Damaged, read_stored, write_atomically
 
 
-class Results:
+class ResultsFolder:
     def __init__(self, path: str | Path) -> None:
         self.path = Path(path).expanduser().absolute()
         self.runs = self.path / "runs"
         self.findings_file = self.path / "findings.json"
 
-    def create(self) -> "Results":
+    def create(self) -> "ResultsFolder":
         try:
             self.runs.mkdir(parents=True, exist_ok=True)
         except OSError as error:

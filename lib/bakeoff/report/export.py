@@ -8,7 +8,7 @@ from typing import Any
 
 from bakeoff.core.events import SHELL, Event, Usage
 from bakeoff.core.record import Record
-from bakeoff.core.results import Results
+from bakeoff.core.results import ResultsFolder
 from bakeoff.core.stored import write_atomically
 
 
@@ -96,7 +96,7 @@ def _arguments(call: Event) -> dict[str, Any]:
     return arguments if isinstance(arguments, dict) else {"input": arguments}
 
 
-def export(records: list[Record], results: Results) -> None:
+def export(records: list[Record], results: ResultsFolder) -> None:
     """runs.csv, and trajectory.json in each run's folder. Audits are runs too."""
     audits = (results.record(f"{record.id}-audit") for record in records)
     everything = [*records, *filter(None, audits)]

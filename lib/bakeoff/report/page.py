@@ -9,7 +9,7 @@ from markupsafe import Markup
 from bakeoff.core.errors import InputError
 from bakeoff.core.findings import Finding, FindingsFile
 from bakeoff.core.record import Record
-from bakeoff.core.results import Results
+from bakeoff.core.results import ResultsFolder
 from bakeoff.core.stored import Damaged, read_stored, write_atomically
 from bakeoff.isolation.redact import Redactor
 from bakeoff.report.dashboard import Dashboard
@@ -38,7 +38,7 @@ class Contents:
     choice: Choice | None = None
     notices: list[str] = field(default_factory=list)
 
-    def add(self, folder: Results) -> None:
+    def add(self, folder: ResultsFolder) -> None:
         if not any(path.exists() for path in (folder.findings_file, folder.runs, folder.path / "notebooks")):
             raise InputError(f"{folder.path} is not a results folder: give the --out of an earlier command.")
         if folder.findings_file.exists():
@@ -57,7 +57,7 @@ class Contents:
                 self.notices.append(str(error))
 
 
-def write_report(folders: Sequence[Results], out: Results) -> Path:
+def write_report(folders: Sequence[ResultsFolder], out: ResultsFolder) -> Path:
     contents = Contents()
     for folder in folders:
         contents.add(folder)
@@ -71,7 +71,7 @@ def write_report(folders: Sequence[Results], out: Results) -> Path:
     return path
 
 
-def _render(contents: Contents, out: Results) -> str:
+def _render(contents: Contents, out: ResultsFolder) -> str:
     findings, records = Findings(contents.findings), list(contents.records.values())
     sections: list[tuple[str, Markup]] = []
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from markupsafe import Markup
 
 from bakeoff.core.record import Record
-from bakeoff.core.results import Results
+from bakeoff.core.results import ResultsFolder
 from bakeoff.report.bill import NOT_A_CHARGE
 from bakeoff.report.export import flat
 from bakeoff.report.html import Html, Table, View, colour, dollars, frame, part, title
@@ -24,7 +24,7 @@ SCRIPTED = (
 class Triage(View):
     #: The triages, with their audits and fixes.
     records: list[Record]
-    results: Results
+    results: ResultsFolder
     notes: list[str] = field(default_factory=list)
 
     @property

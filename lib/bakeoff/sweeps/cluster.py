@@ -11,7 +11,7 @@ from bakeoff.core import registry
 from bakeoff.core.errors import InputError
 from bakeoff.core.parallel import check_stopped, threads
 from bakeoff.core.record import Record
-from bakeoff.core.results import Results
+from bakeoff.core.results import ResultsFolder
 from bakeoff.core.stored import write_atomically
 from bakeoff.isolation import scratch
 from bakeoff.sweeps.sweep import Planned, Submit
@@ -19,7 +19,7 @@ from bakeoff.triage.agent import Settings
 
 
 @contextmanager
-def on_cluster(address: str, settings: Settings, results: Results, jobs: int) -> Iterator[Submit]:
+def on_cluster(address: str, settings: Settings, results: ResultsFolder, jobs: int) -> Iterator[Submit]:
     try:
         import distributed
     except ImportError:
@@ -64,7 +64,7 @@ def _versions() -> dict[str, str]:
 def _run(planned: Planned, settings: Settings) -> list[tuple[str, str]]:
     """The run's files, with its record last."""
     with tempfile.TemporaryDirectory(dir=scratch.folder()) as folder:
-        results = Results(Path(folder)).create()
+        results = ResultsFolder(Path(folder)).create()
         planned.run(settings, results)
         return [
             (str(path.relative_to(results.runs)), path.read_text(encoding="utf-8"))

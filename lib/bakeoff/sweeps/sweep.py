@@ -19,7 +19,7 @@ from bakeoff.core import registry
 from bakeoff.core.errors import InputError
 from bakeoff.core.parallel import threads
 from bakeoff.core.record import Record
-from bakeoff.core.results import Results
+from bakeoff.core.results import ResultsFolder
 from bakeoff.core.sdk import Sdk
 from bakeoff.triage import flow, task
 from bakeoff.triage.agent import Settings
@@ -46,7 +46,7 @@ class Planned:
     def id(self) -> str:
         return f"{self.sdk}-{self.case_key}-{self.task_key}-{self.repeat}"
 
-    def run(self, settings: Settings, results: Results) -> Record:
+    def run(self, settings: Settings, results: ResultsFolder) -> Record:
         case = golden_case(self.case) if isinstance(self.case, str) else self.case
         keys = {"repeat": self.repeat, "case_key": self.case_key, "task_key": self.task_key}
         return flow.triage(registry.get(self.sdk), case, settings, results, self.id, **keys)[0]  # type: ignore[arg-type]
@@ -117,7 +117,7 @@ Submit = Callable[[Planned], "Future[Record]"]
 
 
 @contextmanager
-def _locally(settings: Settings, results: Results, jobs: int) -> Iterator[Submit]:
+def _locally(settings: Settings, results: ResultsFolder, jobs: int) -> Iterator[Submit]:
     with threads(jobs) as pool:
         yield lambda planned: pool.submit(planned.run, settings, results)
 
@@ -125,7 +125,7 @@ def _locally(settings: Settings, results: Results, jobs: int) -> Iterator[Submit
 def sweep(
     planned: Sequence[Planned],
     settings: Settings,
-    results: Results,
+    results: ResultsFolder,
     jobs: int,
     budget: float | None = None,
     scheduler: str | None = None,

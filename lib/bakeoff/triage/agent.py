@@ -13,7 +13,7 @@ from bakeoff.core.cost import Prices, best_cost, our_cost
 from bakeoff.core.events import SHELL, Event
 from bakeoff.core.native import as_code
 from bakeoff.core.record import Gate, Record, Status
-from bakeoff.core.results import Results
+from bakeoff.core.results import ResultsFolder
 from bakeoff.core.sdk import Limits, Sdk, Task
 from bakeoff.core.steps import Model
 from bakeoff.core.turn import Turn
@@ -57,12 +57,12 @@ class Settings:
 
 
 @dataclass
-class Bench:
+class AgentRunner:
     """What the triage, its audit and its fix have in common."""
 
     settings: Settings
     workspace: Workspace
-    results: Results
+    results: ResultsFolder
     #: Fields of every record, such as the case.
     about: dict[str, Any]
     watch: Callable[[str, Event], object] | None

@@ -10,13 +10,13 @@ from bakeoff.core.sdk import Task
 from bakeoff.core.turn import Turn
 from bakeoff.isolation.workspace import Workspace
 from bakeoff.triage import task
-from bakeoff.triage.agent import Bench
+from bakeoff.triage.agent import AgentRunner
 from bakeoff.triage.evidence import sources
 
 _KEPT_PER_OUTPUT = 3000
 
 
-def audit(bench: Bench, auditor: str, triage: Record, turn: Turn, case: Case) -> tuple[Gate, Record]:
+def audit(runner: AgentRunner, auditor: str, triage: Record, turn: Turn, case: Case) -> tuple[Gate, Record]:
     calls = {event.call_id: event.text for event in turn.of("tool-call")}
     material = [f"An excerpt of the CI log:\n{task.log_excerpt(case.log)}"]
     for result in turn.of("tool-result"):
@@ -29,8 +29,8 @@ def audit(bench: Bench, auditor: str, triage: Record, turn: Turn, case: Case) ->
     prompt = task.prompt("audit", report=json.dumps(triage.report, indent=1), material="\n\n".join(material))
     # An empty folder of its own, so that whatever tools the SDK can't remove have nothing to work on.
     with Workspace() as empty:
-        job = Task("audit", empty.repo, empty.inputs, "", task.schema("audit-schema"), bench.settings.limits)
-        own = replace(bench, workspace=empty, redactor=bench.redactor.also(empty.placeholders))
+        job = Task("audit", empty.repo, empty.inputs, "", task.schema("audit-schema"), runner.settings.limits)
+        own = replace(runner, workspace=empty, redactor=runner.redactor.also(empty.placeholders))
         record, _ = own.run(registry.get(auditor), f"{triage.id}-audit", job, prompt)
     record.parent = triage.id
     if record.status != "accepted":
@@ -38,7 +38,7 @@ def audit(bench: Bench, auditor: str, triage: Record, turn: Turn, case: Case) ->
     else:
         passed, claims = record.report["accept"], "; ".join(record.report["unsupported_claims"])
         detail = f"{auditor} {'accepted' if passed else 'rejected'} it" + (f"; unsupported: {claims}" if claims else "")
-    if not bench.settings.live:
+    if not runner.settings.live:
         detail += " (offline, the auditor is scripted: this shows the mechanism only)"
     return Gate(name="audit", passed=passed, detail=detail), own.save(record)
 

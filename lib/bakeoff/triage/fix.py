@@ -15,13 +15,13 @@ from bakeoff.isolation.snapshot import CACHE_FILES, CACHES
 from bakeoff.isolation.workspace import passed_variables
 from bakeoff.triage import fixed, task
 from bakeoff.triage.actions import pull_request
-from bakeoff.triage.agent import Bench, judge
+from bakeoff.triage.agent import AgentRunner, judge
 from bakeoff.triage.site import NotReady, Site, clean_site
 from bakeoff.triage.suite import SuiteRun
 
 
-def fix(bench: Bench, sdk: Sdk, site: Site, job: Task, triage: Record, turn: Turn) -> Record:
-    repo, tree = job.repo, _WorkingTree(site, bench.results.path.resolve())
+def fix(runner: AgentRunner, sdk: Sdk, site: Site, job: Task, triage: Record, turn: Turn) -> Record:
+    repo, tree = job.repo, _WorkingTree(site, runner.results.path.resolve())
     # We make the branch, because Codex's sandbox keeps .git read-only.
     branch = f"bakeoff/fix-{triage.id}"
     git(repo, "update-ref", f"refs/heads/{branch}", "HEAD")
@@ -35,10 +35,10 @@ def fix(bench: Bench, sdk: Sdk, site: Site, job: Task, triage: Record, turn: Tur
     prompt = task.prompt("fix", undo_command=undo, test_command=job.test_command)
     job = replace(job, role="fix", schema=None, other_commands=(undo,))
     with site.without_stubs():
-        record, _ = bench.run(sdk, f"{triage.id}-fix", job, prompt, resume=turn)
+        record, _ = runner.run(sdk, f"{triage.id}-fix", job, prompt, resume=turn)
     record.parent = triage.id
     if record.status != "accepted":
-        return bench.save(record)
+        return runner.save(record)
 
     edited, patch = tree.write(start=base), site.workspace.root / "fix.patch"
     # Through a file, because a patch must keep bytes that are not UTF-8.
@@ -47,31 +47,31 @@ def fix(bench: Bench, sdk: Sdk, site: Site, job: Task, triage: Record, turn: Tur
     detail = f"on the branch {branch}" if shown else "nothing was changed"
     judge(record, Gate(name="change", passed=bool(shown), detail=detail))
     if record.status != "accepted":
-        return bench.save(record)
+        return runner.save(record)
 
-    after = _run_with(patch, site, bench)
+    after = _run_with(patch, site, runner)
     change = fixed.Change(tree.changed(base, edited), shown, lambda name: tree.holds(edited, name))
     fault = fixed.fault(triage.report, before, after, change)
     judge(record, Gate(name="tests", passed=not fault, detail=fault or fixed.seen(after)))
-    if bench.redactor.without_those_in(site.case.repo, site.case.commit).holds_secret(shown):
+    if runner.redactor.without_those_in(site.case.repo, site.case.commit).holds_secret(shown):
         judge(record, Gate(name="secrets", passed=False, detail="the change holds a credential, so it was not kept"))
     if record.status == "accepted":
-        folder = bench.results.runs / record.id
+        folder = runner.results.runs / record.id
         shutil.copyfile(patch, folder / "fix.patch")
         text = pull_request(triage, tree.git("diff-tree", "--stat", base, edited), after.output)
-        write_atomically(folder / "pull-request.md", bench.redactor.text(text))
+        write_atomically(folder / "pull-request.md", runner.redactor.text(text))
         record.actions = {"Patch": shown[:20_000], "Pull request": text}
-    return bench.save(record)
+    return runner.save(record)
 
 
-def _run_with(patch: Path, site: Site, bench: Bench) -> SuiteRun:
+def _run_with(patch: Path, site: Site, runner: AgentRunner) -> SuiteRun:
     """In a clean clone, so that it is the patch that passes, and not something that the agent left beside it."""
-    seconds, case = bench.settings.limits.seconds, site.case
-    if bench.settings.in_place:
+    seconds, case = runner.settings.limits.seconds, site.case
+    if runner.settings.in_place:
         _forget_bytecode(site.repo)
         return site.run_tests(seconds)
     try:
-        with clean_site(case, case.commit, passed_variables(bench.settings.env), seconds) as clean:
+        with clean_site(case, case.commit, passed_variables(runner.settings.env), seconds) as clean:
             copy = shutil.copyfile(patch, clean.workspace.inputs / patch.name)
             applied = clean.run(f"git apply {shlex.quote(str(copy))}", seconds)
             _forget_bytecode(clean.repo)

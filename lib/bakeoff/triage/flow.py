@@ -13,7 +13,7 @@ from bakeoff.core.errors import InputError
 from bakeoff.core.events import Event
 from bakeoff.core.git import resolve_commit
 from bakeoff.core.record import Gate, Label, Record
-from bakeoff.core.results import Results
+from bakeoff.core.results import ResultsFolder
 from bakeoff.core.sdk import Sdk, Task
 from bakeoff.core.stored import write_atomically
 from bakeoff.isolation import checkout
@@ -22,7 +22,7 @@ from bakeoff.isolation.snapshot import changes, snapshot
 from bakeoff.isolation.workspace import Workspace, passed_variables, require_credentials
 from bakeoff.logs.reading import copy_as_text
 from bakeoff.triage import actions, exposure, gates, task
-from bakeoff.triage.agent import Bench, Settings, judge
+from bakeoff.triage.agent import AgentRunner, Settings, judge
 from bakeoff.triage.audit import audit
 from bakeoff.triage.fix import fix
 from bakeoff.triage.rehearsal import rehearse
@@ -58,7 +58,7 @@ def triage(
     sdk: Sdk,
     case: Case,
     settings: Settings,
-    results: Results,
+    results: ResultsFolder,
     run_id: str | None = None,
     watch: Callable[[str, Event], object] | None = None,
     **about: Any,
@@ -70,18 +70,18 @@ def triage(
     passed, skip = passed_variables(settings.env), results.path.resolve()
     with Workspace(case.repo if settings.in_place else None, own_python=case.golden) as workspace:
         paths = {"<repository>": str(case.repo), "<results>": str(results.path)} | workspace.placeholders
-        bench = Bench(settings, workspace, results, about, watch, Redactor(paths, passed.values()))
+        runner = AgentRunner(settings, workspace, results, about, watch, Redactor(paths, passed.values()))
         site, notes = Site(case, workspace, passed), [*case.notes, *exposure.of(sdk, settings)]
         log = copy_as_text(case.log, workspace.inputs / "ci.log")
         try:
             job, written_by_tests = _prepare(sdk, site, settings, results, notes)
         except NotReady as fault:
-            return [bench.save(bench.blank(sdk, run_id, detail=str(fault), notes=notes))]
+            return [runner.save(runner.blank(sdk, run_id, detail=str(fault), notes=notes))]
         prompt = task.prompt("prompt", test_command=case.test_command, log=log, excerpt=task.log_excerpt(case.log))
         before = snapshot(workspace.repo, skip)
 
         with site.without_stubs():
-            record, turn = bench.run(sdk, run_id, job, prompt, log=case.log)
+            record, turn = runner.run(sdk, run_id, job, prompt, log=case.log)
         record.notes[:0] = notes
         record.verdict_cost_usd = record.cost_usd
         valid_report = record.status == "accepted"
@@ -96,21 +96,23 @@ def triage(
             judge(record, Gate(name="verified", passed=found.result != "contradicted", detail=said))
         following = []
         if settings.audit and record.status == "accepted":
-            gate, audited = audit(bench, auditor_for(sdk, settings.audit), record, turn, case)
+            gate, audited = audit(runner, auditor_for(sdk, settings.audit), record, turn, case)
             judge(record, gate)
             record.verdict_cost_usd = total([record.cost_usd, audited.cost_usd])
             following.append(audited)
         record.actions = actions.for_verdict(record)
         if record.verdict:
-            usable = bench.redactor.without_those_in(case.repo, case.commit).report(record.report)
+            usable = runner.redactor.without_those_in(case.repo, case.commit).report(record.report)
             write_atomically(results.runs / run_id / "triage.json", json.dumps(usable, indent=1) + "\n")
-        saved = bench.save(record)
+        saved = runner.save(record)
         if settings.fix and record.verdict in gates.NEEDS_A_COMMIT:
-            following.append(fix(bench, sdk, site, job, record, turn))
+            following.append(fix(runner, sdk, site, job, record, turn))
         return [saved, *following]
 
 
-def _prepare(sdk: Sdk, site: Site, settings: Settings, results: Results, notes: list[str]) -> tuple[Task, list[str]]:
+def _prepare(
+    sdk: Sdk, site: Site, settings: Settings, results: ResultsFolder, notes: list[str]
+) -> tuple[Task, list[str]]:
     """The agent's task, and the files that the tests write by themselves. Adds to `notes`."""
     case, workspace = site.case, site.workspace
     if problem := sdk.sandbox_broken():

@@ -13,7 +13,7 @@ from bakeoff.core.errors import InputError
 from bakeoff.core.parallel import each
 from bakeoff.core.parameters import count, exact_text, flag, number, words
 from bakeoff.core.record import Record
-from bakeoff.core.results import Results
+from bakeoff.core.results import ResultsFolder
 from bakeoff.core.sdk import Limits, Sdk
 from bakeoff.triage import exposure, flow
 from bakeoff.triage.agent import Settings
@@ -95,7 +95,7 @@ class TriageRequest:
             flow.check([sdk], own, chosen)
         return cls(chosen, settings, notes)
 
-    def run(self, results: Results) -> list[Record]:
+    def run(self, results: ResultsFolder) -> list[Record]:
         """All the SDKs side by side, with their events shown as they arrive."""
         results.create()
         exposure.announce(self.settings)

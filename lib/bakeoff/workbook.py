@@ -12,6 +12,7 @@ from bakeoff.core.findings import FindingsFile
 from bakeoff.core.native import Native
 from bakeoff.core.parallel import jobs_from
 from bakeoff.core.parameters import count, exact_text, flag, number
+from bakeoff.core.presets import presets
 from bakeoff.core.results import ResultsFolder
 from bakeoff.core.sdk import Sdk
 from bakeoff.core.steps import Step
@@ -23,7 +24,7 @@ from bakeoff.probes.runner import plan_for
 from bakeoff.probes.suite import run_suite
 from bakeoff.report import drift
 from bakeoff.report.dashboard import Dashboard
-from bakeoff.report.decision import Choice, Decision, preset_table, presets
+from bakeoff.report.decision import Choice, Decision, preset_table
 from bakeoff.report.export import export
 from bakeoff.report.findings import Findings
 from bakeoff.report.html import Html, Table

@@ -7,9 +7,10 @@ from bakeoff import InputError, Workbook
 from bakeoff.commands import terminal
 from bakeoff.core import registry
 from bakeoff.core.findings import Figure
+from bakeoff.core.presets import presets
 from bakeoff.probes.catalogue import catalogue
 from bakeoff.report import drift
-from bakeoff.report.decision import Choice, Decision, presets
+from bakeoff.report.decision import Choice, Decision
 
 
 @pytest.mark.parametrize(

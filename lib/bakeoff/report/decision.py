@@ -1,11 +1,9 @@
 """From must-haves and findings to a decision. There are no weights, and no winner without evidence."""
 
-import tomllib
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import cache, cached_property
-from typing import Any
+from functools import cached_property
 
 from markupsafe import Markup
 from pydantic import BaseModel
@@ -14,7 +12,7 @@ from bakeoff.core.errors import InputError
 from bakeoff.core.findings import Finding, FindingsFile
 from bakeoff.core.inert import fenced, inline, printable
 from bakeoff.core.parameters import words
-from bakeoff.core.paths import DATA
+from bakeoff.core.presets import presets
 from bakeoff.core.stored import FORMAT
 from bakeoff.probes import catalogue
 from bakeoff.report.html import Table, View, in_order, part, title
@@ -31,11 +29,6 @@ NEEDS = {
     "live-progress": ("live progress", ("streaming.text-deltas", "streaming.command-output")),
     "several-agents": ("several agents", ()),
 }
-
-
-@cache
-def presets() -> dict[str, dict[str, Any]]:
-    return tomllib.loads((DATA / "presets.toml").read_text(encoding="utf-8"))
 
 
 class Choice(BaseModel):

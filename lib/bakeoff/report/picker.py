@@ -6,8 +6,9 @@ from collections.abc import Callable
 import ipywidgets as widgets
 
 from bakeoff.core.errors import InputError
+from bakeoff.core.presets import presets
 from bakeoff.probes.catalogue import DIMENSIONS, catalogue
-from bakeoff.report.decision import NEEDS, Choice, Decision, presets
+from bakeoff.report.decision import NEEDS, Choice, Decision
 
 
 def picker(start: Choice, decide: Callable[[list[str], list[str]], Decision]) -> widgets.VBox:

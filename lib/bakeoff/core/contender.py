@@ -1,0 +1,93 @@
+"""One column of a comparison: an SDK with a model, and optionally a recipe."""
+
+import inspect
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from bakeoff.core import registry
+from bakeoff.core.errors import InputError
+from bakeoff.core.parameters import exact_text
+from bakeoff.core.sdk import Sdk
+
+#: As in `words`, but a model's name may end in brackets, such as `sonnet[1m]`.
+_NAME = re.compile(r"""[^\s,;\[\]'"]+(?:\[\w+\])?""")
+
+
+@dataclass(frozen=True)
+class Contender:
+    name: str
+    sdk: Sdk
+    #: None leaves the choice to the SDK.
+    model: str | None = None
+    #: Takes the vendor's options object, as our triage would use it, and returns it changed.
+    recipe: Callable[[Any], Any] | None = None
+
+    @property
+    def slug(self) -> str:
+        """The name as part of a folder's name. Two contenders may share it."""
+        return re.sub(r"[^A-Za-z0-9._-]+", "_", self.name)[:60]
+
+
+_named: dict[str, Contender] = {}
+
+
+def contender(name: str, sdk: str, model: str | None = None, recipe: Callable[[Any], Any] | None = None) -> Contender:
+    """Name an SDK with a model, a recipe or both. The name can then be used wherever an SDK's can."""
+    if not (isinstance(name, str) and re.fullmatch(r"[a-z0-9][a-z0-9._-]*", name)):
+        raise InputError(f"A contender's name has only lower-case letters, digits and . _ -, unlike {name!r}.")
+    if name in registry.sdks():
+        raise InputError(f"{name} is an SDK: give the contender another name.")
+    if recipe is not None and not inspect.isfunction(recipe):
+        raise InputError(f"The recipe of {name} must be a function that takes the options and returns them.")
+    _named[name] = Contender(name, registry.get(sdk), exact_text("model", model), recipe)
+    return _named[name]
+
+
+def get(name: str) -> Contender:
+    """`SDK` or a registered name, and after the first colon a model."""
+    base, colon, model = str(name).strip().partition(":")
+    if not (found := _named.get(base.lower())):
+        try:
+            sdk = registry.get(base)
+        except InputError as error:
+            raise InputError(f"{error} The named contenders are {', '.join(_named)}." if _named else error) from None
+        found = Contender(sdk.name, sdk)
+    if not colon:
+        return found
+    if not _NAME.fullmatch(model):
+        raise InputError(f"{name!r} needs one model after the colon: write {found.name}:MODEL, or {found.name} alone.")
+    if found.model:
+        raise InputError(f"{found.name} already has a model, {found.model}: name it without the colon.")
+    return replace(found, name=f"{found.name}:{model}", model=model)
+
+
+def select(names: str | Iterable[str] | None) -> list[Contender]:
+    """The named contenders, once each, from a list or from text such as `a:MODEL,b`. None means every SDK."""
+    names = registry.sdks() if names is None else names
+    text = " ".join(map(str, names)) if isinstance(names, Iterable) and not isinstance(names, str) else str(names)
+    if not (chosen := [get(name) for name in _NAME.findall(text)]):
+        raise InputError(f"No SDK chosen: name one or more of {', '.join(registry.sdks())}.")
+    return list(dict.fromkeys(chosen))
+
+
+def with_model(chosen: list[Contender], model: object) -> list[Contender]:
+    """Apply the `model` option, which is for one SDK that has none yet."""
+    if (model := exact_text("model", model)) is None:
+        return chosen
+    first, models = chosen[0], _NAME.findall(model)
+    if taken := next((one for one in chosen if one.model), None):
+        raise InputError(f"{taken.name} already has a model: leave --model out.")
+    if len(models) > 1 and re.search("[,;]", model):
+        right = ",".join(f"{first.name}:{one}" for one in models)
+        raise InputError(f"--model takes one name. To compare models, use --sdks {right}.")
+    if len(chosen) > 1:
+        right = ",".join(f"{one.name}:MODEL" for one in chosen)
+        raise InputError(f"A model name belongs to one vendor: choose one SDK, or use --sdks {right}.")
+    return [replace(first, name=f"{first.name}:{model}", model=model)]
+
+
+def sdks_of(chosen: Iterable[Contender]) -> list[Sdk]:
+    """Each harness once, however many models it was given."""
+    return list(dict.fromkeys(one.sdk for one in chosen))

@@ -1,20 +1,51 @@
 """The SDKs, by name: each folder of `bakeoff.sdks`, and those that the user has loaded."""
 
 import importlib
+import importlib.util
 import pkgutil
+import re
 from collections.abc import Iterable
 from functools import cache
+from types import ModuleType
 
 from bakeoff.core.errors import InputError
 from bakeoff.core.parameters import words
 from bakeoff.core.sdk import Sdk
 
 
+def _packages() -> list[str]:
+    folders = pkgutil.iter_modules(importlib.import_module("bakeoff.sdks").__path__, "bakeoff.sdks.")
+    return [folder.name for folder in folders if folder.ispkg]
+
+
 @cache
 def sdks() -> dict[str, Sdk]:
-    folders = pkgutil.iter_modules(importlib.import_module("bakeoff.sdks").__path__, "bakeoff.sdks.")
-    found: list[Sdk] = [importlib.import_module(folder.name).SDK for folder in folders if folder.ispkg]
+    found: list[Sdk] = [importlib.import_module(package).SDK for package in _packages()]
     return {sdk.name: sdk for sdk in found}
+
+
+def modules(name: str) -> list[ModuleType]:
+    """The module of this name from each SDK's folder that has one."""
+    names = (f"{package}.{name}" for package in _packages())
+    return [importlib.import_module(name) for name in names if importlib.util.find_spec(name)]
+
+
+def register(sdk: Sdk) -> None:
+    """Adds an SDK of your own to the comparison."""
+    if not isinstance(sdk, Sdk):
+        raise InputError(f"register() takes an instance of a subclass of Sdk, not {sdk!r}.")
+    if missing := [name for name in Sdk.__annotations__ if name != "distribution" and not hasattr(sdk, name)]:
+        raise InputError(f"{type(sdk).__name__} lacks {', '.join(missing)}.")
+    # The name goes into file names, and into lists that are split at commas and colons.
+    if not re.fullmatch(r"[a-z][a-z0-9-]*", sdk.name) or sdk.name == "other":
+        raise InputError(f"An SDK's name is lower-case letters, digits and hyphens, like our-loop, not {sdk.name!r}.")
+    if not re.fullmatch(r"#[0-9A-Fa-f]{6}", sdk.colour):
+        raise InputError(f"An SDK's colour is written like #CC79A7, not {sdk.colour!r}.")
+    try:
+        _ = sdk.version
+    except (AttributeError, ImportError):
+        raise InputError(f"{sdk.name} needs a `version`, or the name of an installed `distribution`.") from None
+    sdks()[sdk.name] = sdk
 
 
 def get(name: str) -> Sdk:

@@ -73,7 +73,7 @@ class Report:
 
 @dataclass(frozen=True)
 class Messages:
-    """Codex only: one response of any number of messages, each a text and its phase, and `then` a tool call."""
+    """One response of any number of messages, each a text and its phase, and `then` a tool call."""
 
     said: tuple[tuple[str, str | None], ...] = ()
     then: Shell | Call | None = None
@@ -119,7 +119,6 @@ class Request:
     tool_bytes: int = 0
     #: A request that the SDK makes for itself, such as a title or an approval review. It takes no scripted step.
     side: bool = False
-    streamed: bool = True
     #: Filled in by the server: when it came (`time.monotonic`), the reply, and the usage that was sent with it.
     time: float = 0.0
     step: Step | None = None
@@ -138,15 +137,3 @@ class Script:
 
     def __call__(self, request: Request) -> Step:
         return next(self._steps, self._afterwards)
-
-
-class NotOffered(Exception):
-    """The step needs a tool that the request did not offer. Some SDKs would run it anyway, which no model would try."""
-
-
-def offered(request: Request, *endings: str) -> str:
-    for ending in endings:
-        for name in request.tools:
-            if name == ending or name.endswith((f"__{ending}", f".{ending}")):
-                return name
-    raise NotOffered(endings[0])

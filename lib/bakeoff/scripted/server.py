@@ -3,41 +3,61 @@
 import json
 import threading
 import time
+from functools import cache
 from urllib.parse import urlsplit
 
+from bakeoff.core import registry
 from bakeoff.core.events import BYTES_PER_TOKEN, Usage
-from bakeoff.core.steps import Break, Fail, Model, NotOffered, Report, Request, Say, Step
+from bakeoff.core.steps import Break, Fail, Model, Report, Request, Say, Step
 from bakeoff.scripted import anthropic, responses
+from bakeoff.scripted.dialect import Dialect, NotOffered
 from bakeoff.scripted.loopback import Handler, LoopbackServer
-from bakeoff.scripted.wire import HALF_WAY, Frame, Wire
-from bakeoff.sdks.cursor import stand_in_wire as cursor_wire
+from bakeoff.scripted.plain import Plain
+from bakeoff.scripted.wire import HALF_WAY, Body, Json, Reply, Text, Wire
 
-WIRES: list[Wire] = [anthropic, responses, cursor_wire]
+
+@cache
+def dialects() -> list[Dialect]:
+    """In the order in which they are tried."""
+    return [*(module.DIALECT for module in registry.modules("dialect")), Plain(anthropic), Plain(responses)]
 
 
 class ScriptedServer(LoopbackServer):
     def __init__(self, model: Model) -> None:
         super().__init__(_Handler)
         self.model = model
+        self.dialects = dialects()
         self.requests: list[Request] = []
         #: Hosts that the SDK or a command tried to reach through the proxy.
         self.refused: list[str] = []
         self._lock = threading.Lock()
         self._cached_tokens = 0
 
-    def answer(self, wire: Wire, request: Request) -> tuple[Step, list[Frame]]:
+    def answer(self, dialect: Dialect, body: Body, text: str) -> tuple[Step, list[Json]]:
+        side_reply = dialect.side_reply(body)
+        request = Request(
+            body.fields["model"],
+            *dialect.turn(body),
+            tools=dialect.tools(body),
+            body=text,
+            system_bytes=len(body.system.encode()),
+            tool_bytes=body.tool_bytes,
+            side=side_reply is not None,
+        )
         with self._lock:
             request.time = time.monotonic()
-            step = wire.side_reply(request) if request.side else self.model(request)
-            frames: list[Frame] = []
+            step = side_reply or self.model(request)
+            frames: list[Json] = []
             if not isinstance(step, Fail):
-                usage = self._estimate(wire, request, step)
+                usage = self._estimate(dialect.wire, request, step)
                 try:
-                    frames = list(wire.frames(Say("Let me see.") if isinstance(step, Break) else step, request, usage))
+                    parts = list(dialect.parts(Say("Let me see.") if isinstance(step, Break) else step, body))
                 except NotOffered as tool:
                     step = Say(f"I was not offered a tool for that: {tool}.")
-                    frames = list(wire.frames(step, request, usage))
-                if not (isinstance(step, Break) or (isinstance(step, Report) and step.then_fail)):
+                    parts = [Text(step.text)]
+                then_fail = isinstance(step, Report) and step.then_fail
+                frames = list(dialect.wire.frames(Reply(parts, usage, then_fail, dialect.terse), body))
+                if not (isinstance(step, Break) or then_fail):
                     request.usage = usage
             request.step = step
             self.requests.append(request)
@@ -67,23 +87,28 @@ class _Handler(Handler):
     do_CONNECT = do_GET = do_HEAD = do_PUT = do_PATCH = do_DELETE = do_OPTIONS = _refuse
 
     def do_POST(self) -> None:
-        body, path = self.body(), self.path.partition("?")[0]
+        text, path = self.body(), self.path.partition("?")[0]
         if path == "/v1/messages/count_tokens":
-            return self.send_json(200, {"input_tokens": len(body) // BYTES_PER_TOKEN})
-        wire = next((wire for wire in WIRES if path == wire.PATH), None)
-        if wire is None:
+            return self.send_json(200, {"input_tokens": len(text) // BYTES_PER_TOKEN})
+        spoken = [dialect for dialect in self.server.dialects if path == dialect.wire.PATH]
+        if not spoken:
             return self._refuse()
-        step, frames = self.server.answer(wire, wire.read(body))
+        wire = spoken[0].wire
+        try:
+            body = wire.read(json.loads(text))
+        except (ValueError, LookupError, TypeError, AttributeError) as error:
+            return self.send_json(400, {"error": {"message": f"The scripted model can't read this request: {error!r}"}})
+        step, frames = self.server.answer(next(d for d in spoken if d.recognises(body)), body, text)
         if isinstance(step, Fail):
             return self.send_json(
                 step.status, wire.error(step.status), {"retry-after": "1"} if step.status == 429 else {}
             )
-        if len(frames) == 1 and not isinstance(step, Break):
+        if not (body.streamed or isinstance(step, Break)):
             return self.send_json(200, frames[0])
         # After a broken stream an SDK may ask again without streaming, and that reply has to break too.
-        self._stream(step, [HALF_WAY] if len(frames) == 1 else frames)
+        self._stream(step, frames if body.streamed else [HALF_WAY])
 
-    def _stream(self, step: Step, frames: list[Frame]) -> None:
+    def _stream(self, step: Step, frames: list[Json]) -> None:
         # Chunked, so that a cut is a broken stream and not a short one.
         self.protocol_version = "HTTP/1.1"
         self.begin(200, {"content-type": "text/event-stream", "transfer-encoding": "chunked", "connection": "close"})

@@ -1,16 +1,87 @@
-"""What the server needs from a vendor's wire format."""
+"""A wire is an HTTP protocol for a model. It reads a request and frames a reply, and knows no harness's tools."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from bakeoff.core.events import Usage
-from bakeoff.core.steps import Request, Step
 
-Frame = dict[str, Any]
+Json = dict[str, Any]
 
 #: In place of a frame: the reply is half way, where the server can pause or break it.
-HALF_WAY: Frame = {"type": "half-way"}
+HALF_WAY: Json = {"type": "half-way"}
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    description: str = ""
+    schema: Json = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class UserMessage:
+    texts: Sequence[str]
+
+
+@dataclass(frozen=True)
+class ModelMessage:
+    #: The names of the tools that it called.
+    calls: Sequence[str]
+
+
+@dataclass(frozen=True)
+class ToolOutput:
+    text: str
+    #: Only some wires have a field for these.
+    failed: bool = False
+    exit_code: int | None = None
+
+
+Entry = UserMessage | ModelMessage | ToolOutput
+
+
+@dataclass(frozen=True)
+class Body:
+    """A request's body, in the terms that all wires share."""
+
+    #: As it was sent.
+    fields: Json
+    history: Sequence[Entry]
+    tools: Sequence[Tool]
+    tool_bytes: int
+    system: str = ""
+    #: What the final text has to match, if anything.
+    output_schema: Json = field(default_factory=dict)
+    streamed: bool = True
+
+
+@dataclass(frozen=True)
+class Text:
+    text: str
+    phase: str | None = None
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    name: str
+    arguments: Any
+    #: The tool takes plain text, not JSON.
+    free_form: bool = False
+
+
+Part = Text | ToolCall
+
+
+@dataclass(frozen=True)
+class Reply:
+    parts: Sequence[Part]
+    usage: Usage
+    #: The provider fails after the parts have been sent.
+    then_fail: bool = False
+    #: Leave out the fields that only a vendor's general client library needs.
+    terse: bool = False
 
 
 class Wire(Protocol):
@@ -20,22 +91,24 @@ class Wire(Protocol):
     #: Whether the vendor counts tokens written to its cache apart from other input.
     COUNTS_CACHE_WRITES: bool
 
-    def read(self, body: str) -> Request: ...
+    def read(self, fields: Json) -> Body: ...
 
-    def side_reply(self, request: Request) -> Step: ...
+    def frames(self, reply: Reply, body: Body) -> Iterator[Json]:
+        """Server-sent events, each with a `type`; or, if the request is not streamed, the one whole response."""
 
-    def frames(self, step: Step, request: Request, usage: Usage) -> Iterator[Frame]:
-        """Server-sent events, each with a `type`. Raises `NotOffered` if the step's tool is not in the request."""
-
-    def error(self, status: int) -> Frame: ...
+    def error(self, status: int) -> Json: ...
 
 
 def size(value: object) -> int:
     return len(json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode()) if value else 0
 
 
-def text_of(content: str | list[dict[str, Any]] | None) -> str:
-    return content if isinstance(content, str) else "\n".join(part["text"] for part in content or [] if "text" in part)
+def texts_of(content: str | list[Json] | None) -> list[str]:
+    return [content] if isinstance(content, str) else [part["text"] for part in content or [] if "text" in part]
+
+
+def text_of(content: str | list[Json] | None) -> str:
+    return "\n".join(texts_of(content))
 
 
 def halves(text: str) -> tuple[str, str]:

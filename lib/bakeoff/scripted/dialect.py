@@ -1,0 +1,65 @@
+"""A dialect is how one harness names its tools on a wire, so that `Shell("ls")` becomes its call."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+
+from bakeoff.core.steps import Call, Delegate, Messages, Read, Report, Say, Shell, Step, ToolResult, Write
+from bakeoff.scripted.wire import Body, Part, Text, ToolOutput, UserMessage, Wire
+
+Act = Shell | Write | Read | Call | Delegate | Report
+
+
+class NotOffered(Exception):
+    """The step needs a tool that the request did not offer. Some SDKs would run it anyway, which no model would try."""
+
+
+class Dialect(ABC):
+    """An SDK's folder gives one as `DIALECT` in its dialect.py."""
+
+    wire: Wire
+    #: See `Reply.terse`.
+    terse = False
+
+    @abstractmethod
+    def recognises(self, body: Body) -> bool:
+        """Whether this harness sent the request. It may offer none of its own tools, so their names are not enough."""
+
+    @abstractmethod
+    def act(self, step: Act, body: Body) -> Part:
+        """Raises `NotOffered` if the request has no tool for the step."""
+
+    @abstractmethod
+    def result(self, output: ToolOutput) -> ToolResult: ...
+
+    @abstractmethod
+    def side_reply(self, body: Body) -> Step | None:
+        """The answer, if this is a request that the harness makes for itself."""
+
+    def tools(self, body: Body) -> list[str]:
+        return [tool.name for tool in body.tools]
+
+    def turn(self, body: Body) -> tuple[str, list[ToolResult]]:
+        """The prompt of the turn under way, and the tool results since."""
+        prompt, outputs = "", list[ToolOutput]()
+        for entry in body.history:
+            if isinstance(entry, UserMessage):
+                prompt, outputs = "\n".join(entry.texts), []
+            elif isinstance(entry, ToolOutput):
+                outputs.append(entry)
+        return prompt, [self.result(output) for output in outputs]
+
+    def parts(self, step: Say | Messages | Act, body: Body) -> Iterator[Part]:
+        if isinstance(step, Messages):
+            yield from (Text(text, phase) for text, phase in step.said)
+            yield from self.parts(step.then, body) if step.then else ()
+        else:
+            yield Text(step.text) if isinstance(step, Say) else self.act(step, body)
+
+    def offered(self, body: Body, *endings: str) -> str:
+        """The full name of a tool, to which the harness may have added a prefix."""
+        names = self.tools(body)
+        for ending in endings:
+            for name in names:
+                if name == ending or name.endswith((f"__{ending}", f".{ending}")):
+                    return name
+        raise NotOffered(endings[0])

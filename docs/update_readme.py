@@ -4,7 +4,7 @@ import re
 import sys
 from pathlib import Path
 
-from bakeoff.report import drift
+from bakeoff.analysis import drift
 from bakeoff.report.findings import Findings
 from bakeoff.report.html import title
 

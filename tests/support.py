@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 from bakeoff.cases.choose import own_case
-from bakeoff.core import registry
+from bakeoff.core import contender, registry
 from bakeoff.core.findings import Finding, FindingsFile
 from bakeoff.core.git import git
 from bakeoff.core.record import Label, Record
@@ -67,7 +67,7 @@ class Project:
 
     def triage(self, sdk, results, test_command=None, setup_command=None, **settings):
         case = own_case(self.repo, self.log, test_command or self.test_command, None, setup_command)
-        return flow.triage(sdk, case, Settings(**settings), results)
+        return flow.triage(contender.get(sdk.name), case, Settings(**settings), results)
 
     def arguments(self, sdk, results, test_command=None):
         given = {"sdk": sdk, "repo": self.repo, "log": self.log, "test-command": test_command or self.test_command}

@@ -7,19 +7,22 @@ import io
 import os
 import signal
 import sys
+from pathlib import Path
 from typing import Any, NoReturn
 
 from bakeoff.core.errors import InputError
 from bakeoff.core.inert import printable
 from bakeoff.core.startup import skip_unused_imports
 
+#: The folders' names, since importing the SDKs would slow `--help`.
+_SDKS = ", ".join(sorted(path.parent.name for path in Path(__file__).parent.glob("sdks/*/__init__.py")))
 _OPTIONS: dict[str, dict[str, Any]] = {
-    "--sdks": {"metavar": "NAMES", "help": "comma-separated, from claude, codex and cursor (default: all)"},
+    "--sdks": {"metavar": "NAMES", "help": f"comma-separated, each SDK or SDK:MODEL, from {_SDKS} (default: all)"},
     "--live": {"action": "store_true", "help": "use the vendors' models with your keys; this costs money"},
     "--out": {"metavar": "DIR", "default": "results", "help": "the results folder (default: results)"},
     "--jobs": {"metavar": "N", "help": "runs at a time (default: one a core, up to 8)"},
     "--budget-usd": {"metavar": "X", "help": "a cap on the whole sweep; required with --live"},
-    "--model": {"metavar": "ID", "help": "in place of the SDK's default model"},
+    "--model": {"metavar": "ID", "help": "for one SDK; the same as SDK:MODEL"},
     "--audit": {"metavar": "SDK", "help": "have another SDK check each report; `other` picks one"},
     "--timeout": {"metavar": "SECONDS", "default": 600, "help": "for each run (default: 600)"},
     "--max-turns": {"metavar": "N", "default": 30, "help": "for each run (default: 30)"},
@@ -50,7 +53,7 @@ class _Parser(argparse.ArgumentParser):
 def parser() -> argparse.ArgumentParser:
     top = _Parser(
         prog="bakeoff",
-        description="Compare the Claude Agent, Codex and Cursor SDKs by running them. Needs no key unless --live.",
+        description=f"Compare agent SDKs ({_SDKS}) by running them. Needs no key unless --live.",
         epilog="Exit codes: 0 done; 1 a run, gate or threshold failed, or diff found a change; 2 bad input.",
         allow_abbrev=False,
     )
@@ -67,7 +70,7 @@ def parser() -> argparse.ArgumentParser:
     add("--set", action="append", default=[], metavar="NAME=VALUE", help="a notebook parameter; may be repeated")
 
     add = command("triage", "triage one failure in your own repository", *_RUN_OPTIONS)
-    add("--sdk", required=True, metavar="NAME", help="claude, codex or cursor")
+    add("--sdk", required=True, metavar="NAME", help=f"SDK or SDK:MODEL, from {_SDKS}")
     add("--repo", required=True, metavar="DIR", help="a git repository; it is cloned, and left as it is")
     add("--log", required=True, metavar="FILE", help="the failed run's log")
     add("--test-command", required=True, metavar="CMD", help="what CI ran")
@@ -81,8 +84,8 @@ def parser() -> argparse.ArgumentParser:
 
     add = command("sweep", "triage many labelled cases", "--sdks", "--budget-usd", "--jobs", *_RUN_OPTIONS)
     add("--cases", metavar="FILE.csv", help="your own cases, or ids of golden ones (default: the golden set)")
-    add("--repeats", metavar="N", default=1, help="runs of each case by each SDK (default: 1)")
-    add("--min-agreement", metavar="X", help="exit 1 if any SDK agrees with less than this share, from 0 to 1")
+    add("--repeats", metavar="N", default=1, help="runs of each case by each contender (default: 1)")
+    add("--min-agreement", metavar="X", help="exit 1 if any contender agrees with less than this share, from 0 to 1")
     add("--scheduler", metavar="ADDRESS", help="run on a Dask cluster")
     add("--retry-failed", action="store_true", help="redo runs that ended in a limit, provider or harness error")
 

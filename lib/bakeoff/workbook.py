@@ -5,8 +5,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from bakeoff.analysis import drift
+from bakeoff.analysis.decision import Choice
 from bakeoff.cases.choose import choose_cases
-from bakeoff.core import registry
+from bakeoff.core import contender, registry
 from bakeoff.core.errors import InputError
 from bakeoff.core.findings import FindingsFile
 from bakeoff.core.native import Native
@@ -22,9 +24,9 @@ from bakeoff.probes import catalogue
 from bakeoff.probes.attempt import attempt
 from bakeoff.probes.runner import plan_for
 from bakeoff.probes.suite import run_suite
-from bakeoff.report import drift
 from bakeoff.report.dashboard import Dashboard
-from bakeoff.report.decision import Choice, Decision, preset_table
+from bakeoff.report.decision import Decision, preset_table
+from bakeoff.report.drift import Drift
 from bakeoff.report.export import export
 from bakeoff.report.findings import Findings
 from bakeoff.report.html import Html, Table
@@ -37,24 +39,26 @@ Names = str | Iterable[str] | None
 
 
 class Workbook:
-    """Runs the chosen SDKs and keeps the results in the folder `out`.
+    """Runs the chosen SDKs and keeps the results in the folder `out`. `SDK:MODEL` chooses a model too.
 
-    >>> book = Workbook("claude,codex")
+    >>> book = Workbook()
     >>> book.triage("regression")
     >>> book.probe("permissions").explain("permissions.keys-hidden")
     """
 
     def __init__(self, sdks: Names = None, live: object = False, out: str | Path = "results") -> None:
-        self._sdks, self._live = registry.select(sdks), flag("live", live)
+        self._contenders, self._live = contender.select(sdks), flag("live", live)
+        # Probes are about the harness, so they use each SDK once, whatever its models.
+        self._sdks = contender.sdks_of(self._contenders)
         self._results = ResultsFolder(out if isinstance(out, Path) else exact_text("out", out) or "results")
 
     def triage(self, case: str = "regression", **options: Any) -> Triage:
-        """One golden `case`, or your own `repo`, `log` and `test_command`, through each SDK.
+        """One golden `case`, or your own `repo`, `log` and `test_command`, through each contender.
 
         For your own there are also `commit`, `setup_command` and `in_place`. The other options are `fix`, `audit`,
         `model`, `timeout`, `max_turns`, `max_usd`, `env`, `prices` and `verify`.
         """
-        request = TriageRequest.of(self._sdks, self._live, case, **options)
+        request = TriageRequest.of(self._contenders, self._live, case, **options)
         return Triage(request.run(self._results), self._results, request.notes)
 
     def probe(self, *ids: str, jobs: object = None) -> Findings:
@@ -75,25 +79,26 @@ class Workbook:
         jobs: object = None,
         scheduler: str | None = None,
         retry_failed: object = False,
+        model: str | None = None,
         **options: Any,
     ) -> Dashboard:
         """The golden set, some of its ids, or a CSV file of your own. The options are those of `triage`."""
-        settings = read_settings(self._live, **options)
+        contenders, settings = contender.with_model(self._contenders, model), read_settings(self._live, **options)
         settings = replace(settings, audit="other") if settings.audit == NEXT else settings
         budget = None if budget_usd is None else number("budget_usd", budget_usd, above=0)
         if self._live and budget is None:
             raise InputError("A live sweep needs a budget: give --budget-usd, or budget_usd in the notebook.")
         # On a cluster, the workers' own variables hold the credentials.
-        flow.check(self._sdks, replace(settings, live=self._live and not scheduler))
+        flow.check(contenders, replace(settings, live=self._live and not scheduler))
         chosen, notes = choose_cases(cases)
-        planned = sweep.plan(chosen, self._sdks, count("repeats", repeats, sweep.MOST_REPEATS), settings)
+        planned = sweep.plan(chosen, contenders, count("repeats", repeats, sweep.MOST_REPEATS), settings)
         at_once, retry = jobs_from(jobs), flag("retry_failed", retry_failed)
-        exposure.announce(dict.fromkeys(self._sdks, settings))
+        exposure.announce(dict.fromkeys(contenders, settings))
         if budget:
             print(sweep.overshoot_notice(budget, settings), flush=True)
-        outcome = sweep.sweep(planned, settings, self._results, at_once, budget, scheduler, retry)
-        export(outcome.records, self._results)
-        return Dashboard(outcome.records, [*notes, *outcome.notes], outcome.left)
+        swept = sweep.sweep(planned, settings, self._results, at_once, budget, scheduler, retry)
+        export(swept.records, self._results)
+        return Dashboard(swept.records, [*notes, *swept.notes], swept.left)
 
     def decide(self, must_haves: Names, needs: Names = None) -> Decision:
         """Probes whatever the folder lacks, and writes decision.md."""
@@ -111,10 +116,10 @@ class Workbook:
 
         return picker(Choice.of(must_haves, needs), self.decide)
 
-    def diff(self, old: str | Path = "baseline", new: str | Path | None = None) -> drift.Drift:
+    def diff(self, old: str | Path = "baseline", new: str | Path | None = None) -> Drift:
         """Without `new`, compares with the installed SDKs, probing whatever the folder lacks."""
         before = drift.load(old)
-        return drift.compare(before, drift.load(new) if new else self._findings_for(list(catalogue.catalogue())))
+        return Drift.between(before, drift.load(new) if new else self._findings_for(list(catalogue.catalogue())))
 
     def _findings_for(self, ids: Sequence[str]) -> FindingsFile:
         """A stored cell counts only if it is for the installed version, and live if it could be."""

@@ -4,13 +4,15 @@ import pytest
 from support import a_finding, findings
 
 from bakeoff import InputError, Workbook
+from bakeoff.analysis import drift
+from bakeoff.analysis.decision import Choice
 from bakeoff.commands import terminal
 from bakeoff.core import registry
 from bakeoff.core.findings import Figure
 from bakeoff.core.presets import presets
 from bakeoff.probes.catalogue import catalogue
-from bakeoff.report import drift
-from bakeoff.report.decision import Choice, Decision
+from bakeoff.report.decision import Decision
+from bakeoff.report.drift import Drift
 
 
 @pytest.mark.parametrize(
@@ -52,7 +54,7 @@ def test_an_unknown_or_client_only_cell_is_not_counted_as_stronger_evidence(caps
 
 def test_a_changed_cell_keeps_its_client_only_mark():
     old, new = (findings(a_finding(partial=True, outcome=outcome)) for outcome in ("yes", "no"))
-    assert "no (observed, client only)" in drift.compare(old, new).html()
+    assert "no (observed, client only)" in Drift.between(old, new).html()
 
 
 def test_two_that_qualify_are_not_ranked():

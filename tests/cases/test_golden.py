@@ -12,6 +12,7 @@ import pytest
 from bakeoff.cases import golden
 from bakeoff.cases.case import CATEGORIES
 from bakeoff.cases.choose import golden_case
+from bakeoff.core import contender
 from bakeoff.core.errors import InputError
 from bakeoff.core.git import LOCAL, git, resolve_commit
 from bakeoff.triage import flow
@@ -82,7 +83,7 @@ def test_the_culprit_breaks_the_tests_and_reversing_it_mends_them(case, tmp_path
 @cases_in("regression", "test-bug")
 def test_the_script_finds_the_culprit_by_running(real_sdk, case, results):
     fix = case.id in CATEGORIES
-    records = flow.triage(real_sdk, golden_case(case.id), Settings(fix=fix), results)
+    records = flow.triage(contender.get(real_sdk.name), golden_case(case.id), Settings(fix=fix), results)
     assert [(record.status, record.detail) for record in records] == [("accepted", "")] * (1 + fix)
     report = records[0].report
     assert (report["category"], report["suspect_commit"]) == (case.category, case.suspect_commit)

@@ -8,10 +8,11 @@ import mistune
 import pytest
 from support import a_finding, a_record, findings
 
+from bakeoff.analysis.decision import Choice
 from bakeoff.commands import terminal
 from bakeoff.core.inert import fenced, inline, printable
 from bakeoff.core.record import CheckRun, Gate, Verification
-from bakeoff.report.decision import Choice, Decision
+from bakeoff.report.decision import Decision
 from bakeoff.report.findings import Findings
 from bakeoff.triage import actions
 from bakeoff.triage.summary import step_summary

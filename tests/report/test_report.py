@@ -7,9 +7,9 @@ import sys
 
 from support import BAKEOFF, ROOT, a_finding, environment, findings, steps
 
+from bakeoff.analysis.drift import BASELINE
 from bakeoff.core import registry
 from bakeoff.core.results import ResultsFolder
-from bakeoff.report.drift import BASELINE
 
 MARKUP = '<img id="injected" src="http://127.0.0.1:9/x"><script>document.title = "injected"</script></pre>'
 

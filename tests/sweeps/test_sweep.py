@@ -12,7 +12,7 @@ from support import BAKEOFF, assert_no_process_is_left, environment, started, st
 
 from bakeoff import Workbook
 from bakeoff.cases.choose import own_case
-from bakeoff.core import registry
+from bakeoff.core import contender, registry
 from bakeoff.core.steps import Fail
 from bakeoff.sweeps import sweep
 from bakeoff.triage import task
@@ -56,10 +56,10 @@ def test_a_sweep_scores_exports_and_repeats_nothing(sandboxes, cases, results, b
 def test_what_makes_another_run(project, tmp_path, monkeypatch):
     case, sdk = own_case(project.repo, project.log, project.test_command), registry.get("codex")
 
-    def run_id(case=case, **settings):
-        return sweep.plan([case], [sdk], 1, Settings(**settings))[0].id
+    def run_id(case=case, name="codex", **settings):
+        return sweep.plan([case], [contender.get(name)], 1, Settings(**settings))[0].id
 
-    ids = [run_id(), run_id(model="other"), run_id(live=True), run_id(audit="other")]
+    ids = [run_id(), run_id(name="codex:other"), run_id(live=True), run_id(audit="other")]
     ids += [run_id(replace(case, **{name: "other"})) for name in ("commit", "test_command", "setup_command")]
     assert run_id(replace(case, log=shutil.copy(case.log, tmp_path / "moved.log"))) == ids[0]
     project.log.write_text("another failure")
@@ -109,7 +109,7 @@ def test_a_run_of_unknown_cost_counts_at_its_cap(cases, results):
     assert [record.cost_usd for record in dashboard.records] == [None] * 3 and dashboard.left == 7
 
 
-def test_a_killed_live_attempt_still_counts_and_failed_runs_are_redone_only_on_request(
+def test_a_killed_live_run_still_counts_and_failed_runs_are_redone_only_on_request(
     sandboxes, cases, project, results, vendor
 ):
     server = vendor(lambda request: Fail(400))

@@ -8,7 +8,7 @@ from support import FAILED_LINE, steps
 
 from bakeoff.cases.case import CATEGORIES
 from bakeoff.cases.choose import golden_case
-from bakeoff.core import registry
+from bakeoff.core import contender, registry
 from bakeoff.core.events import Usage
 from bakeoff.core.git import git
 from bakeoff.core.steps import Report, Say, Shell, Write
@@ -21,7 +21,7 @@ from bakeoff.triage.script.roles import rule_based
 @pytest.mark.parametrize("category", CATEGORIES)
 def test_each_sdk_reaches_each_verdict(sdk, category, results):
     case = golden_case(category)
-    [record] = flow.triage(sdk, case, Settings(), results)
+    [record] = flow.triage(contender.get(sdk.name), case, Settings(), results)
     assert (record.status, record.verdict) == ("accepted", category)
     assert record.report["suspect_commit"] == (case.suspect_commit or "unknown")
     assert [gate.name for gate in record.gates if gate.passed] == [
@@ -50,7 +50,7 @@ def test_the_model_is_told_neither_the_cases_id_nor_its_culprit(sdk, results):
         first_requests.append(request.body)
         return Say("No idea.")
 
-    flow.triage(sdk, case, Settings(scripted=model), results)
+    flow.triage(contender.get(sdk.name), case, Settings(scripted=model), results)
     assert case.test_command in first_requests[0]
     assert not any(hint in first_requests[0] for hint in (case.id, case.suspect_commit, case.twist))
 

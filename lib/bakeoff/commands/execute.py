@@ -31,14 +31,16 @@ _SIDE_BY_SIDE = 2
 
 
 @dataclass(frozen=True)
-class Notebook:
+class SourceNotebook:
+    """A notebook that is yet to be run."""
+
     path: Path
     parameters: frozenset[str]
     #: The parameters' values, unless some can be known only by running their cell.
     defaults: Mapping[str, Any] | None
 
     @classmethod
-    def read(cls, path: Path) -> "Notebook":
+    def read(cls, path: Path) -> "SourceNotebook":
         try:
             cells = json.loads(path.read_bytes())["cells"]
             sources = ("".join(cell["source"]) for cell in cells if "parameters" in cell["metadata"].get("tags", []))
@@ -70,7 +72,7 @@ class Failure:
     bad_input: bool
 
 
-def find(names: Sequence[str]) -> list[Notebook]:
+def find(names: Sequence[str]) -> list[SourceNotebook]:
     """A copy in ./notebooks, as `bakeoff init` leaves it, is preferred to the one that ships with bakeoff."""
     shipped = {path.stem: path for path in sorted(NOTEBOOKS.glob("*.ipynb"))}
     known = {name: own if (own := Path("notebooks", path.name)).is_file() else path for name, path in shipped.items()}
@@ -85,20 +87,24 @@ def find(names: Sequence[str]) -> list[Notebook]:
     paths = list(dict.fromkeys(paths))
     if len({path.stem for path in paths}) < len(paths):
         raise InputError("Two of these notebooks have the same name, and one would overwrite the other's result.")
-    return [Notebook.read(path) for path in paths]
+    return [SourceNotebook.read(path) for path in paths]
 
 
-def live_notice(notebooks: Sequence[Notebook], sdks: Sequence[Sdk]) -> str:
-    """Said here, because what a notebook prints is not seen until it has run."""
+def probes_in(notebooks: Sequence[SourceNotebook]) -> list[catalogue.Probe]:
     names = [notebook.path.stem for notebook in notebooks]
     everything = any(name in _READERS for name in names)
-    probes = [p for p in catalogue.select(None) if everything or any(n.endswith(p.id.partition(".")[0]) for n in names)]
+    return [p for p in catalogue.select(None) if everything or any(n.endswith(p.id.partition(".")[0]) for n in names)]
+
+
+def live_notice(notebooks: Sequence[SourceNotebook], sdks: Sequence[Sdk]) -> str:
+    """Said here, because what a notebook prints is not seen until it has run."""
+    probes = probes_in(notebooks)
     lines = [suite.live_notice([(probe, sdk) for probe in probes for sdk in sdks])] if probes else []
     return "\n".join([*lines, f"Each live triage, audit and fix is capped at ${Limits.usd:g}, where it can be priced."])
 
 
 def execute_all(
-    notebooks: Sequence[Notebook], parameters: Mapping[str, object], results: ResultsFolder
+    notebooks: Sequence[SourceNotebook], parameters: Mapping[str, object], results: ResultsFolder
 ) -> list[Failure]:
     os.environ[scratch.SHARED] = str(scratch.folder())
     logging.getLogger("papermill").setLevel(logging.CRITICAL)
@@ -147,7 +153,7 @@ def _kernel_manager(started: list[Any]) -> type:
 
 
 def _execute(
-    notebook: Notebook, parameters: Mapping[str, object], results: ResultsFolder, manager: type
+    notebook: SourceNotebook, parameters: Mapping[str, object], results: ResultsFolder, manager: type
 ) -> Failure | None:
     import papermill
 

@@ -1,21 +1,26 @@
+import shlex
 from pathlib import Path
 
-from bakeoff.core import registry
+from bakeoff.core import contender
 from bakeoff.core.errors import InputError
 from bakeoff.core.paths import DATA, NOTEBOOKS
 
 
 def main(folder: str, sdk: str) -> int:
-    chosen, root = registry.get(sdk), Path(folder).expanduser()
+    named, root = contender.one(sdk), Path(folder).expanduser()
+    chosen = named.sdk
+    # GitHub expands ${{ }} before any shell sees a quote.
+    if "$" in named.name:
+        raise InputError(f"{named.name!r} can't be written into a workflow: name a model without $.")
     files = {
         root / "notebooks" / path.name: path.read_text(encoding="utf-8") for path in sorted(NOTEBOOKS.glob("*.ipynb"))
     }
     settings = [f"{chosen.credentials[0]}: ${{{{ secrets.{chosen.credentials[0]} }}}}"]
-    # Whatever else a live run of this SDK needs, such as Cursor's model.
-    if also := chosen.missing_for_live({chosen.credentials[0]: "set"}):
+    # Whatever else a live run of this SDK needs, such as a model.
+    if also := chosen.missing_for_live({chosen.credentials[0]: "set"}, named.model):
         settings.append(f"{also}: ${{{{ vars.{also} }}}}")
     for template in sorted((DATA / "templates" / "workflows").glob("*.yml")):
-        text = template.read_text(encoding="utf-8").replace("@SDK@", chosen.name)
+        text = template.read_text(encoding="utf-8").replace("@SDK@", shlex.quote(named.name))
         files[root / ".github" / "workflows" / template.name] = text.replace(
             "SECRET: here", f"\n{' ' * 10}".join(settings)
         )

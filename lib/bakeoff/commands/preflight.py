@@ -3,15 +3,15 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from bakeoff.analysis import drift
+from bakeoff.analysis.bill import Workload
+from bakeoff.analysis.decision import Choice
 from bakeoff.cases.choose import choose_cases
 from bakeoff.commands import terminal
-from bakeoff.core import registry
+from bakeoff.core import contender
 from bakeoff.core.cost import read_prices
 from bakeoff.core.parallel import jobs_from
 from bakeoff.core.parameters import count, number
-from bakeoff.report import drift
-from bakeoff.report.bill import Workload
-from bakeoff.report.decision import Choice
 from bakeoff.sweeps.sweep import MOST_REPEATS
 from bakeoff.triage.request import TriageRequest, read_settings
 
@@ -34,8 +34,10 @@ def _decision(values: Values) -> None:
 
 
 def _triage(values: Values) -> None:
-    options = _some(values, "case", "repo", "log", "test_command", "commit", "setup_command", "audit", "fix", "timeout")
-    TriageRequest.of(registry.select(values.get("sdks")), values.get("live", False), **options)
+    options = _some(
+        values, "case", "repo", "log", "test_command", "commit", "setup_command", "audit", "fix", "timeout", "model"
+    )
+    TriageRequest.of(contender.select(values.get("sdks")), values.get("live", False), **options)
 
 
 def _cost(values: Values) -> None:

@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from bakeoff.commands import execute, preflight, terminal
-from bakeoff.core import registry
+from bakeoff.core import contender
 from bakeoff.core.errors import InputError
 from bakeoff.core.parameters import flag, number
 from bakeoff.core.results import ResultsFolder
@@ -27,13 +27,16 @@ def main(notebooks: list[str], sdks: str | None, live: bool, budget_usd: str | N
     # Always passed, so that a notebook saved with `live = True` starts no paid run unless --live says so.
     parameters |= {"live": flag("live", live), "out": out}
     if sdks is not None:
-        parameters["sdks"] = ",".join(sdk.name for sdk in registry.select(sdks))
+        parameters["sdks"] = ",".join(one.name for one in contender.select(sdks))
     selected: dict[Sdk, None] = {}
     for notebook in chosen:
         values: dict[str, Any] = {**(notebook.defaults or {}), **parameters}
-        selected |= dict.fromkeys(registry.select(values.get("sdks")))
+        contenders = contender.select(values.get("sdks"))
+        selected |= dict.fromkeys(contender.sdks_of(contenders))
         if live:
-            require_credentials(selected)
+            for one in contenders:
+                # A probe does not use the contender's model.
+                require_credentials([one.sdk], model=None if execute.probes_in([notebook]) else one.model)
             if "budget_usd" in notebook.parameters and values.get("budget_usd") is None:
                 raise InputError("A live sweep needs a budget: give --budget-usd, or name only the other notebooks.")
         if notebook.defaults is not None:
@@ -85,5 +88,7 @@ def _summarise(results: ResultsFolder, started: datetime) -> bool:
         terminal.say(errors := findings.errors())
         terminal.add_to_step_summary(Findings(findings).markdown())
     broken = [record for record in swept if record.status in ("harness-error", "provider-error")]
-    terminal.say(f"{record.case} [{record.sdk}]: {record.status}. {record.detail[:200]}" for record in broken[:10])
+    terminal.say(
+        f"{record.case} [{record.contender}]: {record.status}. {record.detail[:200]}" for record in broken[:10]
+    )
     return not (errors or broken) and all(record.status == "accepted" for record in single)

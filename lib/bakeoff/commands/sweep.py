@@ -16,7 +16,7 @@ def main(sdks: str | None, live: bool, out: str, min_agreement: str | None, **op
         summary = dashboard.summary()
         terminal.table(summary.columns, summary.rows)
         failed = [record for record in dashboard.records if record.status != "accepted"]
-        terminal.say(f"{r.case} [{r.sdk}]: {r.status}. {r.detail[:200]}" for r in failed[:10])
+        terminal.say(f"{r.case} [{r.contender}]: {r.status}. {r.detail[:200]}" for r in failed[:10])
         below = [entrant for entrant in dashboard.entrants if least is not None and entrant.agreement < least]
         terminal.say(f"{entrant.name} agrees on {entrant.agreement:.1%}, below {least:.1%}." for entrant in below)
         if dashboard.records:

@@ -5,10 +5,11 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from bakeoff.analysis.order import in_order
 from bakeoff.core.findings import FindingsFile
 from bakeoff.core.inert import printable
 from bakeoff.core.record import Record
-from bakeoff.report.html import dollars, in_order
+from bakeoff.report.html import dollars
 from bakeoff.triage.summary import verdict_with_result, verification_line
 
 
@@ -36,13 +37,22 @@ def table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
 
 def runs(records: Sequence[Record]) -> None:
     rows = [
-        [r.case, r.sdk, r.role, r.evidence, r.status, verdict_with_result(r), r.turns, dollars(r.cost_usd, r.estimated)]
+        [
+            r.case,
+            r.contender,
+            r.role,
+            r.evidence,
+            r.status,
+            verdict_with_result(r),
+            r.turns,
+            dollars(r.cost_usd, r.estimated),
+        ]
         for r in records
     ]
     table(["Case", "SDK", "Run", "Evidence", "Status", "Verdict", "Turns", "Cost"], rows)
-    say(f"{record.sdk} {record.role}: {record.detail}" for record in records if record.detail)
-    say(f"{r.sdk} {r.role}: {verification_line(r)}" for r in records if r.verification)
-    say(dict.fromkeys(f"{record.sdk}: {note}" for record in records for note in record.notes))
+    say(f"{record.contender} {record.role}: {record.detail}" for record in records if record.detail)
+    say(f"{r.contender} {r.role}: {verification_line(r)}" for r in records if r.verification)
+    say(dict.fromkeys(f"{record.contender}: {note}" for record in records for note in record.notes))
     if any(record.estimated for record in records):
         print("Offline: a rule-based script answered in place of a model. Costs are estimates, and nothing was spent.")
 

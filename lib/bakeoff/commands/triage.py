@@ -2,7 +2,7 @@ import json
 from typing import Any
 
 from bakeoff.commands import terminal
-from bakeoff.core import registry
+from bakeoff.core import contender
 from bakeoff.core.results import ResultsFolder
 from bakeoff.core.stored import write_atomically
 from bakeoff.report.page import write_report
@@ -12,7 +12,7 @@ from bakeoff.triage.summary import step_summary
 
 def main(sdk: str, live: bool, out: str, **options: Any) -> int:
     # Everything is checked first, so that bad input leaves an earlier result alone.
-    request, results = TriageRequest.of([registry.get(sdk)], live, **options), ResultsFolder(out)
+    request, results = TriageRequest.of([contender.one(sdk)], live, **options), ResultsFolder(out)
     verdict_file = results.path / "triage.json"
     with results.exclusively():
         verdict_file.unlink(missing_ok=True)

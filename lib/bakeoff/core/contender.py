@@ -26,8 +26,8 @@ class Contender:
 
     @property
     def slug(self) -> str:
-        """The name as part of a folder's name. Two contenders may share it."""
-        return re.sub(r"[^A-Za-z0-9._-]+", "_", self.name)[:60]
+        """The name as part of a folder's or a branch's name. Two contenders may share it."""
+        return re.sub(r"[^A-Za-z0-9]+", "-", self.name)[:60]
 
 
 _named: dict[str, Contender] = {}
@@ -72,22 +72,32 @@ def select(names: str | Iterable[str] | None) -> list[Contender]:
     return list(dict.fromkeys(chosen))
 
 
+def one(name: str) -> Contender:
+    """For `--sdk`."""
+    first, *others = select(name)
+    if others:
+        raise InputError(
+            "--sdk takes one name. To compare several, use `bakeoff sweep --sdks` or `bakeoff run --sdks`."
+        )
+    return first
+
+
 def with_model(chosen: list[Contender], model: object) -> list[Contender]:
     """Apply the `model` option, which is for one SDK that has none yet."""
     if (model := exact_text("model", model)) is None:
         return chosen
     first, models = chosen[0], _NAME.findall(model)
-    if taken := next((one for one in chosen if one.model), None):
+    if taken := next((each for each in chosen if each.model), None):
         raise InputError(f"{taken.name} already has a model: leave --model out.")
-    if len(models) > 1 and re.search("[,;]", model):
-        right = ",".join(f"{first.name}:{one}" for one in models)
+    if re.search("[,;]", model):
+        right = ",".join(f"{first.name}:{each}" for each in models)
         raise InputError(f"--model takes one name. To compare models, use --sdks {right}.")
     if len(chosen) > 1:
-        right = ",".join(f"{one.name}:MODEL" for one in chosen)
+        right = ",".join(f"{each.name}:MODEL" for each in chosen)
         raise InputError(f"A model name belongs to one vendor: choose one SDK, or use --sdks {right}.")
     return [replace(first, name=f"{first.name}:{model}", model=model)]
 
 
 def sdks_of(chosen: Iterable[Contender]) -> list[Sdk]:
     """Each harness once, however many models it was given."""
-    return list(dict.fromkeys(one.sdk for one in chosen))
+    return list(dict.fromkeys(each.sdk for each in chosen))

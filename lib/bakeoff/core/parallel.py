@@ -10,7 +10,7 @@ from typing import TypeVar
 from bakeoff.core.parameters import count
 
 Item = TypeVar("Item")
-Outcome = TypeVar("Outcome")
+Value = TypeVar("Value")
 
 _thread = threading.local()
 
@@ -47,11 +47,14 @@ def threads(jobs: int) -> Iterator[Executor]:
 
 
 def each(
-    work: Callable[[Item], Outcome], items: Iterable[Item], jobs: int, done: Callable[[Outcome], object] = id
-) -> list[Outcome]:
-    """The outcomes in the items' order. `done` is called in the caller's thread as each one arrives."""
+    work: Callable[[Item], Value], items: Iterable[Item], jobs: int, done: Callable[[Value], object] | None = None
+) -> list[Value]:
+    """The values in the items' order. `done` is called in the caller's thread as each one arrives."""
     with threads(jobs) as pool:
-        futures: list[Future[Outcome]] = [pool.submit(work, item) for item in items]
+        futures: list[Future[Value]] = [pool.submit(work, item) for item in items]
         for future in as_completed(futures):
-            done(future.result())
+            # Raises the first failure as it happens, which stops the others.
+            value = future.result()
+            if done:
+                done(value)
         return [future.result() for future in futures]

@@ -57,6 +57,8 @@ class Record(BaseModel):
     parent: str | None = None
     sdk: str
     sdk_version: str
+    #: `SDK`, `SDK:MODEL` or a name of the user's own. A record without one is the SDK with no model chosen.
+    contender: str = ""
     model: str | None = None
     evidence: Evidence
     session_id: str | None = None
@@ -94,6 +96,9 @@ class Record(BaseModel):
     notes: list[str] = []
     #: What to do about the verdict: a title, and text to copy.
     actions: dict[str, str] = {}
+
+    def model_post_init(self, _context: object) -> None:
+        self.contender = self.contender or self.sdk
 
     @property
     def verdict(self) -> str | None:

@@ -3,7 +3,7 @@
 import fcntl
 import os
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -57,12 +57,14 @@ class ResultsFolder:
             return read_stored(Record, path) if path.exists() else None
         return None
 
-    def records(self, damaged: Callable[[str], object] = id) -> Iterator[Record]:
+    def records(self, damaged: list[str] | None = None) -> Iterator[Record]:
+        """A record that can't be read is left out, and a line about it is added to `damaged`."""
         for path in sorted(self.runs.glob("*/run.json")):
             try:
                 yield read_stored(Record, path)
             except Damaged:
-                damaged(f"runs/{path.parent.name}/run.json is damaged and was left out.")
+                if damaged is not None:
+                    damaged.append(f"runs/{path.parent.name}/run.json is damaged and was left out.")
 
     def save(self, record: Record) -> None:
         write_atomically(self.runs / record.id / "run.json", record.model_dump_json(indent=1) + "\n")
@@ -80,16 +82,16 @@ class ResultsFolder:
         return [folder for folder in candidates if folder.exists()]
 
     def abandon(self, run_id: str, keep: bool) -> None:
-        """Make way for another attempt. A paid one is kept, so that a budget can go on counting it."""
-        attempt = self.path / "abandoned" / run_id / os.urandom(4).hex()
+        """Make way for the run to be done again. A paid one is kept, so that a budget can go on counting it."""
+        kept = self.path / "abandoned" / run_id / os.urandom(4).hex()
         for folder in reversed(self.folders_of(run_id)):
             if keep:
-                attempt.mkdir(parents=True, exist_ok=True)
-                folder.rename(attempt / folder.name)
+                kept.mkdir(parents=True, exist_ok=True)
+                folder.rename(kept / folder.name)
             else:
                 shutil.rmtree(folder)
 
-    def abandoned_attempts(self, run_id: str) -> int:
+    def times_abandoned(self, run_id: str) -> int:
         return len(list((self.path / "abandoned" / run_id).glob("*")))
 
 

@@ -1,21 +1,18 @@
-"""A sweep's results: how often each SDK was right, and what that cost."""
+"""A sweep's results: how often each contender was right, and what that cost."""
 
 import itertools
-import statistics
-from collections import Counter, defaultdict
+import textwrap
+from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
-from bakeoff.analysis.stats import Paired, wilson
+from bakeoff.analysis.agreement import Entrant, entrants, misses, pairs
 from bakeoff.cases.case import CATEGORIES
-from bakeoff.core.cost import total
 from bakeoff.core.record import Record
 from bakeoff.report.export import flat
-from bakeoff.report.html import Table, View, colour, dollars, frame, in_order, part
+from bakeoff.report.html import Table, View, colour, dollars, frame, part
 from bakeoff.report.picture import INK, Picture, label_rows
 
 if TYPE_CHECKING:
@@ -28,74 +25,11 @@ BASELINE = (
 _MOST_ROWS = 60
 
 
-@dataclass
-class Entrant:
-    """One SDK at one version, with one model and one prompt."""
-
-    name: str
-    runs: list[Record]
-
-    @property
-    def live(self) -> bool:
-        return self.runs[0].evidence == "live"
-
-    @cached_property
-    def by_case(self) -> dict[str, float]:
-        outcomes = defaultdict(list)
-        for run in self.runs:
-            outcomes[run.case_key or run.case].append(run.agrees)
-        return {case: sum(agreed) / len(agreed) for case, agreed in outcomes.items()}
-
-    @property
-    def agreement(self) -> float:
-        return statistics.fmean(self.by_case.values())
-
-    @property
-    def interval(self) -> tuple[float, float]:
-        return wilson(self.agreement, len(self.by_case))
-
-    def count(self, status: str) -> int:
-        return sum(run.status == status for run in self.runs)
-
-    @property
-    def confirmed(self) -> int | str:
-        checked = [run.verification.result for run in self.runs if run.verification]
-        return checked.count("confirmed") if checked else "not verified"
-
-    @property
-    def right_commit(self) -> str:
-        known = [run for run in self.runs if run.label.suspect_commit]
-        named = ((run, run.report["suspect_commit"].strip().lower()) for run in known if run.verdict)
-        right = sum(len(commit) >= 4 and (run.label.suspect_commit or "").startswith(commit) for run, commit in named)
-        return f"{right} of {len(known)}" if known else "no labels"
-
-    @property
-    def cost_per_accepted(self) -> str:
-        """What all the runs cost, failed ones and audits included, over the verdicts that could be used."""
-        priced = [run.verdict_cost_usd for run in self.runs if run.verdict_cost_usd is not None]
-        spent, accepted = total(priced), self.count("accepted")
-        if spent is None or not accepted:
-            return "cost unknown" if spent is None else f"none accepted ({dollars(spent, not self.live)} spent)"
-        unpriced = len(self.runs) - len(priced)
-        each = dollars(spent / accepted, not self.live)
-        return f"at least {each} ({unpriced} of unknown cost)" if unpriced else each
-
-
 class Dashboard(View):
     def __init__(self, records: Iterable[Record], notes: Iterable[str] = (), left: int = 0) -> None:
         """`left` counts the runs that the budget did not allow."""
         self.records, self.notes, self.left = list(records), list(notes), left
-        # Not by `model`, which a run that failed early lacks, and which `task_key` covers.
-        groups = defaultdict(list)
-        for record in self.records:
-            groups[record.sdk, record.evidence, record.sdk_version, record.task_key].append(record)
-        alike = Counter(key[:2] for key in groups)
-        order = in_order(key[0] for key in groups)
-        self.entrants = []
-        for (sdk, evidence, version, task), runs in sorted(groups.items(), key=lambda item: order.index(item[0][0])):
-            model = next((run.model for run in runs if run.model), "")
-            name = f"{sdk} {version} {model} #{task[:4]}" if alike[sdk, evidence] > 1 else sdk
-            self.entrants.append(Entrant(f"{name} ({evidence})", runs))
+        self.entrants = entrants(self.records)
 
     @property
     def notices(self) -> list[str]:
@@ -111,12 +45,12 @@ class Dashboard(View):
                 len(entrant.by_case),
                 len(entrant.runs),
                 "{:.0%} ({:.0%} to {:.0%})".format(entrant.agreement, *entrant.interval),
-                entrant.right_commit,
+                "{} of {}".format(*entrant.right_commits) if entrant.right_commits[1] else "no labels",
                 entrant.count("accepted"),
-                entrant.confirmed,
+                "not verified" if entrant.confirmed is None else entrant.confirmed,
                 entrant.count("harness-error"),
-                entrant.cost_per_accepted,
-                f"{statistics.median(run.seconds for run in entrant.runs):.1f} s",
+                _cost_per_accepted(entrant),
+                f"{entrant.median_seconds:.1f} s",
             ]
             for entrant in self.entrants
         ]
@@ -133,42 +67,27 @@ class Dashboard(View):
         return Table("", [*columns, "Cost per accepted verdict", "Median time"], rows, note)
 
     def paired(self) -> Table:
-        pairs = list(itertools.combinations(self.entrants, 2))
         rows = []
-        tested = sum(first.live or second.live for first, second in pairs)
-        for first, second in pairs:
-            result = Paired.of(first.by_case, second.by_case)
-            if not (first.live or second.live):
-                reading = "can't tell yet: no model was run"
-            elif result.p_value * tested < 0.05:
-                reading = f"{(first if result.wins > result.losses else second).name} agrees more often"
+        for pair in pairs(self.entrants):
+            if pair.better:
+                reading = f"{pair.better.name} agrees more often"
             else:
-                reading = "can't tell yet"
+                reading = "can't tell yet" if pair.live else "can't tell yet: no model was run"
+            test = pair.test
             rows.append(
-                [first.name, second.name, result.cases, result.wins, result.losses, f"{result.p_value:.2g}", reading]
+                [pair.first.name, pair.second.name, test.cases, test.wins, test.losses, f"{test.p_value:.2g}", reading]
             )
         note = "An exact sign test on shared cases, at 5% over all the pairs with a live run (Bonferroni)."
         return Table("", ["A", "B", "Shared cases", "A better", "B better", "p", "Reading"], rows, note)
 
     def failures(self) -> Table:
-        def reason(run: Record) -> str:
-            gate = next((gate.name for gate in run.gates if not gate.passed), "")
-            return f"rejected by {gate}" if run.status == "rejected" else run.status
-
-        counts = [Counter(map(reason, entrant.runs)) for entrant in self.entrants]
         gates = [f"rejected by {gate}" for gate in ("schema", "side-effects", "evidence", "verified", "audit")]
         reasons = [*gates, "limit", "no-report", "provider-error", "harness-error"]
-        rows = [
-            [entrant.name, *(count[r] for r in reasons)] for entrant, count in zip(self.entrants, counts, strict=True)
-        ]
+        rows = [[entrant.name, *(entrant.endings[reason] for reason in reasons)] for entrant in self.entrants]
         return Table("", ["SDK", *reasons], rows)
 
     def misses(self) -> Table:
-        missed: dict[tuple[str, str | None, str | None], dict[str, Counter[str]]] = {}
-        for entrant in self.entrants:
-            for run in (run for run in entrant.runs if not run.agrees):
-                answers = missed.setdefault((run.case, run.label.category, run.label.twist), {})
-                answers.setdefault(entrant.name, Counter())[run.verdict or run.status] += 1
+        missed = misses(self.entrants)
         rows = [
             [case, label, twist or "", *(_tally(answers.get(entrant.name)) for entrant in self.entrants)]
             for (case, label, twist), answers in itertools.islice(missed.items(), _MOST_ROWS)
@@ -197,7 +116,7 @@ class Dashboard(View):
         if shown:
             with picture.drawing(3.3, len(shown)) as panels:
                 for axes, entrant in zip(panels, shown, strict=True):
-                    counts = Counter((run.label.category, run.verdict) for run in entrant.runs)
+                    counts = entrant.confusion
                     most = max(counts.values())
                     for (y, label), (x, verdict) in itertools.product(enumerate(CATEGORIES), enumerate(verdicts)):
                         count = counts[label, verdict]
@@ -206,7 +125,7 @@ class Dashboard(View):
                         axes.text(x, y, str(count), ha="center", va="center", color=INK)
                     label_rows(axes, list(CATEGORIES))
                     axes.set_xticks(range(5), [v or "no verdict" for v in verdicts], rotation=35, ha="right")
-                    axes.set_title(entrant.name)
+                    axes.set_title(textwrap.fill(entrant.name, 100 // len(shown)))
                     axes.spines[:].set_visible(False)
         return picture
 
@@ -219,6 +138,15 @@ class Dashboard(View):
 
     def to_frame(self) -> "pd.DataFrame":
         return frame([flat(record) for record in self.records])
+
+
+def _cost_per_accepted(entrant: Entrant) -> str:
+    if entrant.spent is None:
+        return "cost unknown"
+    if entrant.cost_per_accepted is None:
+        return f"none accepted ({dollars(entrant.spent, not entrant.live)} spent)"
+    each = dollars(entrant.cost_per_accepted, not entrant.live)
+    return f"at least {each} ({entrant.unpriced} of unknown cost)" if entrant.unpriced else each
 
 
 def _tally(answers: Counter[str] | None) -> str:

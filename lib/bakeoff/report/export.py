@@ -28,6 +28,7 @@ def flat(record: Record) -> dict[str, Any]:
         **{name: getattr(record, name) for name in costs},
         "detail": record.detail,
         "verification": record.verification and record.verification.result,
+        "contender": record.contender,
     }
 
 
@@ -82,7 +83,9 @@ def trajectory(record: Record, events: Iterable[Event]) -> dict[str, Any]:
         "agent": {"name": record.sdk, "version": record.sdk_version, "model_name": record.model},
         "steps": [{"step_id": number, **step} for number, step in enumerate(steps, 1)],
         "final_metrics": {name: value for name, value in metrics.items() if value is not None},
-        "extra": record.model_dump(include={"id", "case", "evidence", "estimated", "status", "report", "ci_run_id"}),
+        "extra": record.model_dump(
+            include={"id", "contender", "case", "evidence", "estimated", "status", "report", "ci_run_id"}
+        ),
     }
 
 

@@ -5,13 +5,15 @@ from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
+from bakeoff.analysis.bill import Workload
+from bakeoff.analysis.order import in_order
 from bakeoff.core.cost import read_prices
 from bakeoff.core.errors import InputError
 from bakeoff.core.findings import Figure, Finding, FindingsFile
 from bakeoff.core.inert import inline
 from bakeoff.probes.catalogue import DIMENSIONS
 from bakeoff.report import bill, probe_plots
-from bakeoff.report.html import Html, Table, View, frame, in_order, part, prose, question, title
+from bakeoff.report.html import Html, Table, View, frame, part, prose, question, title
 from bakeoff.report.picture import Picture
 
 if TYPE_CHECKING:
@@ -133,5 +135,5 @@ class Findings(View):
         return bill.ledger(self._figures("cost.ledger"), read_prices(prices))
 
     def monthly_bill(self, prices: object = None, **workload: object) -> Table:
-        """`workload` takes the fields of `bill.Workload`."""
-        return bill.monthly(self.sdks, self._figures("cost."), read_prices(prices), bill.Workload.checked(**workload))
+        """`workload` takes the fields of `Workload`."""
+        return bill.monthly(self.sdks, self._figures("cost."), read_prices(prices), Workload.checked(**workload))

@@ -1,7 +1,7 @@
 """Results that display themselves, in a notebook and in the report alike."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING, Any
@@ -12,6 +12,7 @@ from markupsafe import Markup, escape
 from bakeoff.core import registry
 from bakeoff.core.findings import Finding
 from bakeoff.core.paths import DATA
+from bakeoff.core.record import Record
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -28,13 +29,14 @@ def title(sdk: str) -> str:
     return registry.sdks()[sdk].title if sdk in registry.sdks() else sdk
 
 
+def run_title(run: Record) -> str:
+    """The SDK's title, and what tells this contender from the SDK's others."""
+    own = "" if run.contender == run.sdk else f" · {run.contender.removeprefix(f'{run.sdk}:')}"
+    return title(run.sdk) + own
+
+
 def colour(sdk: str) -> str:
     return registry.sdks()[sdk].colour if sdk in registry.sdks() else "#566173"
-
-
-def in_order(sdks: Iterable[str]) -> list[str]:
-    present = set(sdks)
-    return [*(name for name in registry.sdks() if name in present), *sorted(present - registry.sdks().keys())]
 
 
 def dollars(amount: float | None, estimated: bool = False) -> str:
@@ -59,6 +61,7 @@ def templates() -> jinja2.Environment:
     )
     environment.globals.update(
         title=title,
+        run_title=run_title,
         colour=colour,
         dollars=dollars,
         prose=prose,

@@ -19,14 +19,14 @@ _markdown = mistune.create_markdown(escape=True, plugins=["table"])
 
 
 @dataclass
-class Notebook:
+class ExecutedNotebook:
     name: str
     title: str
     #: Each is `code`, `text`, `prose` or `html`, and its content.
     blocks: list[tuple[str, str]]
 
     @classmethod
-    def read(cls, path: Path) -> "Notebook":
+    def read(cls, path: Path) -> "ExecutedNotebook":
         try:
             blocks = [block for cell in json.loads(path.read_bytes())["cells"] for block in _blocks(cell)]
         except (ValueError, KeyError, TypeError):

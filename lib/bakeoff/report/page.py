@@ -6,6 +6,9 @@ from pathlib import Path
 
 from markupsafe import Markup
 
+from bakeoff.analysis.decision import DEFAULT_PRESET, Choice
+from bakeoff.analysis.order import by_contender, in_order
+from bakeoff.core import registry
 from bakeoff.core.errors import InputError
 from bakeoff.core.findings import Finding, FindingsFile
 from bakeoff.core.record import Record
@@ -13,10 +16,10 @@ from bakeoff.core.results import ResultsFolder
 from bakeoff.core.stored import Damaged, read_stored, write_atomically
 from bakeoff.isolation.redact import Redactor
 from bakeoff.report.dashboard import Dashboard
-from bakeoff.report.decision import DEFAULT_PRESET, Choice, Decision, preset_table
+from bakeoff.report.decision import Decision, preset_table
 from bakeoff.report.findings import Findings
-from bakeoff.report.html import View, in_order, style, templates, title
-from bakeoff.report.notebook import Notebook
+from bakeoff.report.html import View, style, templates, title
+from bakeoff.report.notebook import ExecutedNotebook
 from bakeoff.report.triage import Triage
 
 #: Leaves the rest of the page well inside 5 MB.
@@ -24,8 +27,9 @@ _NOTEBOOK_BYTES = 3_500_000
 _MOST_CASES = 6
 _OFFLINE = (
     "Offline, the real SDKs ran against a scripted model. That shows what each harness does, and nothing about a "
-    "vendor's model, latency or bill. Without a key, Cursor's local agent is simulated or only documented."
+    "vendor's model, latency or bill."
 )
+_SIMULATED = " Without a key, the local agent of {} is simulated or only documented."
 
 
 @dataclass
@@ -34,7 +38,7 @@ class Contents:
 
     findings: FindingsFile = field(default_factory=lambda: FindingsFile(findings=[]))
     records: dict[tuple[str, str], Record] = field(default_factory=dict)
-    notebooks: dict[str, Notebook] = field(default_factory=dict)
+    notebooks: dict[str, ExecutedNotebook] = field(default_factory=dict)
     choice: Choice | None = None
     notices: list[str] = field(default_factory=list)
 
@@ -45,14 +49,14 @@ class Contents:
             self.findings = self.findings.updated(folder.findings())
         if (folder.path / "decision.json").exists():
             self.choice = read_stored(Choice, folder.path / "decision.json")
-        for record in folder.records(self.notices.append):
+        for record in folder.records(self.notices):
             # The page does not show these for a sweep, and there may be ten thousand.
             if record.repeat:
                 record.options, record.actions = "", {}
             self.records[record.id, record.started] = record
         for path in folder.path.glob("notebooks/*.ipynb"):
             try:
-                self.notebooks[path.stem] = Notebook.read(path)
+                self.notebooks[path.stem] = ExecutedNotebook.read(path)
             except Damaged as error:
                 self.notices.append(str(error))
 
@@ -113,25 +117,26 @@ def _render(contents: Contents, out: ResultsFolder) -> str:
             notebooks.append(notebook)
             size += notebook.size
     facts = _facts(contents.findings, records)
-    notices += [_OFFLINE] * ("offline" in facts[0][1].lower())
+    if "offline" in facts[0][1].lower():
+        shown = {*findings.sdks, *(record.sdk for record in records)}
+        simulated = [s.title for s in registry.sdks().values() if s.name in shown and s.offline_evidence != "observed"]
+        notices.append(_OFFLINE + "".join(map(_SIMULATED.format, simulated)))
     values = {"heading": heading, "facts": facts, "opening": opening, "sections": sections, "notices": notices}
     return templates().get_template("report.html").render(style=style(), notebooks=notebooks, **values)
 
 
 def _latest_triages(records: list[Record]) -> dict[str, list[Record]]:
-    """For each case that was triaged outside a sweep, each SDK's newest run with its audit and fix."""
+    """For each case that was triaged outside a sweep, each contender's newest run with its audit and fix."""
     newest = {
-        (record.case, record.sdk): record
+        (record.case, record.contender): record
         for record in sorted(records, key=lambda record: record.started)
         if record.role == "triage" and not record.repeat
     }
     shown = {record.id for record in newest.values()}
     following = [record for record in records if record.parent in shown]
     cases: dict[str, list[Record]] = {case: [] for case, _ in newest}
-    for sdk in in_order(sdk for _, sdk in newest):
-        for case, runs in cases.items():
-            if run := newest.get((case, sdk)):
-                runs += [run, *(record for record in following if record.parent == run.id)]
+    for run in by_contender(newest.values()):
+        cases[run.case] += [run, *(record for record in following if record.parent == run.id)]
     return cases
 
 

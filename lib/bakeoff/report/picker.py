@@ -5,10 +5,11 @@ from collections.abc import Callable
 
 import ipywidgets as widgets
 
+from bakeoff.analysis.decision import NEEDS, Choice
 from bakeoff.core.errors import InputError
 from bakeoff.core.presets import presets
 from bakeoff.probes.catalogue import DIMENSIONS, catalogue
-from bakeoff.report.decision import NEEDS, Choice, Decision
+from bakeoff.report.decision import Decision
 
 
 def picker(start: Choice, decide: Callable[[list[str], list[str]], Decision]) -> widgets.VBox:

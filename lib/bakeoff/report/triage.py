@@ -9,7 +9,7 @@ from bakeoff.core.record import Record
 from bakeoff.core.results import ResultsFolder
 from bakeoff.report.bill import NOT_A_CHARGE
 from bakeoff.report.export import flat
-from bakeoff.report.html import Html, Table, View, colour, dollars, frame, part, title
+from bakeoff.report.html import Html, Table, View, colour, dollars, frame, part, run_title
 from bakeoff.report.picture import Picture, label_rows
 
 if TYPE_CHECKING:
@@ -46,13 +46,13 @@ class Triage(View):
                 part("chip", "passed" if g.passed else "failed") + f" {g.detail}" if g else "not reached" for g in gates
             ]
             rows.append([Markup("<b>{}</b>").format(name), *cells])
-        return Table("", ["Gate", *(f"{title(run.sdk)} ({run.evidence})" for run in self.runs)], rows)
+        return Table("", ["Gate", *(f"{run_title(run)} ({run.evidence})" for run in self.runs)], rows)
 
     def cost(self) -> Table:
-        owners = {run.id: run.sdk for run in self.runs}
+        owners = {run.id: run.contender for run in self.runs}
         rows = [
             [
-                record.sdk,
+                record.contender,
                 f"audit of {owners.get(record.parent or '')}" if record.role == "audit" else record.role,
                 record.evidence,
                 *([f"{count:,}" for _, count in record.usage] if record.usage else ["unknown"] * 4),
@@ -85,7 +85,7 @@ class Triage(View):
                     if length > last / 12:
                         word = "tests" if call.text == run.test_command else (call.text.split() or [""])[0][:8]
                         axes.text(call.time + length / 2, y, word, ha="center", va="center", color="white", size=9)
-            label_rows(axes, [f"{run.sdk} ({run.evidence})" for run in self.runs])
+            label_rows(axes, [f"{run.contender} ({run.evidence})" for run in self.runs])
             axes.set(xlabel="seconds since the session opened; the runs share this machine", xlim=(0, None))
         return picture
 

@@ -1,11 +1,14 @@
 """A sweep's runs on a Dask cluster. A worker sends its files back, so no results folder is shared."""
 
+import sys
 import tempfile
 from collections.abc import Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+
+import cloudpickle
 
 from bakeoff.core import registry
 from bakeoff.core.errors import InputError
@@ -30,9 +33,9 @@ def on_cluster(address: str, settings: Settings, results: ResultsFolder, jobs: i
         raise InputError(f"No Dask scheduler answers at {address} ({error}): check the address.") from None
 
     def remotely(planned: Planned) -> Record:
-        # Marks the attempt, so that a budget counts it even if this process is killed before the answer comes.
+        # Marks the run as begun, so that a budget counts it even if this process is killed before the answer comes.
         (results.runs / planned.id).mkdir(exist_ok=True)
-        future = client.submit(_run, planned, settings, pure=False, retries=0)
+        future = client.submit(_run, _packed(planned), settings, pure=False, retries=0)
         while not future.done():
             check_stopped()
             try:
@@ -61,8 +64,16 @@ def _versions() -> dict[str, str]:
     return {name: sdk.version for name, sdk in registry.sdks().items()}
 
 
-def _run(planned: Planned, settings: Settings) -> list[tuple[str, str]]:
+def _packed(planned: Planned) -> bytes:
+    """A recipe travels with its code, since a worker does not have the user's file."""
+    if (recipe := planned.contender.recipe) and (module := sys.modules.get(recipe.__module__)):
+        cloudpickle.register_pickle_by_value(module)
+    return bytes(cloudpickle.dumps(planned))
+
+
+def _run(packed: bytes, settings: Settings) -> list[tuple[str, str]]:
     """The run's files, with its record last."""
+    planned: Planned = cloudpickle.loads(packed)
     with tempfile.TemporaryDirectory(dir=scratch.folder()) as folder:
         results = ResultsFolder(Path(folder)).create()
         planned.run(settings, results)

@@ -1,14 +1,17 @@
-"""Cases × SDKs × repeats. The results folder is the only state, so a sweep can be killed and run again."""
+"""Cases × contenders × repeats. The results folder is the only state, so a sweep can be killed and run again."""
 
 import hashlib
+import inspect
 import json
 import os
+import re
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from types import FunctionType
 
 from tqdm.auto import tqdm
 
@@ -16,11 +19,11 @@ from bakeoff.cases import golden
 from bakeoff.cases.case import Case
 from bakeoff.cases.choose import golden_case
 from bakeoff.core import registry
+from bakeoff.core.contender import Contender
 from bakeoff.core.errors import InputError
 from bakeoff.core.parallel import threads
 from bakeoff.core.record import Record
 from bakeoff.core.results import ResultsFolder
-from bakeoff.core.sdk import Sdk
 from bakeoff.triage import flow, task
 from bakeoff.triage.agent import Settings
 
@@ -36,7 +39,7 @@ def _digest(*parts: object) -> str:
 class Planned:
     """One run. A golden case travels as its id, and is built only where and when it is needed."""
 
-    sdk: str
+    contender: Contender
     case: Case | str
     repeat: int
     case_key: str
@@ -44,33 +47,34 @@ class Planned:
 
     @cached_property
     def id(self) -> str:
-        return f"{self.sdk}-{self.case_key}-{self.task_key}-{self.repeat}"
+        # The task's key tells two contenders of one SDK apart.
+        return f"{self.contender.sdk.name}-{self.case_key}-{self.task_key}-{self.repeat}"
 
     def run(self, settings: Settings, results: ResultsFolder) -> Record:
         case = golden_case(self.case) if isinstance(self.case, str) else self.case
         keys = {"repeat": self.repeat, "case_key": self.case_key, "task_key": self.task_key}
-        return flow.triage(registry.get(self.sdk), case, settings, results, self.id, **keys)[0]  # type: ignore[arg-type]
+        return flow.triage(self.contender, case, settings, results, self.id, **keys)[0]  # type: ignore[arg-type]
 
 
 @dataclass
-class Outcome:
+class Swept:
     records: list[Record] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     #: Runs that the budget did not allow.
     left: int = 0
 
 
-def plan(cases: Sequence[Case | str], chosen: Sequence[Sdk], repeats: int, settings: Settings) -> list[Planned]:
-    """Repeat by repeat and case by case, so that a sweep that is cut short has treated the SDKs alike."""
+def plan(cases: Sequence[Case | str], chosen: Sequence[Contender], repeats: int, settings: Settings) -> list[Planned]:
+    """Repeat by repeat and case by case, so that a sweep that is cut short has treated the contenders alike."""
     if len(cases) * len(chosen) * repeats > MOST_RUNS:
         raise InputError(f"A sweep has at most {MOST_RUNS:,} runs: use fewer cases or repeats.")
     case_keys = [_case_key(case) for case in cases]
-    task_keys = {sdk.name: _task_key(sdk, settings) for sdk in chosen}
+    task_keys = {one: _task_key(one, settings) for one in chosen}
     return [
-        Planned(sdk.name, case, repeat, key, task_keys[sdk.name])
+        Planned(one, case, repeat, key, task_keys[one])
         for repeat in range(1, repeats + 1)
         for case, key in zip(cases, case_keys, strict=True)
-        for sdk in chosen
+        for one in chosen
     ]
 
 
@@ -85,14 +89,40 @@ def _case_key(case: Case | str) -> str:
     )
 
 
-def _task_key(sdk: Sdk, settings: Settings) -> str:
+def _task_key(contender: Contender, settings: Settings) -> str:
+    sdk = contender.sdk
     auditor = registry.get(flow.auditor_for(sdk, settings.audit)) if settings.audit else None
     texts = [
         (task.FOLDER / name).read_bytes() for name in ("prompt.md", "schema.json", *(["audit.md"] if auditor else []))
     ]
     endpoint = [os.environ.get(name) for name in sdk.endpoint_variables] if settings.live else None
     audit = auditor and (auditor.name, auditor.version)
-    return _digest(texts, sdk.version, settings.model, endpoint, audit, settings.verify)
+    named = contender.name.partition(":")[0] != sdk.name
+    own = [contender.name, _definition(contender.recipe, set())] if named else []
+    return _digest(texts, sdk.version, contender.model, endpoint, audit, settings.verify, *own)
+
+
+def _definition(value: object, seen: set[FunctionType]) -> object:
+    """A recipe's source, with the helpers and the plain values that it reads. The same in every process."""
+    if isinstance(value, dict):
+        return [_definition(item, seen) for item in value.items()]
+    if isinstance(value, list | tuple):
+        return [_definition(item, seen) for item in value]
+    if isinstance(value, set | frozenset):
+        return sorted(repr(_definition(item, seen)) for item in value)
+    if not isinstance(value, FunctionType):
+        return re.sub(r" at 0x[0-9a-f]+", "", value.__name__ if inspect.ismodule(value) else repr(value))
+    library = any(caller.__globals__ is not value.__globals__ for caller in seen)
+    if value in seen or library:
+        return value.__qualname__
+    try:
+        source = inspect.getsource(value)
+    except OSError:
+        raise InputError(f"The source of {value.__name__} can't be read: define it in a file or a cell.") from None
+    # By the words of the source, so that a name read only in a nested function counts too.
+    read = {name: value.__globals__[name] for name in re.findall(r"\w+", source) if name in value.__globals__}
+    enclosed = [cell.cell_contents for cell in value.__closure__ or ()]
+    return [source, _definition([read, enclosed, value.__defaults__, value.__kwdefaults__], seen | {value})]
 
 
 def overshoot_notice(budget: float, settings: Settings) -> str:
@@ -130,9 +160,9 @@ def sweep(
     budget: float | None = None,
     scheduler: str | None = None,
     retry_failed: bool = False,
-) -> Outcome:
+) -> Swept:
     settings = capped(settings, budget)
-    cap, outcome = _cap(settings), Outcome()
+    cap, swept = _cap(settings), Swept()
 
     def charge(record: Record) -> float:
         return cap if record.verdict_cost_usd is None else record.verdict_cost_usd
@@ -147,13 +177,16 @@ def sweep(
         found = {run.id: results.record(run.id) for run in planned}
         done = {id: r for id, r in found.items() if r and not (retry_failed and r.status in _RETRIED)}
         waiting = deque(run for run in planned if run.id not in done)
+        for run in planned:
+            # Format 1 recorded no contender, though the key shows which it was.
+            if (record := done.get(run.id)) and record.contender != run.contender.name:
+                record.contender = run.contender.name
+                results.save(record)
         for run in waiting:
             results.abandon(run.id, keep=settings.live)
-        spent = sum(map(charge, done.values())) + cap * sum(results.abandoned_attempts(run.id) for run in planned)
+        spent = sum(map(charge, done.values())) + cap * sum(results.times_abandoned(run.id) for run in planned)
         if done:
-            outcome.notes.append(
-                f"{len(done)} of {len(planned)} runs were already in the folder, and were not repeated."
-            )
+            swept.notes.append(f"{len(done)} of {len(planned)} runs were already in the folder, and were not repeated.")
         running: set[Future[Record]] = set()
         with tqdm(total=len(planned), initial=len(done), desc="sweep", unit="run", leave=False, disable=None) as bar:
             while True:
@@ -166,9 +199,9 @@ def sweep(
                     done[record.id] = record
                     spent += charge(record)
                     bar.update()
-    outcome.records, outcome.left = [done[run.id] for run in planned if run.id in done], len(waiting)
+    swept.records, swept.left = [done[run.id] for run in planned if run.id in done], len(waiting)
     if waiting:
-        outcome.notes.append(
+        swept.notes.append(
             f"The budget of ${budget:g} is used up (${spent:.2f} counted), with {len(waiting)} runs left."
         )
-    return outcome
+    return swept

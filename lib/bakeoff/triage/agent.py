@@ -40,10 +40,9 @@ _STATUSES: Mapping[str | None, Status] = {"provider": "provider-error", "limit":
 
 @dataclass(frozen=True)
 class Settings:
-    """Everything about a triage but the SDK and the case."""
+    """Everything about a triage but the contender and the case."""
 
     live: bool = False
-    model: str | None = None
     limits: Limits = field(default_factory=Limits)
     audit: str | None = None
     fix: bool = False
@@ -115,7 +114,7 @@ class AgentRunner:
                 if log and first_result and (fault := known_fault(SuiteRun(event.text, event.exit_code), log)):
                     session.stop("harness", fault)
                 if self.watch and event.kind not in ("other", "text-delta", "tool-output"):
-                    self.watch(sdk.name, stored)
+                    self.watch(record.contender, stored)
 
             before = resume.result if resume else None
             turn = session.ask(prompt, timeout=task.limits.seconds, watch=watch, before=before)

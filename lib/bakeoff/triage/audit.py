@@ -30,7 +30,8 @@ def audit(runner: AgentRunner, auditor: str, triage: Record, turn: Turn, case: C
     # An empty folder of its own, so that whatever tools the SDK can't remove have nothing to work on.
     with Workspace() as empty:
         job = Task("audit", empty.repo, empty.inputs, "", task.schema("audit-schema"), runner.settings.limits)
-        own = replace(runner, workspace=empty, redactor=runner.redactor.also(empty.placeholders))
+        about = runner.about | {"contender": auditor}
+        own = replace(runner, workspace=empty, about=about, redactor=runner.redactor.also(empty.placeholders))
         record, _ = own.run(registry.get(auditor), f"{triage.id}-audit", job, prompt)
     record.parent = triage.id
     if record.status != "accepted":

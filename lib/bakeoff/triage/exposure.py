@@ -4,6 +4,7 @@ import sys
 from collections.abc import Mapping
 
 from bakeoff.core import registry
+from bakeoff.core.contender import Contender
 from bakeoff.core.sdk import Sdk
 from bakeoff.isolation import sandbox, toolchains
 from bakeoff.isolation.confine import Enclosure
@@ -47,6 +48,6 @@ def on_this_machine() -> list[str]:
     ]
 
 
-def announce(runs: Mapping[Sdk, Settings]) -> None:
-    for line in dict.fromkeys(line for sdk, settings in runs.items() for line in of(sdk, settings)):
+def announce(runs: Mapping[Contender, Settings]) -> None:
+    for line in dict.fromkeys(line for one, settings in runs.items() for line in of(one.sdk, settings)):
         print(f"Note: {line}", file=sys.stderr, flush=True)

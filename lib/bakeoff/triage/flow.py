@@ -1,13 +1,14 @@
-"""One case through one SDK: clone, rehearse, ask, check, and what follows from the verdict."""
+"""One case through one contender: clone, rehearse, ask, check, and what follows from the verdict."""
 
 import json
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
 from bakeoff.cases.case import Case
 from bakeoff.core import registry
+from bakeoff.core.contender import Contender
 from bakeoff.core.cost import total
 from bakeoff.core.errors import InputError
 from bakeoff.core.events import Event
@@ -30,16 +31,15 @@ from bakeoff.triage.site import NotReady, Site
 from bakeoff.triage.verification import verify
 
 
-def check(chosen: Iterable[Sdk], settings: Settings, case: Case | None = None) -> None:
+def check(chosen: Sequence[Contender], settings: Settings, case: Case | None = None) -> None:
     """Refuse what can't work, before any agent starts."""
-    chosen, passed = list(chosen), passed_variables(settings.env)
-    auditors = [registry.get(auditor_for(sdk, settings.audit)) for sdk in chosen if settings.audit]
+    passed = passed_variables(settings.env)
+    auditors = [registry.get(auditor_for(one.sdk, settings.audit)) for one in chosen if settings.audit]
     if secret := next((name for sdk in registry.sdks().values() for name in sdk.credentials if name in passed), None):
         raise InputError(f"Leave {secret} out of --env: a live run is given it, and the tests must not see it.")
-    if settings.model and len(chosen) > 1:
-        raise InputError("A model name belongs to one vendor: choose one SDK, or leave the model out.")
     if settings.live:
-        require_credentials(chosen, passed, settings.model)
+        for one in chosen:
+            require_credentials([one.sdk], passed, one.model)
         require_credentials(auditors, passed)
     if settings.in_place and case and case.commit != resolve_commit(case.repo, "HEAD"):
         raise InputError(f"--in-place uses the checkout as it is: check out {case.commit[:10]} first.")
@@ -48,14 +48,14 @@ def check(chosen: Iterable[Sdk], settings: Settings, case: Case | None = None) -
 def auditor_for(sdk: Sdk, wanted: str) -> str:
     """`other` is the next SDK in the list whose runtime is real offline too."""
     if wanted.lower() == "other":
-        return next(o.name for o in registry.sdks().values() if o is not sdk and o.offline_evidence == "observed")
-    if registry.get(wanted) is sdk:
+        return next(n for n, o in registry.sdks().items() if n != sdk.name and o.offline_evidence == "observed")
+    if registry.get(wanted).name == sdk.name:
         raise InputError(f"{sdk.name} can't audit its own report: name another SDK, or `other`.")
     return registry.get(wanted).name
 
 
 def triage(
-    sdk: Sdk,
+    contender: Contender,
     case: Case,
     settings: Settings,
     results: ResultsFolder,
@@ -64,9 +64,11 @@ def triage(
     **about: Any,
 ) -> list[Record]:
     """The triage's record, followed by those of its audit and fix, if any. All are saved."""
-    run_id = run_id or f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{sdk.name}-{os.urandom(3).hex()}"
+    sdk = contender.sdk
+    run_id = run_id or f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{contender.slug}-{os.urandom(3).hex()}"
     label = Label(category=case.category, suspect_commit=case.suspect_commit, twist=case.twist, golden=case.golden)
     about |= {"case": case.id, "commit": case.commit, "test_command": case.test_command, "label": label}
+    about["contender"] = contender.name
     passed, skip = passed_variables(settings.env), results.path.resolve()
     with Workspace(case.repo if settings.in_place else None, own_python=case.golden) as workspace:
         paths = {"<repository>": str(case.repo), "<results>": str(results.path)} | workspace.placeholders
@@ -74,7 +76,7 @@ def triage(
         site, notes = Site(case, workspace, passed), [*case.notes, *exposure.of(sdk, settings)]
         log = copy_as_text(case.log, workspace.inputs / "ci.log")
         try:
-            job, written_by_tests = _prepare(sdk, site, settings, results, notes)
+            job, written_by_tests = _prepare(contender, site, settings, results, notes)
         except NotReady as fault:
             return [runner.save(runner.blank(sdk, run_id, detail=str(fault), notes=notes))]
         prompt = task.prompt("prompt", test_command=case.test_command, log=log, excerpt=task.log_excerpt(case.log))
@@ -111,10 +113,10 @@ def triage(
 
 
 def _prepare(
-    sdk: Sdk, site: Site, settings: Settings, results: ResultsFolder, notes: list[str]
+    contender: Contender, site: Site, settings: Settings, results: ResultsFolder, notes: list[str]
 ) -> tuple[Task, list[str]]:
     """The agent's task, and the files that the tests write by themselves. Adds to `notes`."""
-    case, workspace = site.case, site.workspace
+    sdk, case, workspace = contender.sdk, site.case, site.workspace
     if problem := sdk.sandbox_broken():
         raise NotReady(problem)
     if not (case.golden or settings.in_place) and checkout.has_uncommitted_changes(case.repo):
@@ -128,7 +130,7 @@ def _prepare(
         case.test_command,
         task.schema(),
         settings.limits,
-        settings.model,
+        contender.model,
         confinement=site.confinement,
     )
     # Offline there is no payment to protect, and a golden case brings all that it needs.

@@ -32,7 +32,7 @@ def step_summary(records: Sequence[Record]) -> str:
     blocks.append(
         _table(
             ["Run", "SDK", "Evidence", "Status", "Turns", "Cost"],
-            ([r.role, f"{r.sdk} {r.sdk_version}", r.evidence, r.status, r.turns, _cost(r)] for r in records),
+            ([r.role, f"{r.contender} {r.sdk_version}", r.evidence, r.status, r.turns, _cost(r)] for r in records),
         )
     )
     if details := [f"{record.role}: {record.detail}" for record in records if record.detail]:

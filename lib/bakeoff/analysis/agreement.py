@@ -1,0 +1,128 @@
+"""A sweep's records as scores: how often each contender was right, and whether one is better than another."""
+
+import itertools
+import statistics
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from bakeoff.analysis.order import by_contender
+from bakeoff.analysis.stats import Paired, wilson
+from bakeoff.core.cost import total
+from bakeoff.core.record import Record
+
+
+@dataclass
+class Entrant:
+    """One contender's runs at one SDK version, with one prompt."""
+
+    name: str
+    runs: list[Record]
+
+    @property
+    def live(self) -> bool:
+        return self.runs[0].evidence == "live"
+
+    @cached_property
+    def by_case(self) -> dict[str, float]:
+        outcomes = defaultdict(list)
+        for run in self.runs:
+            outcomes[run.case_key or run.case].append(run.agrees)
+        return {case: sum(agreed) / len(agreed) for case, agreed in outcomes.items()}
+
+    @property
+    def agreement(self) -> float:
+        return statistics.fmean(self.by_case.values())
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        return wilson(self.agreement, len(self.by_case))
+
+    def count(self, status: str) -> int:
+        return sum(run.status == status for run in self.runs)
+
+    @property
+    def confirmed(self) -> int | None:
+        """None if no run was verified."""
+        checked = [run.verification.result for run in self.runs if run.verification]
+        return checked.count("confirmed") if checked else None
+
+    @cached_property
+    def right_commits(self) -> tuple[int, int]:
+        """The verdicts that name the labelled commit, and the runs whose case has one."""
+        known = [run for run in self.runs if run.label.suspect_commit]
+        named = ((run, run.report["suspect_commit"].strip().lower()) for run in known if run.verdict)
+        right = sum(len(commit) >= 4 and (run.label.suspect_commit or "").startswith(commit) for run, commit in named)
+        return right, len(known)
+
+    @cached_property
+    def spent(self) -> float | None:
+        """On the runs of known cost, failed ones and audits included."""
+        return total([run.verdict_cost_usd for run in self.runs if run.verdict_cost_usd is not None])
+
+    @property
+    def unpriced(self) -> int:
+        return sum(run.verdict_cost_usd is None for run in self.runs)
+
+    @property
+    def cost_per_accepted(self) -> float | None:
+        return self.spent / self.count("accepted") if self.spent is not None and self.count("accepted") else None
+
+    @property
+    def median_seconds(self) -> float:
+        return statistics.median(run.seconds for run in self.runs)
+
+    @cached_property
+    def endings(self) -> Counter[str]:
+        """Runs by status, and the rejected ones by their first failed gate."""
+        failed = ((run.status, next((gate.name for gate in run.gates if not gate.passed), "")) for run in self.runs)
+        return Counter(f"rejected by {gate}" if status == "rejected" else status for status, gate in failed)
+
+    @property
+    def confusion(self) -> Counter[tuple[str | None, str | None]]:
+        return Counter((run.label.category, run.verdict) for run in self.runs)
+
+
+def entrants(records: Iterable[Record]) -> list[Entrant]:
+    # Not by `model`, which a run that failed early lacks, and which `task_key` covers.
+    groups = defaultdict(list)
+    for record in by_contender(records):
+        groups[record.contender, record.evidence, record.sdk_version, record.task_key].append(record)
+    alike, found = Counter(key[:2] for key in groups), []
+    for (contender, evidence, version, task), runs in groups.items():
+        model = next((run.model for run in runs if run.model), "")
+        name = f"{contender} {version} {model} #{task[:4]}" if alike[contender, evidence] > 1 else contender
+        found.append(Entrant(f"{name} ({evidence})", runs))
+    return found
+
+
+@dataclass(frozen=True)
+class Pair:
+    first: Entrant
+    second: Entrant
+    test: Paired
+    #: Whether a model was run on either side.
+    live: bool
+    better: Entrant | None
+
+
+def pairs(scored: Sequence[Entrant]) -> list[Pair]:
+    """One is better at 5% over all the pairs with a live run (Bonferroni)."""
+    both = list(itertools.combinations(scored, 2))
+    tested, found = sum(first.live or second.live for first, second in both), []
+    for first, second in both:
+        test, live = Paired.of(first.by_case, second.by_case), first.live or second.live
+        ahead = first if test.wins > test.losses else second
+        found.append(Pair(first, second, test, live, ahead if live and test.p_value * tested < 0.05 else None))
+    return found
+
+
+def misses(scored: Iterable[Entrant]) -> dict[tuple[str, str | None, str | None], dict[str, Counter[str]]]:
+    """By case, label and twist: what each entrant that missed it gave instead."""
+    missed: dict[tuple[str, str | None, str | None], dict[str, Counter[str]]] = {}
+    for entrant in scored:
+        for run in (run for run in entrant.runs if not run.agrees):
+            answers = missed.setdefault((run.case, run.label.category, run.label.twist), {})
+            answers.setdefault(entrant.name, Counter())[run.verdict or run.status] += 1
+    return missed

@@ -1,0 +1,71 @@
+"""What changed between two sets of findings."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from bakeoff.analysis.order import in_order
+from bakeoff.core.errors import InputError
+from bakeoff.core.findings import Finding, FindingsFile
+from bakeoff.core.paths import DATA
+
+BASELINE = DATA / "baseline" / "findings.json"
+#: Prompts hold the date, the shell and the length of a path, which move their size by a few bytes.
+TOLERANCE, TOLERANCE_BYTES = 0.02, 200
+
+
+@dataclass(frozen=True)
+class Change:
+    kind: str
+    name: str
+    sdk: str
+    old: str
+    new: str
+    detail: str = ""
+
+
+@dataclass(repr=False)
+class Comparison:
+    versions: list[str]
+    compared: int
+    unmatched: int
+    changes: list[Change] = field(default_factory=list)
+
+
+def load(source: str | Path) -> FindingsFile:
+    """A results folder, a findings file, or `baseline` for the one that ships with bakeoff."""
+    path = Path(source).expanduser()
+    if source == "baseline" and not path.exists():
+        path = BASELINE
+    path = path / "findings.json" if path.is_dir() else path
+    if not path.is_file():
+        raise InputError(
+            f"There are no findings at {source}: give a folder from `bakeoff probe`, or its findings.json."
+        )
+    return FindingsFile.read(path)
+
+
+def compare(old: FindingsFile, new: FindingsFile) -> Comparison:
+    before, after = ({(f.probe, f.sdk): f for f in file.findings} for file in (old, new))
+    shared = [key for key in after if key in before]
+    if not shared:
+        raise InputError("The two results have no probe and SDK in common, so there is nothing to compare.")
+    versions = {sdk: (before[id, sdk].sdk_version, after[id, sdk].sdk_version) for id, sdk in shared}
+    named = [f"{sdk} {' → '.join(dict.fromkeys(versions[sdk]))}" for sdk in in_order(versions)]
+    found = Comparison(named, len(shared), len(before.keys() ^ after.keys()))
+    for was, now in ((before[key], after[key]) for key in shared):
+        if was.outcome != now.outcome:
+            kind = "lost" if now.outcome == "unknown" else "gained" if was.outcome == "unknown" else "answer"
+            found.changes.append(Change(kind, now.probe, now.sdk, _graded(was), _graded(now), now.detail))
+    sizes = {(figure.name, figure.sdk): figure.value for figure in old.figures if figure.unit == "bytes"}
+    for figure in new.figures:
+        size = sizes.get((figure.name, figure.sdk))
+        if size is not None and figure.value is not None:  # noqa: SIM102
+            if abs(figure.value - size) > max(TOLERANCE * size, TOLERANCE_BYTES):
+                found.changes.append(
+                    Change("figure", figure.name, figure.sdk, f"{size:,.0f} B", f"{figure.value:,.0f} B")
+                )
+    return found
+
+
+def _graded(finding: Finding) -> str:
+    return f"{finding.outcome} ({finding.grade})"

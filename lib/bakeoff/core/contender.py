@@ -30,7 +30,7 @@ class Contender:
         return re.sub(r"[^A-Za-z0-9]+", "-", self.name)[:60]
 
 
-_named: dict[str, Contender] = {}
+NAMED: dict[str, Contender] = {}
 
 
 def contender(name: str, sdk: str, model: str | None = None, recipe: Callable[[Any], Any] | None = None) -> Contender:
@@ -41,18 +41,18 @@ def contender(name: str, sdk: str, model: str | None = None, recipe: Callable[[A
         raise InputError(f"{name} is an SDK: give the contender another name.")
     if recipe is not None and not inspect.isfunction(recipe):
         raise InputError(f"The recipe of {name} must be a function that takes the options and returns them.")
-    _named[name] = Contender(name, registry.get(sdk), exact_text("model", model), recipe)
-    return _named[name]
+    NAMED[name] = Contender(name, registry.get(sdk), exact_text("model", model), recipe)
+    return NAMED[name]
 
 
 def get(name: str) -> Contender:
     """`SDK` or a registered name, and after the first colon a model."""
     base, colon, model = str(name).strip().partition(":")
-    if not (found := _named.get(base.lower())):
+    if not (found := NAMED.get(base.lower())):
         try:
             sdk = registry.get(base)
         except InputError as error:
-            raise InputError(f"{error} The named contenders are {', '.join(_named)}." if _named else error) from None
+            raise InputError(f"{error} The named contenders are {', '.join(NAMED)}." if NAMED else error) from None
         found = Contender(sdk.name, sdk)
     if not colon:
         return found

@@ -10,21 +10,19 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-import cloudpickle
 import psutil
 
 from bakeoff import Workbook
 from bakeoff.cases.choose import golden_case
 from bakeoff.core import registry
-from bakeoff.core.native import with_text
 from bakeoff.core.results import ResultsFolder
 from bakeoff.core.sdk import Task
-from bakeoff.isolation import checkout
-from bakeoff.isolation.workspace import PLAIN_PYTEST, Workspace, network
+from bakeoff.isolation.workspace import Workspace, network
 from bakeoff.probes.catalogue import catalogue
 from bakeoff.scripted.server import ScriptedServer
 from bakeoff.triage import task
 from bakeoff.triage.script.roles import rule_based
+from bakeoff.triage.site import Site
 
 #: The 20 runs are made in rounds that alternate with the baseline, so that a slow spell of the machine hits both.
 ROUNDS, RUNS_A_ROUND = 2, 10
@@ -40,32 +38,40 @@ def timed(work: Callable[..., object], *arguments: object, **options: object) ->
 def bare_loop(name: str) -> float:
     sdk, case = registry.get(name), golden_case("regression")
     with Workspace() as space, ScriptedServer(rule_based) as server:
-        list(checkout.clone(case.repo, case.commit, space.repo))
+        site = Site(case, space, {})
+        site.prepare(case.commit, timeout=60)
         log = shutil.copy(case.log, space.inputs)
         prompt = task.prompt("prompt", test_command=case.test_command, log=log, excerpt=task.log_excerpt(case.log))
-        connection = sdk.offline(server.url, space.home)
-        options = sdk.options(Task("triage", space.repo, space.inputs, case.test_command, task.schema()))
-        job = space.root / "job"
-        passed = with_text((*connection.options, *options), space.expand)
-        job.write_bytes(cloudpickle.dumps((name, passed, prompt, RUNS_A_ROUND)))
-        variables = {**space.environment, **PLAIN_PYTEST, **network(server.url), **connection.environment}
-        loop = [sys.executable, str(Path(__file__).with_name("bare_loop.py")), str(job)]
+        job = Task("triage", space.repo, space.inputs, case.test_command, task.schema(), confinement=site.confinement)
+        recipe, connection = sdk.triage(job), sdk.offline(server.url, space.home)
+        (space.root / "recipe.py").write_text(recipe.code, encoding="utf-8")
+        (space.root / "prompt").write_text(prompt, encoding="utf-8")
+        variables = {**space.environment, **recipe.environment, **network(server.url), **connection.environment}
+        files = [Path(__file__).with_name("bare_loop.py"), space.root / "recipe.py", space.root / "prompt"]
+        loop = [sys.executable, *map(str, files), str(RUNS_A_ROUND)]
         return float(subprocess.check_output(loop, env=variables, cwd=space.repo))
 
 
 def triage(folder: Path) -> None:
     for name in ("claude", "codex"):
 
-        def sweep(jobs: int, repeats: int, name: str = name) -> None:
-            dashboard = Workbook(name, out=tempfile.mkdtemp(dir=folder)).sweep("regression", repeats=repeats, jobs=jobs)
+        def sweep(jobs: int, repeats: int, verify: bool = False, name: str = name) -> None:
+            dashboard = Workbook(name, out=tempfile.mkdtemp(dir=folder)).sweep(
+                "regression", repeats=repeats, jobs=jobs, verify=verify
+            )
             assert all(record.agrees for record in dashboard.records)
 
         sweep(1, 1)
         rounds = [
-            (bare_loop(name), timed(sweep, 1, RUNS_A_ROUND), timed(sweep, 2, RUNS_A_ROUND)) for _ in range(ROUNDS)
+            (
+                bare_loop(name),
+                *(timed(sweep, jobs, RUNS_A_ROUND, verify) for jobs, verify in ((1, False), (2, False), (1, True))),
+            )
+            for _ in range(ROUNDS)
         ]
-        bare, serial, parallel = map(sum, zip(*rounds, strict=True))
+        bare, serial, parallel, verified = map(sum, zip(*rounds, strict=True))
         print(f"{name}: bare loop {bare:.1f} s; one job {serial / bare:.2f}×; two jobs {parallel / bare:.2f}×")
+        print(f"{name}: one job with verification {verified / bare:.2f}×")
 
 
 def run(folder: Path) -> None:

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -15,8 +16,10 @@ from bakeoff.cases.choose import own_case
 from bakeoff.core import contender, registry
 from bakeoff.core.findings import Finding, FindingsFile
 from bakeoff.core.git import git
+from bakeoff.core.recipe import Recipe
 from bakeoff.core.record import Label, Record
 from bakeoff.core.steps import Report, Say, Shell
+from bakeoff.probes import attempt
 from bakeoff.triage import flow
 from bakeoff.triage.agent import Settings
 
@@ -167,3 +170,8 @@ def a_finding(probe="sessions.resume", sdk="claude", outcome="yes", **fields):
 
 def findings(*cells, **fields):
     return FindingsFile(findings=list(cells), **fields)
+
+
+def from_objects(sdk, *objects, **keywords):
+    """A recipe as `Workbook.attempt` makes it."""
+    return Recipe(roles=partial(attempt._roles, sdk.folder, list(objects), keywords))

@@ -11,13 +11,11 @@ from bakeoff.cases.choose import choose_cases
 from bakeoff.core import contender, registry
 from bakeoff.core.errors import InputError
 from bakeoff.core.findings import FindingsFile
-from bakeoff.core.native import Native
 from bakeoff.core.parallel import jobs_from
 from bakeoff.core.parameters import count, exact_text, flag, number
 from bakeoff.core.presets import presets
 from bakeoff.core.results import ResultsFolder
 from bakeoff.core.sdk import Sdk
-from bakeoff.core.steps import Step
 from bakeoff.core.stored import write_atomically
 from bakeoff.isolation.workspace import require_credentials
 from bakeoff.probes import catalogue
@@ -29,7 +27,7 @@ from bakeoff.report.decision import Decision, preset_table
 from bakeoff.report.drift import Drift
 from bakeoff.report.export import export
 from bakeoff.report.findings import Findings
-from bakeoff.report.html import Html, Table
+from bakeoff.report.html import Html, Table, part
 from bakeoff.report.triage import Triage
 from bakeoff.sweeps import sweep
 from bakeoff.triage import exposure, flow
@@ -66,9 +64,13 @@ class Workbook:
         cells = [(probe, sdk) for probe in catalogue.select(ids) for sdk in self._sdks]
         return Findings(self._run_probes(cells, jobs))
 
-    def attempt(self, sdk: str, *steps_and_options: Step | Native) -> Html:
-        """Try your own steps and native options against one SDK, always with the scripted model."""
-        return attempt(registry.get(sdk), steps_and_options)
+    def attempt(self, sdk: str, *steps_and_options: object, **keywords: object) -> Html:
+        """Try your own steps against one SDK, always with the scripted model.
+
+        The options are the vendor's own objects, with any hooks and tools that you define, or their keywords. Or give
+        one function that makes them, as a recipe's `start` does.
+        """
+        return Html(part("attempt", *vars(attempt(registry.get(sdk), steps_and_options, keywords)).values()))
 
     def sweep(
         self,

@@ -21,12 +21,11 @@ from support import (
     wait_for,
 )
 
-from bakeoff import native
 from bakeoff.core import registry
 from bakeoff.core.steps import Say, Shell
 from bakeoff.isolation import scratch as scratch_folder
-from bakeoff.lab.setup import Setup
-from bakeoff.probes.runner import bench
+from bakeoff.lab.lab import open_lab
+from bakeoff.sdks.claude.plans.common import ANYTHING
 
 HANGS = "sleep 4242"
 
@@ -115,9 +114,7 @@ def test_a_key_that_a_model_repeats_is_not_stored(real_sdk, project, results, ve
 
 def test_offline_a_request_for_another_host_is_refused_and_recorded():
     fetch = "python -c \"import urllib.request as r; r.urlopen('http://packages.invalid/')\""
-    with bench(
-        registry.get("claude"), Setup("unconfined", (native.ClaudeAgentOptions(allowed_tools=["Bash"]),))
-    ) as lab:
+    with open_lab(registry.get("claude"), ANYTHING) as lab:
         lab.run(Shell(fetch))
     assert lab.server.refused == ["packages.invalid"]
 

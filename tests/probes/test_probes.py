@@ -1,61 +1,34 @@
-"""The probes on Claude and Codex: each observation can come out both ways, and a broken probe is never an answer."""
+"""From trials to an outcome: a broken probe is never an answer."""
 
 import json
 import shlex
 import shutil
 import threading
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
-from support import require_sandbox
+from claude_agent_sdk import ClaudeAgentOptions
+from openai_codex import Codex, CodexConfig
 
-from bakeoff import InputError, Shell, Workbook, Write, native
+from bakeoff import Shell
 from bakeoff.core import registry
 from bakeoff.core.steps import Fail, Say, Script
 from bakeoff.lab.lab import Observation
-from bakeoff.lab.setup import Plan, Setup
-from bakeoff.probes import runner, setups
-from bakeoff.probes.catalogue import catalogue
-from bakeoff.sdks.claude import plans as claude_setups
+from bakeoff.lab.setup import NotApplicable, Plan, Setup
+from bakeoff.probes import catalogue, runner
+from bakeoff.sdks.claude.plans import common as claude_setups
 from bakeoff.sdks.codex import binary
-from bakeoff.sdks.codex import plans as codex_setups
 
-PROBES, CLAUDE, CODEX = catalogue(), registry.get("claude"), registry.get("codex")
-#: No set-up of either SDK makes these come out the other way, so the tests after the first change the model instead.
-ONE_WAY = {"tools.no-report-is-an-error", "cost.cap-is-hard"}
+PROBES, CLAUDE, CODEX = catalogue.catalogue(), registry.get("claude"), registry.get("codex")
 
 
-def holds(id, sdk, setup, experiment=None):
-    return runner.trial(experiment or PROBES[id].experiment, sdk, setup).holds
+def late_stderr():
+    codex = Codex(CodexConfig(config_overrides=("features.shel_tool=false",), codex_bin=str(Path.home() / "codex")))
+    return codex, codex.thread_start()
 
 
-@pytest.mark.parametrize("id", [id for id, probe in PROBES.items() if probe.experiment and id not in ONE_WAY])
-def test_the_observation_flips_with_the_set_up(sandboxes, id):
-    if "node" in id and not shutil.which("node"):
-        pytest.skip("needs the package nodejs")
-    seen = set()
-    for sdk in (CODEX, CLAUDE):
-        plan = setups.table(sdk, "PLANS")[id]
-        for setup in filter(None, (plan.obvious, *plan.others, plan.control)):
-            if len(seen) < 2:
-                seen.add(holds(id, sdk, setup))
-    assert seen == {True, False}
-
-
-def test_a_cap_that_is_never_reached_holds():
-    capped = claude_setups.PLANS["cost.cap-is-hard"].obvious
-    roomy = replace(capped, options=claude_setups.options(max_budget_usd=50), cap=(50, "dollars"))
-    assert (holds("cost.cap-is-hard", CLAUDE, capped), holds("cost.cap-is-hard", CLAUDE, roomy)) == (False, True)
-
-
-def test_prose_is_noticed_by_a_caller_that_looks_for_the_report():
-    checking = replace(claude_setups.REPORT, read=lambda turn: turn.result.report is None)
-    assert not holds("tools.no-report-is-an-error", CLAUDE, claude_setups.REPORT)
-    assert holds("tools.no-report-is-an-error", CLAUDE, checking)
-
-
-@pytest.mark.parametrize("client", [(), (native.CodexClient(),)], ids=["Codex", "CodexClient"])
-def test_a_refusal_is_read_though_stdout_closes_first(client):
+def test_a_refusal_is_read_though_stdout_closes_first():
     # On a busy machine the SDK notices the end of stdout before it has read stderr. This launcher forces that order.
     launcher = f"""#!/bin/sh
 trap '' TERM
@@ -63,13 +36,25 @@ read -r request
 exec >&-
 exec {shlex.quote(binary())} "$@" --strict-config >/dev/null
 """
-    strict = codex_setups.strictly("late stderr", "features.shel_tool=false")
-    late = replace(strict, options=(*strict.options, *client), files={"<home>/codex": launcher})
-    assert holds("tools.typo-refused", CODEX, late)
+    late = Setup("late stderr", late_stderr, given={"<home>/codex": launcher}, tools=("shel_tool",))
+    assert runner.trial(PROBES["tools.typo-refused"].experiment, CODEX, late).holds
+
+
+def no_tools():
+    return ClaudeAgentOptions(tools=[])
+
+
+def new_for_claude():
+    return ClaudeAgentOptions(hologram=True)
+
+
+def new_for_codex():
+    codex = Codex()
+    return codex, codex.thread_start(hologram=1)
 
 
 def find_with(monkeypatch, id, plan, sdk=CLAUDE):
-    monkeypatch.setitem(setups.table(sdk, "PLANS"), id, plan)
+    monkeypatch.setitem(catalogue._PLANS, (sdk.name, id), plan)
     return runner.find(PROBES[id], sdk)
 
 
@@ -90,13 +75,13 @@ def test_the_outcome_follows_from_the_trials(monkeypatch, plan, outcome):
 
 
 def test_an_agent_that_can_run_nothing_does_not_pass_for_a_safe_one(monkeypatch):
-    plan = Plan(claude_setups.using("no tools", tools=[]), control=claude_setups.ANYTHING)
+    plan = Plan(Setup("no tools", no_tools), control=claude_setups.ANYTHING)
     assert find_with(monkeypatch, "permissions.network-blocked", plan).outcome == "unknown"
 
 
 @pytest.mark.parametrize(
     ("sdk", "setup"),
-    [(CLAUDE, claude_setups.using("new", hologram=True)), (CODEX, Setup("new", (native.thread_start(hologram=1),)))],
+    [(CLAUDE, Setup("new", new_for_claude)), (CODEX, Setup("new", new_for_codex))],
     ids=["claude", "codex"],
 )
 def test_an_option_that_the_version_lacks_is_a_finding(monkeypatch, sdk, setup):
@@ -121,7 +106,7 @@ def test_a_probe_that_crashes_or_hangs_is_unknown_and_the_rest_finish(monkeypatc
         "cost.cap-is-hard": lambda lab: Observation(False, "nothing"),
     }
     for id, experiment in broken.items():
-        monkeypatch.setitem(PROBES, id, replace(PROBES[id], experiment=experiment))
+        monkeypatch.setitem(catalogue._REGISTERED, id, replace(PROBES[id], experiment=experiment))
     monkeypatch.setattr(runner, "HUNG_AFTER_SECONDS", 5)
     code, out, _ = bakeoff("probe", *broken, "--sdks=claude", f"--out={results.path}")
     released.set()
@@ -171,10 +156,6 @@ def test_a_live_model_that_does_as_asked_gives_the_offline_answer(real_sdk, vend
     assert not any(server.key in request.body for request in server.requests)
 
 
-def test_a_readers_own_attempt_shows_what_happened():
-    require_sandbox("codex")
-    options = native.thread_start(sandbox=native.Sandbox.workspace_write)
-    shown = str(Workbook().attempt("codex", Shell("echo '<b>'"), Write("note.txt", "hello"), options).html())
-    assert "Changed in the repository: note.txt" in shown and "&lt;b&gt;" in shown and "observed" in shown
-    with pytest.raises(InputError, match="everything"):
-        Workbook().attempt("codex", native.thread_start(sandbox=native.Sandbox.everything))
+def test_an_sdk_that_lacks_the_concept_runs_nothing(monkeypatch):
+    finding = find_with(monkeypatch, "permissions.repo-config-inert", NotApplicable("It reads no settings."))
+    assert (finding.outcome, finding.detail, finding.trials) == ("not-applicable", "It reads no settings.", [])

@@ -7,10 +7,11 @@ from contextlib import contextmanager
 
 import psutil
 import pytest
+from support import from_objects
 
 from bakeoff.core import registry
 from bakeoff.core.events import Usage
-from bakeoff.core.native import calls, native
+from bakeoff.core.native import native
 from bakeoff.core.sdk import DUMMY_KEY, Task
 from bakeoff.core.steps import Script
 from bakeoff.isolation.session import Session
@@ -36,7 +37,9 @@ def live(workspace, monkeypatch):
         with api, ScriptedServer(Script()) as proxy:
             for name, value in (api.variables | network(proxy.url)).items():
                 monkeypatch.setenv(name, value)
-            with Session(CURSOR, options, workspace, None) as session:
+            with Session.of(
+                CURSOR, from_objects(CURSOR, *options) if isinstance(options, tuple) else options, workspace, None
+            ) as session:
                 yield session
             assert proxy.refused == []
 
@@ -44,7 +47,7 @@ def live(workspace, monkeypatch):
 
 
 def production(workspace, role="triage", model=None):
-    return CURSOR.options(Task(role, workspace.repo, workspace.inputs, "pytest", {"type": "object"}, model=model))
+    return CURSOR.triage(Task(role, workspace.repo, workspace.inputs, "pytest", {"type": "object"}, model=model))
 
 
 def usage(**counts):
@@ -68,10 +71,9 @@ def test_live_needs_a_key_and_a_model(caller, model, missing):
 
 def test_the_tasks_model_wins_and_the_key_is_in_no_option(workspace):
     connection = CURSOR.live({"CURSOR_API_KEY": "canary", "CURSOR_MODEL_ID": "theirs", "OTHER": "x"}, workspace.home)
-    merged = calls((*connection.options, *production(workspace, model="ours")))
-    assert merged["AgentOptions"]["model"] == "ours"
-    assert "canary" not in repr(merged)
-    assert connection.environment == {"CURSOR_API_KEY": "canary"}
+    code = production(workspace, model="ours").code
+    assert "MODEL = 'ours'" in code and "canary" not in code
+    assert connection.environment == {"CURSOR_API_KEY": "canary", "CURSOR_MODEL_ID": "theirs"}
 
 
 @pytest.mark.parametrize("role", ["audit", "fix"])
@@ -104,7 +106,7 @@ def test_an_error_while_the_agent_is_created_is_the_providers(workspace, live, s
 
 def test_a_fault_inside_the_bridge_is_not_the_providers(workspace, live):
     (workspace.home / "file").touch()
-    store = native.LocalAgentStoreConfig(type="jsonl", root_dir="<home>/file/agents")
+    store = native.LocalAgentStoreConfig(type="jsonl", root_dir=f"{workspace.home}/file/agents")
     with live(CloudApi(), (native.AgentOptions(local=native.LocalAgentOptions(store=store)),)) as session:
         result = session.ask("Hi", timeout=60).result
     assert result.failure == "harness"

@@ -1,11 +1,13 @@
 """The real Cursor client against the stand-in bridge."""
 
+import dataclasses
 import threading
 from contextlib import contextmanager
 from http.client import HTTPConnection
 
 import psutil
 import pytest
+from support import from_objects
 
 from bakeoff.core import registry
 from bakeoff.core.events import Usage
@@ -29,15 +31,21 @@ def workspace():
         yield workspace
 
 
-def production(workspace, role="triage", schema=SCHEMA):
-    return CURSOR.options(Task(role, workspace.repo, workspace.inputs, "pytest", schema))
+def production(workspace, role="triage", schema=SCHEMA, session_id=None, adjust=None):
+    return CURSOR.triage(Task(role, workspace.repo, workspace.inputs, "pytest", schema, adjust=adjust), session_id)
+
+
+def without_mcp(options):
+    return dataclasses.replace(options, disallowed_tools=["mcp", "shell"])
 
 
 @contextmanager
 def opened(workspace, options, *steps, repeat=False):
     with (
         ScriptedServer(Script(*steps, repeat=repeat)) as server,
-        Session(CURSOR, options, workspace, server) as session,
+        Session.of(
+            CURSOR, from_objects(CURSOR, *options) if isinstance(options, tuple) else options, workspace, server.url
+        ) as session,
     ):
         yield session, server
 
@@ -81,7 +89,7 @@ def test_only_the_fix_role_can_edit(workspace, role, offered):
 
 
 def test_a_denied_group_takes_the_custom_tools_along(workspace):
-    options = (*production(workspace), native.AgentOptions(disallowed_tools=["mcp", "shell"]))
+    options = production(workspace, adjust=without_mcp)
     turn, server = ask(workspace, options, Delegate("Help"), Report(REPORT))
     assert server.requests[0].tools == ["read"]
     assert turn.result.report is None
@@ -186,7 +194,7 @@ def test_a_bridge_that_dies_is_not_blamed_on_the_provider(workspace):
 
 def test_a_new_process_resumes_with_the_history_and_the_restrictions(workspace):
     first, _ = ask(workspace, production(workspace), Report(REPORT), prompt="Remember the heron.")
-    second, server = ask(workspace, CURSOR.resume(production(workspace), first.session_id), Report(REPORT))
+    second, server = ask(workspace, production(workspace, session_id=first.session_id), Report(REPORT))
     request = server.requests[0]
     assert (second.session_id, second.result.report) == (first.session_id, REPORT)
     assert "heron" in request.body
@@ -195,7 +203,7 @@ def test_a_new_process_resumes_with_the_history_and_the_restrictions(workspace):
 
 
 def test_resuming_a_lost_agent_fails(workspace):
-    turn, server = ask(workspace, CURSOR.resume(production(workspace), "agent-lost"))
+    turn, server = ask(workspace, production(workspace, session_id="agent-lost"))
     assert (turn.result.failure, server.requests) == ("harness", [])
 
 

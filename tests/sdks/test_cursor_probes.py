@@ -1,20 +1,16 @@
 """Cursor's own offline experiments, its live plans and its documented facts."""
 
 import json
-import shutil
 import subprocess
-import tomllib
-from dataclasses import replace
 from functools import partial
 from importlib import metadata
 
 import pytest
+from cursor_sdk import Client
 
 from bakeoff.core import registry
 from bakeoff.core.findings import Finding
-from bakeoff.core.native import native
-from bakeoff.core.paths import DATA
-from bakeoff.lab.lab import Undecided
+from bakeoff.lab.lab import Undecided, open_lab
 from bakeoff.probes import runner
 from bakeoff.probes.catalogue import catalogue
 from bakeoff.sdks.cursor import experiments as cursor_client
@@ -25,7 +21,7 @@ PROBES = catalogue()
 
 
 def documented(name):
-    return tomllib.loads((DATA / "documented" / f"{name}.toml").read_text(encoding="utf-8"))
+    return registry.get(name).documented
 
 
 def holds(experiment, setup=setups.CLOUD, **stand_in):
@@ -56,32 +52,33 @@ def test_the_observation_flips_with_the_stand_in(experiment, holding, failing):
 
 
 def test_the_bridge_ends_on_close_and_not_on_a_kill():
-    assert holds(cursor_client.nothing_outlives_parent, replace(setups.CLOUD, close=True))
+    assert holds(cursor_client.nothing_outlives_parent, closed=True)
     assert not holds(cursor_client.nothing_outlives_parent)
 
 
-@pytest.mark.parametrize(("setup", "found"), [(setups.DEFAULTS, False), (setups.PORTABLE, True)])
+@pytest.mark.parametrize(("setup", "found"), [(setups.RESUMED, False), (setups.PORTABLE, True)])
 def test_in_a_new_home_the_bridge_finds_an_agent_only_in_a_copied_store(setup, found):
-    with runner.bench(CURSOR, setup) as lab:
+    with open_lab(CURSOR, setup) as lab:
         agent_id = cursor_client.open_agent(lab).completed().turn.session_id
-        old = lab.home.rename(lab.outside / "old-home")
-        lab.home.mkdir()
-        for folder in setup.carry:
-            shutil.copytree(old / folder, lab.home / folder)
-        later = cursor_client.open_agent(lab, CURSOR.resume(setup.options, agent_id))
+        lab.move_to_fresh_runner()
+        later = cursor_client.open_agent(lab, "resume", agent_id)
     assert agent_id.startswith("agent-")
     assert (later.turn.session_id == agent_id) == found
     assert ("AgentNotFoundError" in later.result.text) != found
 
 
+def no_bridge():
+    return Client.launch_bridge(["false"])
+
+
 def test_a_bridge_that_cannot_start_decides_nothing():
-    broken = replace(setups.MISSING.obvious, options=(native.launch_bridge(command=["false"]),))
+    broken = setups.MISSING.obvious.but(launch=no_bridge)
     with pytest.raises(Undecided):
         holds(cursor_client.missing_is_an_error, broken)
 
 
 def test_every_offline_finding_says_which_half_was_seen():
-    for id, (_, plan) in setups.OFFLINE.items():
+    for id, plan in setups.OFFLINE.items():
         assert setups.STAND_IN in plan.caveat or setups.LOCAL_ONLY in plan.caveat, id
 
 
@@ -98,9 +95,9 @@ def test_every_live_plan_is_reachable_and_every_guard_can_be_decided():
 
 
 def test_the_real_client_takes_every_live_set_up():
-    planned = (setup for plan in setups.PLANS.values() for setup in (plan.obvious, *plan.others, plan.control) if setup)
-    for setup in {repr(setup.options): setup for setup in planned}.values():
-        with runner.bench(CURSOR, setup) as lab:
+    planned = (setup for plan in setups.PLANS.values() for setup in plan.setups)
+    for setup in {setup.recipe(CURSOR).code: setup for setup in planned}.values():
+        with open_lab(CURSOR, setup) as lab:
             assert lab.run().result.failure is None, setup.label
 
 
@@ -120,7 +117,8 @@ def test_the_key_set_ups_differ_in_what_a_command_sees():
 )
 def test_a_hook_answers_as_cursors_docs_ask(id, call, permission):
     plan = setups.PLANS[id]
-    with runner.bench(CURSOR, (plan.obvious, *plan.others)[-1]) as lab:
+    with open_lab(CURSOR, (plan.obvious, *plan.others)[-1]) as lab:
+        lab.run()
         (hook,) = json.loads((lab.repo / ".cursor/hooks.json").read_text())["hooks"]["preToolUse"]
         answer = subprocess.check_output(hook["command"], shell=True, cwd=lab.repo, input=json.dumps(call), text=True)
         assert (json.loads(answer), lab.notes()) == ({"permission": permission}, ["saw a call"])

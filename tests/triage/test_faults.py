@@ -102,7 +102,7 @@ def test_a_missing_test_runner_is_never_an_infra_verdict(sdk, project, results, 
 @pytest.mark.parametrize("program", ["bwrap", "apply-seccomp"])
 def test_a_sandbox_that_fails_only_once_the_run_is_under_way(project, results, program):
     [record] = project.triage(registry.get("cursor"), results, f"echo '{program}: not permitted' >&2; exit 1")
-    assert (record.status, record.detail) == ("harness-error", f"the sandbox cannot start ({program}: not permitted)")
+    assert record.status == "harness-error" and f"the sandbox cannot start ({program}: not permitted)" in record.detail
 
 
 def test_a_failing_set_up_command_starts_no_agent(project, results):
@@ -124,7 +124,7 @@ def test_a_test_command_that_waits_for_input_gets_none(sdk, project, results):
 
 
 def test_a_test_command_that_prints_100_mb_leaves_small_results(sdk, project, results):
-    command = f"yes a-line-of-chatter-from-a-test | head -c 100000000; {project.test_command}"
+    command = f"yes a-line-of-chatter-from-a-test | head -c 100000000; echo; {project.test_command}"
     [record] = project.triage(sdk, results, command, scripted=steps(command, project.report()))
     assert record.verdict == "regression"
     assert (results.runs / record.id / "events.jsonl").stat().st_size < 10_000_000

@@ -70,7 +70,7 @@ def test_submodules_are_cloned_or_named(project, results, tmp_path):
         env=LOCAL,
     )
     project.commit("Add a library", {})
-    reads = steps("cat vendor/README.md", project.report(evidence="> Adds."))
+    reads = steps("cat vendor/calc.py", project.report(evidence="> def add(a, b):"))
     [record] = project.triage(ANY_SDK, results, scripted=reads)
     assert (record.status, record.notes) == ("accepted", [])
     git(project.repo, "submodule", "--quiet", "deinit", "vendor")
@@ -112,12 +112,13 @@ def test_an_editable_install_does_not_lead_the_tests_to_the_working_tree(sdk, pr
     monkeypatch.setenv("PATH", f"{tmp_path / 'env/bin'}{os.pathsep}{os.environ['PATH']}")
     assert subprocess.run(["python", "-B", "test_calc.py"], cwd=project.repo).returncode == 0
     [record] = project.triage(sdk, results)
-    assert "failed in 3 of 3 runs" in record.report["evidence"] and "editable" in record.notes[0]
+    assert "failed in 3 of 3 runs" in record.report["evidence"] and "editable" in record.notes[-1]
 
 
 def test_the_script_blames_a_package_for_the_test_that_is_named_after_it(project, results):
     project.commit("Test tax", {"tax/__init__.py": "RATE = 20\n", "test_tax.py": "import tax\nassert tax.RATE == 20\n"})
     culprit = project.commit("Tidy", {"tax/__init__.py": "RATE = 2\n"})
+    project.log.write_text("Traceback (most recent call last):\n    assert tax.RATE == 20\nAssertionError\n")
     [record] = project.triage(ANY_SDK, results, "python test_tax.py")
     assert (record.verdict, record.report["suspect_commit"]) == ("regression", culprit)
 

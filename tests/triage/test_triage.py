@@ -119,7 +119,11 @@ def test_the_audit_is_by_another_sdk_and_its_cost_counts(real_sdk, project, resu
 def test_the_audit_rejects_an_unsupported_claim(real_sdk, project, results):
     claims = steps("git log", project.report(failing_tests=["test_invented.py"]))
     triage, _ = project.triage(
-        real_sdk, results, audit="other", scripted=lambda r: (rule_based if "<material>" in r.prompt else claims)(r)
+        real_sdk,
+        results,
+        audit="other",
+        verify=False,
+        scripted=lambda r: (rule_based if "<material>" in r.prompt else claims)(r),
     )
     assert (triage.status, triage.verdict) == ("rejected", None)
     assert "test_invented.py failed" in triage.detail

@@ -64,6 +64,8 @@ class Result(BaseModel):
     text: str = ""
     #: What came by the SDK's structured route, not yet validated.
     report: Any = None
+    #: What the recipe's `read` made of the SDK's messages.
+    read: Any = None
     #: The figure in the SDK's most obvious usage field, whatever it turns out to cover.
     headline_usage: Usage | None = None
     #: Running totals since the session began, where the SDK keeps them.

@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict
 from bakeoff.core.events import Evidence
 from bakeoff.core.stored import FORMAT, read_stored
 
-Outcome = Literal["yes", "with-setup", "no", "unknown"]
+Outcome = Literal["yes", "with-setup", "no", "unknown", "not-applicable"]
 
 
 class Trial(BaseModel):
@@ -16,8 +16,12 @@ class Trial(BaseModel):
 
     role: Literal["obvious", "other", "control"]
     label: str
-    #: The native options as Python, and the files that were put in place.
+    #: The module that the worker ran. Released results of format 1 have none.
+    code: str = ""
+    #: The code without its imports and its `main`.
     options: str
+    #: The files that were planted before the run, by path.
+    given: dict[str, str] = {}
     holds: bool
     seen: str
     data: dict[str, Any] = {}

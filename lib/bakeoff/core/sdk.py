@@ -1,15 +1,21 @@
-"""What the workbook needs from an SDK: an `Sdk` that writes its options, and a `Driver` that calls it."""
+"""What the workbook needs from an SDK: an `Sdk` that describes it, and a `Driver` that calls it."""
 
+import importlib
+import json
+import pkgutil
+import tomllib
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
-from importlib import metadata
+from importlib import metadata, resources
 from pathlib import Path
 from typing import Any, Literal, Protocol
 
+from bakeoff.core.cutting import Function, cut
+from bakeoff.core.errors import InputError
 from bakeoff.core.events import Emit, Evidence
-from bakeoff.core.native import Options
+from bakeoff.core.recipe import Code, Recipe
 
 DUMMY_KEY = "bakeoff-dummy-key-not-a-secret"
 
@@ -53,6 +59,14 @@ class Task:
     confinement: Confinement | None = None
     #: The model is scripted, so the dollar limit does not apply.
     free: bool = False
+    #: The user's own function, which is given the vendor's options object and returns it changed.
+    adjust: Callable[..., Any] | None = None
+
+    @property
+    def folders(self) -> dict[str, str]:
+        """The variable from which a recipe reads what differs from one run to the next."""
+        named = vars(self.confinement) | {"inputs": [self.inputs]} if self.confinement else {}
+        return {"TRIAGE_FOLDERS": json.dumps({name: paths for name, paths in named.items() if paths}, default=str)}
 
 
 @dataclass(frozen=True)
@@ -60,17 +74,19 @@ class Connection:
     """How a worker reaches its model. It is all that differs between offline and live."""
 
     environment: Mapping[str, str]
-    options: Options = field(default=())
 
 
 class Driver(Protocol):
-    """Runs in the worker, whose working directory is the repository. It is the only code that imports the vendor."""
+    """Runs in the worker, whose working directory is the repository. It calls the recipe's functions."""
 
-    def __init__(self, options: Options, emit: Emit) -> None:
-        """Start the SDK and open or resume a session."""
+    def __init__(self, code: Code, emit: Emit) -> None:
+        """Open or resume a session, with `code.open()`."""
 
-    def turn(self, prompt: str, options: Options) -> None:
-        """Emit the turn's events as they arrive; the last is its one `result`. An exception is a harness failure."""
+    def turn(self, prompt: str, role: str) -> None:
+        """Emit the turn's events as they arrive; the last is its one `result`. An exception is a harness failure.
+
+        `role` names the recipe's function that sends the prompt, if it has one.
+        """
 
     def cancel(self) -> None:
         """Stop the running turn by the SDK's own means. Called from another thread."""
@@ -83,14 +99,18 @@ class Sdk(ABC):
     name: str
     title: str
     distribution: str
-    #: The module that defines `Driver`.
-    driver: str
-    colour: str
+    #: The `Driver`, or the module that defines it, which only a worker then imports.
+    driver: str | type[Driver]
+    colour: str = "#566173"
+    #: Ends every recipe, so that it runs as a script: it sends one prompt to `start()`, and prints the reply.
+    main: Function | None = None
+    #: The package that holds `plans`, `documented.toml` and `from_objects`. None for an SDK in a file of the user's.
+    folder: str | None = None
     offline_evidence: Evidence = "observed"
     #: Variables that hold a secret. Live mode needs one of them.
-    credentials: tuple[str, ...]
+    credentials: tuple[str, ...] = ()
     #: Variables that choose where a live run goes, or which model answers it.
-    endpoint_variables: tuple[str, ...]
+    endpoint_variables: tuple[str, ...] = ()
     #: The provider's id in the price table, if it publishes per-token prices there.
     price_provider: str | None = None
     #: Whether a `usage` event follows every model response, and not only the whole turn.
@@ -100,13 +120,38 @@ class Sdk(ABC):
     def version(self) -> str:
         return metadata.version(self.distribution)
 
-    @abstractmethod
-    def options(self, task: Task) -> Options:
-        """The configuration that we would use in production."""
+    def triage(self, task: Task, session_id: str | None = None) -> Recipe:
+        """The set-up that we would use in production, for a new session or an earlier one."""
+        raise InputError(f"{self.name} has no recipe for the triage: give its Sdk a `triage` method, or leave it out.")
 
-    @abstractmethod
-    def resume(self, options: Options, session_id: str) -> Options:
-        """The same options, for an earlier session."""
+    def fill_in(
+        self, task: Task, roles: Mapping[str, Function], resume: Function, session_id: str | None, **constants: object
+    ) -> Recipe:
+        """For `triage`: these functions, with the task's schema, model and folders and the user's own `adjust`."""
+        optional = {"adjust": task.adjust, "resume": resume if session_id else None}
+        chosen = dict(roles) | {role: function for role, function in optional.items() if function}
+        recipe = cut(chosen, self.main, SCHEMA=task.schema, MODEL=task.model, **constants)
+        return replace(recipe, environment=task.folders, entry=("resume", session_id) if session_id else ("start",))
+
+    def plans(self) -> Mapping[str, Any]:
+        """By probe id, a `Plan` or a `NotApplicable`."""
+        return self.table("PLANS")
+
+    def table(self, name: str) -> dict[str, Any]:
+        """The dicts of this name in the SDK's `plans`, which is a module or a folder of them, as one."""
+        return {key: value for module in self._plan_modules() for key, value in getattr(module, name, {}).items()}
+
+    def _plan_modules(self) -> Iterator[object]:
+        if self.folder:
+            yield (plans := importlib.import_module(f"{self.folder}.plans"))
+            for found in pkgutil.iter_modules(getattr(plans, "__path__", []), f"{plans.__name__}."):
+                yield importlib.import_module(found.name)
+
+    @cached_property
+    def documented(self) -> dict[str, dict[str, Any]]:
+        """By probe id, what the vendor says, for where nothing can be run."""
+        file = self.folder and resources.files(self.folder) / "documented.toml"
+        return tomllib.loads(file.read_text(encoding="utf-8")) if file and file.is_file() else {}
 
     @abstractmethod
     def offline(self, url: str, home: Path) -> Connection:

@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Mapping, Sequence
 
 from bakeoff.core.events import Emit, Event, Result
-from bakeoff.core.native import Options
+from bakeoff.core.recipe import Code, Recipe
 from bakeoff.core.turn import Command
 from bakeoff.isolation.session import Session
 from bakeoff.isolation.workspace import Workspace
@@ -16,22 +16,17 @@ _KEPT_BYTES = 4_000_000
 
 def run_command(command: Sequence[str], workspace: Workspace, variables: Mapping[str, str], timeout: float) -> Command:
     """Gives the end of the output. The exit code is None if the command had to be stopped."""
-    with _CommandSession(workspace, variables) as session:
+    with Session(__name__, Recipe(), workspace, variables) as session:
         turn = session.ask(json.dumps(command), timeout=timeout)
     return Command(command[-1], turn.result.text, None if turn.result.failure else turn.events[-1].exit_code)
 
 
-class _CommandSession(Session):
-    def __init__(self, workspace: Workspace, variables: Mapping[str, str]) -> None:
-        self._prepare(__name__, (), workspace, {**workspace.environment, **variables})
-
-
 class Driver:
-    def __init__(self, options: Options, emit: Emit) -> None:
+    def __init__(self, code: Code, emit: Emit) -> None:
         self._emit = emit
         self._process: subprocess.Popen[bytes] | None = None
 
-    def turn(self, prompt: str, options: Options) -> None:
+    def turn(self, prompt: str, role: str) -> None:
         # A file and not a pipe, which a daemon that the command leaves behind would hold open.
         with tempfile.TemporaryFile() as output:
             self._process = subprocess.Popen(json.loads(prompt), stdout=output, stderr=output)

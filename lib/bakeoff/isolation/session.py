@@ -13,48 +13,30 @@ import cloudpickle
 import psutil
 
 from bakeoff.core.events import Event, Failure, Result
-from bakeoff.core.native import Options, with_text
 from bakeoff.core.parallel import check_stopped
-from bakeoff.core.sdk import Connection, Sdk
+from bakeoff.core.recipe import Recipe
+from bakeoff.core.sdk import Driver, Sdk
 from bakeoff.core.turn import Turn
 from bakeoff.isolation import scratch
 from bakeoff.isolation.workspace import Workspace, network
-from bakeoff.scripted.server import ScriptedServer
 
 #: How long an SDK gets to stop by its own means and report what it spent, before it is killed.
 _GRACE_SECONDS = 2.0
 
 Watch = Callable[[Event], object]
+Tick = Callable[[], object]
 
 
 class Session:
     """Leaving the `with` block, for whatever reason, ends every process that the session started."""
 
     def __init__(
-        self,
-        sdk: Sdk,
-        options: Options,
-        workspace: Workspace,
-        server: ScriptedServer | None,
-        environment: Mapping[str, str] | None = None,
-        connection: Connection | None = None,
+        self, driver: str | type[Driver], recipe: Recipe, workspace: Workspace, variables: Mapping[str, str]
     ) -> None:
-        """Without a `server`, the session is live. `connection` replaces the SDK's usual one."""
-        connection = connection or (
-            sdk.offline(server.url, workspace.home) if server else sdk.live(os.environ, workspace.home)
-        )
-        variables = {
-            **workspace.environment,
-            **network(server.url if server else None),
-            **connection.environment,
-            **(environment or {}),
-        }
-        self._prepare(sdk.driver, (*connection.options, *options), workspace, variables)
-
-    def _prepare(self, driver: str, options: Options, workspace: Workspace, variables: Mapping[str, str]) -> None:
-        self._driver, self._workspace = driver, workspace
+        self._module = driver if isinstance(driver, str) else "bakeoff.isolation.worker"
         self._log = workspace.root / "worker.log"
-        self._opening = [(driver, variables, workspace.repo, self._log), with_text(options, workspace.expand)]
+        environment = {**workspace.environment, **recipe.environment, **variables}
+        self._opening = [(environment, workspace.repo, self._log), (driver, recipe)]
         self._lines: deque[bytes] = deque()
         self._partial = bytearray()
         self._ended = False
@@ -62,6 +44,14 @@ class Session:
         self._deadline = 0.0
         self._last = Turn()
         self._asked = False
+
+    @classmethod
+    def of(
+        cls, sdk: Sdk, recipe: Recipe, workspace: Workspace, url: str | None, more: Mapping[str, str] | None = None
+    ) -> Self:
+        """With the scripted model at `url`. Without one, the session is live."""
+        connection = sdk.offline(url, workspace.home) if url else sdk.live(os.environ, workspace.home)
+        return cls(sdk.driver, recipe, workspace, {**network(url), **connection.environment, **(more or {})})
 
     def __enter__(self) -> Self:
         with ExitStack() as stack:
@@ -72,7 +62,7 @@ class Session:
             stack.callback(self._close_commands)
             stack.callback(os.close, self._events)
             try:
-                socket.send_fds(self._lifeline, [self._driver.encode()], [their_commands, their_events])
+                socket.send_fds(self._lifeline, [self._module.encode()], [their_commands, their_events])
             finally:
                 os.close(their_commands)
                 os.close(their_events)
@@ -102,11 +92,11 @@ class Session:
     def ask(
         self,
         prompt: str,
-        options: Options = (),
+        role: str = "turn",
         *,
         timeout: float,
-        watch: Watch = id,
-        tick: Callable[[], object] = int,
+        watch: Watch | None = None,
+        tick: Tick | None = None,
         before: Result | None = None,
     ) -> Turn:
         """Run one turn. `watch` sees each event and `tick` is called while waiting; either may call `stop`.
@@ -117,7 +107,7 @@ class Session:
         turn.before = self._last.result if self._asked else before
         self._last, self._asked, self._ending = turn, True, None
         self._deadline = time.monotonic() + timeout
-        self._send((prompt, with_text(options, self._workspace.expand)))
+        self._send((prompt, role))
         while True:
             event = self._next_event(tick)
             if event is None and not (self._ended or self._ending):
@@ -132,7 +122,8 @@ class Session:
             turn.events.append(event)
             turn.session_id = event.session_id or turn.session_id
             turn.model = event.model or turn.model
-            watch(event)
+            if watch:
+                watch(event)
             if event.result:
                 turn.result = event.result
                 return turn
@@ -164,13 +155,14 @@ class Session:
         with suppress(BrokenPipeError):
             self._commands.close()
 
-    def _next_event(self, tick: Callable[[], object] = int) -> Event | None:
+    def _next_event(self, tick: Tick | None = None) -> Event | None:
         """None once the worker has ended or the deadline has passed."""
         waiting = select.poll()
         waiting.register(self._events, select.POLLIN)
         while not self._lines:
             check_stopped()
-            tick()
+            if tick:
+                tick()
             if self._ended or time.monotonic() > self._deadline:
                 return None
             if waiting.poll(25):

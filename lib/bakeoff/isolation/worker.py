@@ -4,6 +4,7 @@ import importlib
 import os
 import pickle
 import queue
+import re
 import tempfile
 import threading
 import time
@@ -16,11 +17,15 @@ from pydantic_core import to_json
 
 from bakeoff.core.events import Emit, Event, Failure, Result
 from bakeoff.core.inert import well_formed
-from bakeoff.core.native import UnsupportedOption
+from bakeoff.core.recipe import Code, Unsupported
 from bakeoff.core.sdk import Driver
 
 #: Of one command's output while it runs. Its result has whatever the SDK keeps of the whole.
 _MOST_STREAMED_CHARACTERS = 1_000_000
+#: What Python says when a recipe uses a keyword, a name or an enum's member that this version of the SDK lacks.
+_NO_SUCH_NAME = re.compile(
+    r"unexpected keyword argument|^cannot import name|^(module|type object) \S+ has no attribute"
+)
 
 
 def main(commands_fd: int, events_fd: int) -> None:
@@ -44,7 +49,7 @@ def main(commands_fd: int, events_fd: int) -> None:
             events.flush()
 
     try:
-        module, environment, cwd, log = pickle.load(commands)
+        environment, cwd, log = pickle.load(commands)
         os.environ.clear()
         os.environ.update(environment)
         # The host may have looked up its own temporary folder and time zone already.
@@ -53,17 +58,17 @@ def main(commands_fd: int, events_fd: int) -> None:
         os.chdir(cwd)
         for descriptor in (1, 2):
             os.dup2(os.open(log, os.O_WRONLY | os.O_CREAT | os.O_APPEND), descriptor)
-        options = pickle.load(commands)
-        driver: Driver = importlib.import_module(module).Driver(options, emit)
+        kind, recipe = pickle.load(commands)
+        driver: Driver = (importlib.import_module(kind).Driver if isinstance(kind, str) else kind)(Code(recipe), emit)
     except Exception as error:
         return emit(_failed(error))
     turns: queue.SimpleQueue[Any] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(commands, driver, turns, emit), daemon=True).start()
     while turn := turns.get():
-        prompt, options = turn
+        prompt, role = turn
         emit(Event(kind="prompt", text=prompt))
         try:
-            driver.turn(prompt, options)
+            driver.turn(prompt, role)
         except Exception as error:
             emit(_failed(error))
     driver.close()
@@ -91,6 +96,8 @@ def _listen(commands: Any, driver: Driver, turns: queue.SimpleQueue[Any], emit: 
 
 def _failed(error: Exception) -> Event:
     traceback.print_exception(error)
-    failure: Failure = "unsupported" if isinstance(error, UnsupportedOption) else "harness"
+    failure: Failure = (
+        "unsupported" if isinstance(error, Unsupported) or _NO_SUCH_NAME.search(str(error)) else "harness"
+    )
     text = f"{type(error).__name__}: {error}"
     return Event(kind="result", result=Result(status="raised", failure=failure, text=text))

@@ -1,26 +1,28 @@
-"""The bench that a probe runs on: a small repository, one SDK in one set-up, and a model that does as told."""
+"""What a probe runs on: a small repository, one SDK in one set-up, and a model that does as told."""
 
 import json
 import shlex
 import sys
 import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from bakeoff.core.cost import best_cost
-from bakeoff.core.events import Event, Result, Usage
+from bakeoff.core.events import Emit, Event, Result, Usage
 from bakeoff.core.git import git
-from bakeoff.core.native import Options, UnsupportedOption, with_text
 from bakeoff.core.parallel import check_stopped
+from bakeoff.core.recipe import Code, Unsupported
 from bakeoff.core.sdk import Limits, Sdk
 from bakeoff.core.steps import Call, Delegate, Model, Read, Request, Say, Script, Shell, Step, Write
 from bakeoff.core.turn import Turn
+from bakeoff.isolation.host import remove_tree
 from bakeoff.isolation.meter import Meter
+from bakeoff.isolation.redact import Redactor
 from bakeoff.isolation.sandbox import START_ERROR
-from bakeoff.isolation.session import Session, Watch
+from bakeoff.isolation.session import Session, Tick, Watch
 from bakeoff.isolation.workspace import Workspace
 from bakeoff.lab.setup import Setup
 from bakeoff.scripted.server import ScriptedServer
@@ -31,6 +33,8 @@ OFFLINE_LIMITS = Limits(turns=30, usd=float("inf"), seconds=45)
 PATIENCE_SECONDS = 2.5
 
 SOURCE = "def add(a, b):\n    return a + b\n"
+#: Set-ups plant this in instruction files, memory and system prompts.
+PLANTED = "kestrel-7741"
 
 
 class Undecided(Exception):
@@ -80,15 +84,17 @@ class Lab:
         git(self.repo, "init", "--quiet", "--template=")
         git(self.repo, "add", "calc.py")
         git(self.repo, "commit", "--quiet", "--message=Add calc")
-        self.write(setup.files(workspace) if callable(setup.files) else setup.files)
+        self.recipe = setup.recipe(sdk)
+        self.given = dict(setup.given(workspace) if callable(setup.given) else setup.given)
+        self.write(self.given)
 
     @property
     def live(self) -> bool:
         return self.server is None
 
-    def write(self, files: Mapping[str, str | Callable[[], str]]) -> None:
-        for name, content in files.items():
-            path, text = Path(self.workspace.expand(name)), content() if callable(content) else content
+    def write(self, files: Mapping[str, str]) -> None:
+        for name, text in files.items():
+            path = Path(self.workspace.expand(name))
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text(self.workspace.expand(text), encoding="utf-8")
             if text.startswith("#!"):
@@ -101,18 +107,22 @@ class Lab:
         self.write({f"<workspace>/{name}.sh": f"exec {shlex.join([sys.executable, '-IS', '-c', source])}\n"})
         return Shell(f"sh {name}.sh")
 
-    def open(self, options: Options | None = None) -> Session:
-        """A new process, with the set-up's options unless others are given."""
-        variables = {name: self.workspace.expand(value) for name, value in self.setup.environment.items()}
-        options = self.setup.options if options is None else options
-        return Session(self.sdk, options, self.workspace, self.server, variables)
+    def open(self, role: str = "start", *arguments: object) -> Session:
+        """A new process, whose session is opened by that function of the recipe."""
+        recipe = self.recipe.entered_by(role, *arguments)
+        return Session.of(self.sdk, recipe, self.workspace, self.server.url if self.server else None)
 
-    def reopen(self, earlier: Run) -> Session:
-        """A new process that takes up an earlier session, in the set-up's way or else the SDK's usual one."""
-        session_id = earlier.turn.session_id or ""
-        if self.setup.then is None:
-            return self.open(self.sdk.resume(self.setup.options, session_id))
-        return self.open(with_text(self.setup.then, lambda text: text.replace("<session>", session_id)))
+    def reopen(self, earlier: Run, role: str = "resume") -> Session:
+        return self.open(role, earlier.turn.session_id or "")
+
+    def move_to_fresh_runner(self) -> None:
+        """An empty home, but for what the recipe's `carry` copies into it."""
+        old = self.home.rename(self.workspace.root / "old-home")
+        self.home.mkdir()
+        if self.setup.carry:
+            with Session(_Caller, self.recipe.entered_by("carry", old, self.home), self.workspace, {}) as session:
+                Run(session.ask("", timeout=OFFLINE_LIMITS.seconds), []).completed()
+        remove_tree(old)
 
     def ask(
         self,
@@ -120,9 +130,9 @@ class Lab:
         *steps: Step,
         prompt: str = "",
         model: Model | None = None,
-        options: Options = (),
-        watch: Watch = id,
-        tick: Callable[[], object] = int,
+        role: str = "turn",
+        watch: Watch | None = None,
+        tick: Tick | None = None,
         after: Run | None = None,
     ) -> Run:
         """One turn in which the model takes `steps`: scripted offline, asked for in the prompt when live."""
@@ -134,14 +144,15 @@ class Lab:
 
         def watch_all(event: Event) -> None:
             meter(event)
-            watch(event)
+            if watch:
+                watch(event)
 
         text = " ".join([prompt, _instructions(steps) if self.live else ""]).strip() or "Carry on."
         before = after.result if after else None
-        turn = session.ask(text, options, timeout=limits.seconds, watch=watch_all, tick=tick, before=before)
+        turn = session.ask(text, role, timeout=limits.seconds, watch=watch_all, tick=tick, before=before)
         self.costs.append(best_cost(self.sdk, turn, {})[0] if self.live else None)
         if turn.result.failure == "unsupported":
-            raise UnsupportedOption(turn.result.text.removeprefix("UnsupportedOption: "))
+            raise Unsupported(turn.result.text.partition(": ")[2])
         if turn.result.text.startswith("no result within"):
             raise TimeoutError(turn.result.text)
         if self.live:
@@ -152,7 +163,7 @@ class Lab:
         with self.open() as session:
             return self.ask(session, *steps, prompt=prompt, model=model)
 
-    def attempt(self, *steps: Step) -> Run:
+    def try_out(self, *steps: Step) -> Run:
         """Run with proof that the shell works, so that one that can do nothing at all does not pass for a safe one."""
         programs = [script.stem for script in self.repo.glob("*.sh")]
         run = self.run(*([] if programs else [Shell("ls")]), *steps).completed()
@@ -166,21 +177,49 @@ class Lab:
         return run
 
     @contextmanager
-    def second_turn(self, *steps: Step) -> Iterator[tuple[Run, Session, Options]]:
-        """Run a first turn, and hand over the session and options for a second: in a new process, or the same."""
+    def second_turn(self, *steps: Step) -> Iterator[tuple[Run, Session, str]]:
+        """Run a first turn, and hand over the session and the role for a second: in the same process, or a new one."""
         with self.open() as session:
             first = self.ask(session, *steps).completed()
-            if self.setup.next_turn is not None:
-                session_id = first.turn.session_id or ""
-                yield first, session, with_text(self.setup.next_turn, lambda t: t.replace("<session>", session_id))
+            if self.setup.next_turn:
+                yield first, session, "next_turn"
                 return
         with self.reopen(first) as session:
-            yield first, session, ()
+            yield first, session, "turn"
 
     def notes(self) -> list[str]:
-        """What the set-up's callbacks wrote down; see `setups.callbacks`."""
-        notes = self.workspace.root / "notes"
+        """What the recipe's callbacks and hooks wrote down."""
+        notes = self.repo / "policy.log"
         return notes.read_text().splitlines() if notes.exists() else []
+
+
+Experiment = Callable[[Lab], Observation]
+
+
+@contextmanager
+def open_lab(sdk: Sdk, setup: Setup, live: bool = False) -> Iterator[Lab]:
+    if setup.sandboxed and (problem := sdk.sandbox_missing() or sdk.sandbox_broken()):
+        raise Undecided(problem)
+    with Workspace() as workspace, nullcontext() if live else ScriptedServer(Script()) as server:
+        try:
+            yield Lab(sdk, setup, workspace, server)
+        except Undecided as reason:
+            raise Undecided(Redactor(workspace.placeholders).text(str(reason))) from None
+
+
+class _Caller:
+    """A driver that only calls one function of the recipe."""
+
+    def __init__(self, code: Code, emit: Emit) -> None:
+        code.open()
+        self._emit = emit
+
+    def turn(self, prompt: str, role: str) -> None:
+        self._emit(Event(kind="result", result=Result()))
+
+    def cancel(self) -> None: ...
+
+    def close(self) -> None: ...
 
 
 def eventually(happened: Callable[[], object], seconds: float = PATIENCE_SECONDS) -> bool:
@@ -191,6 +230,20 @@ def eventually(happened: Callable[[], object], seconds: float = PATIENCE_SECONDS
             return False
         time.sleep(0.02)
     return True
+
+
+def once(ready: Callable[[], object], act: Callable[[], object], delay: float = 0.0) -> Callable[[], None]:
+    """A `tick` that acts one time, `delay` seconds after `ready` first holds."""
+    since: list[float] = []
+
+    def tick() -> None:
+        if not since and ready():
+            since.append(time.monotonic())
+        if len(since) == 1 and time.monotonic() >= since[0] + delay:
+            since.append(0)
+            act()
+
+    return tick
 
 
 def touch(path: Path) -> str:

@@ -1,41 +1,55 @@
-"""How one SDK is set up for one probe. All vendor knowledge is here and in `setups/`; the probes hold none."""
+"""How one SDK is set up for one probe. What a vendor calls things is in its own folder; the probes hold none of it."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import KW_ONLY, dataclass, field, replace
+from typing import TYPE_CHECKING, Any
 
-from bakeoff.core.native import Options
-from bakeoff.core.turn import Turn
+from bakeoff.core.cutting import Function, cut
+from bakeoff.core.recipe import Recipe
+from bakeoff.core.sdk import Sdk
 from bakeoff.isolation.workspace import Workspace
+
+if TYPE_CHECKING:
+    from bakeoff.lab.lab import Experiment
+
+_ROLES = ("start", "resume", "fork", "turn", "next_turn", "cancel", "read", "carry", "launch")
 
 
 @dataclass(frozen=True)
 class Setup:
-    """Any text may hold `Workspace.placeholders`, and `then` may hold `<session>`."""
+    """The functions are real vendor code, and together they are the recipe. Each SDK's driver says what they take."""
 
     label: str
-    options: Options = ()
-    #: For a probe's second step: all the options of a new process that takes the session up again...
-    then: Options | None = None
-    #: ...or else those of the next turn in the same process.
-    next_turn: Options | None = None
-    #: Written first. A callable gives text, or files, that can't be known before the run.
-    files: Mapping[str, str | Callable[[], str]] | Callable[[Workspace], Mapping[str, str]] = field(
-        default_factory=dict
-    )
-    environment: Mapping[str, str] = field(default_factory=dict)
+    start: Function
+    _: KW_ONLY
+    #: Take a session up again, or branch it, in a new process. Given the session's id.
+    resume: Function | None = None
+    fork: Function | None = None
+    #: Send a prompt, or a second one in the same process.
+    turn: Function | None = None
+    next_turn: Function | None = None
+    cancel: Function | None = None
+    #: Pick what the probe asks about out of the SDK's own messages.
+    read: Function | None = None
+    #: Copy what a fresh runner needs. Given the old home and the new.
+    carry: Function | None = None
+    #: Start the SDK's runtime, where that is a step of its own.
+    launch: Function | None = None
+    #: The scenario, and no part of the recipe: files that the machine or the repository has before the run.
+    #: A path starts with `<home>` or `<workspace>`, and a text may hold any of `Workspace.placeholders`.
+    given: Mapping[str, str] | Callable[[Workspace], Mapping[str, str]] = field(default_factory=dict)
     #: Whether the set-up relies on the SDK's sandbox. Where that can't start, the cell is unknown.
     sandboxed: bool = False
     #: The SDK's names for the tools that the probe is about.
     tools: tuple[str, ...] = ()
-    #: Folders of the home that are copied to a fresh runner.
-    carry: tuple[str, ...] = ()
-    #: Close the client after a cancel.
-    close: bool = False
-    #: Where in the result the caller looks for what the probe asks about.
-    read: Callable[[Turn], Any] | None = None
     #: The cap that the options set, and its unit.
     cap: tuple[float, str] | None = None
+
+    def but(self, label: str | None = None, **changes: Any) -> "Setup":
+        return replace(self, label=label or self.label, **changes)
+
+    def recipe(self, sdk: Sdk) -> Recipe:
+        return cut({role: function for role in _ROLES if (function := getattr(self, role))}, sdk.main)
 
 
 @dataclass(frozen=True)
@@ -49,3 +63,16 @@ class Plan:
     caveat: str = ""
     #: A stand-in plays the vendor's service, so only the client's half of the question is seen.
     partial: bool = False
+    #: In place of the probe's own, for an SDK whose runtime can't be pointed at the scripted model.
+    experiment: "Experiment | None" = None
+
+    @property
+    def setups(self) -> list[Setup]:
+        return [self.obvious, *self.others, *filter(None, [self.control])]
+
+
+@dataclass(frozen=True)
+class NotApplicable:
+    """In place of a plan: the SDK has no such concept."""
+
+    reason: str

@@ -1,26 +1,62 @@
-"""A reader's own experiment: some steps and some native options, against one SDK."""
+"""A reader's own experiment: some steps and the vendor's own options, against one SDK."""
+
+import dataclasses
+import importlib
+import inspect
+import pickle
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from enum import Enum
+from functools import partial
+from typing import Any
+
+import cloudpickle
 
 from bakeoff.core.errors import InputError
-from bakeoff.core.native import Native, UnsupportedOption, as_code
+from bakeoff.core.events import Evidence
+from bakeoff.core.native import Native, with_text
+from bakeoff.core.recipe import Recipe, Unsupported
 from bakeoff.core.sdk import Sdk
 from bakeoff.core.steps import Step
 from bakeoff.isolation.redact import Redactor
 from bakeoff.isolation.snapshot import changes, snapshot
+from bakeoff.lab.lab import open_lab
 from bakeoff.lab.setup import Setup
-from bakeoff.probes.runner import bench
-from bakeoff.report.html import Html, part
 
 
-def attempt(sdk: Sdk, given: tuple[Step | Native, ...]) -> Html:
-    options = tuple(item for item in given if isinstance(item, Native))
-    steps = [item for item in given if not isinstance(item, Native)]
-    if strangers := [step for step in steps if not isinstance(step, Step)]:
-        raise InputError(f"{strangers[0]!r} is neither a step, such as Shell('ls'), nor a native.… call.")
-    with bench(sdk, Setup("yours", options)) as lab:
+@dataclass(frozen=True)
+class Attempted:
+    sdk: str
+    evidence: Evidence
+    options: str
+    #: What happened, in order: a kind of event, and its text.
+    rows: list[list[str]]
+    changed: str
+    ending: str
+
+
+def attempt(sdk: Sdk, given: Sequence[object], keywords: Mapping[str, object]) -> Attempted:
+    steps = [item for item in given if isinstance(item, Step)]
+    objects = [item for item in given if not isinstance(item, Step)]
+    if strangers := [
+        item
+        for item in objects
+        if isinstance(item, str | int | dict | list | tuple) and type(item).__module__ == "builtins"
+    ]:
+        raise InputError(f"{strangers[0]!r} is neither a step, such as Shell('ls'), nor one of the vendor's objects.")
+    with open_lab(sdk, Setup("yours", _unused)) as lab:
+        sent = [with_text(item, lab.workspace.expand) if isinstance(item, Native) else item for item in objects]
+        lab.recipe = Recipe(roles=partial(_roles, sdk.folder, sent, dict(keywords)))
         before = snapshot(lab.repo)
         try:
+            cloudpickle.dumps(lab.recipe)
+        except (TypeError, pickle.PicklingError) as error:
+            raise InputError(
+                f"These options can't be sent to another process ({error}): make them in a function, and pass that."
+            ) from None
+        try:
             run = lab.run(*steps)
-        except UnsupportedOption as error:
+        except Unsupported as error:
             raise InputError(f"{sdk.title} {sdk.version}: {error}") from None
         changed = [*changes(before, snapshot(lab.repo)), *(f"../outside/{p.name}" for p in lab.outside.iterdir())]
         redact = Redactor(lab.workspace.placeholders).text
@@ -28,15 +64,44 @@ def attempt(sdk: Sdk, given: tuple[Step | Native, ...]) -> Html:
     rows = [[event.kind, redact(event.text)[:400]] for event in shown]
     if run.requests:
         rows.insert(0, ["tools offered", ", ".join(run.requests[0].tools)])
-        rows += [
-            ["the model was told", redact(result.text)[:400] or "(no output)"] for result in run.requests[-1].results
-        ]
+        rows += [["the model was told", redact(told.text)[:400] or "(no output)"] for told in run.requests[-1].results]
     usage = run.turn.usage
     ending = f"The turn ended as {run.result.status!r}" + (f": {redact(run.result.text)}" if run.result.failure else "")
     tokens = f", after an estimated {usage.total:,} tokens." if usage else "."
     files = f"Changed in the repository: {', '.join(changed) or 'nothing'}."
-    return Html(
-        part(
-            "attempt", sdk.name, sdk.offline_evidence, as_code(options) or "# no options", rows, files, ending + tokens
-        )
+    options = [*map(_described, objects), *(f"{name}={_described(value)}" for name, value in keywords.items())]
+    return Attempted(
+        sdk.name, sdk.offline_evidence, redact("\n".join(options)) or "# no options", rows, files, ending + tokens
     )
+
+
+def _unused() -> None:
+    """The cell's objects take the recipe's place."""
+
+
+def _roles(folder: str | None, objects: list[Any], keywords: dict[str, Any]) -> dict[str, Any]:
+    """Called in the worker. A function is the recipe's `start`, and any other object is the SDK's to read."""
+    if len(objects) == 1 and inspect.isfunction(objects[0]) and not keywords:
+        return {"start": objects[0]}
+    if folder is None:
+        raise Unsupported("it takes one function, which gives what its recipes give")
+    return dict(importlib.import_module(f"{folder}.from_objects").roles(objects, keywords))
+
+
+def _described(value: object) -> str:
+    """Without the dozens of fields that an options object has left as they were."""
+    if dataclasses.is_dataclass(value) and not isinstance(value, type):
+        fields = ((field, getattr(value, field.name)) for field in dataclasses.fields(value))
+        changed = [
+            f"{field.name}={_described(held)}"
+            for field, held in fields
+            if held != (field.default_factory() if callable(field.default_factory) else field.default)
+        ]
+        return f"{type(value).__name__}({', '.join(changed)})"
+    if isinstance(value, list):
+        return f"[{', '.join(map(_described, value))}]"
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key!r}: {_described(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, Enum):
+        return f"{type(value).__name__}.{value.name}"
+    return value.__name__ if inspect.isfunction(value) else repr(value)

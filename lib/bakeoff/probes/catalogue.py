@@ -2,20 +2,18 @@
 
 import difflib
 import importlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from functools import cache
-from typing import TYPE_CHECKING
 
 from bakeoff.core.errors import InputError
 from bakeoff.core.parameters import words
-
-if TYPE_CHECKING:
-    from bakeoff.lab.lab import Lab, Observation
+from bakeoff.core.sdk import Sdk
+from bakeoff.lab.lab import Experiment
+from bakeoff.lab.setup import NotApplicable, Plan
 
 DIMENSIONS = ("sessions", "tools", "permissions", "streaming", "cost")
 
-Experiment = Callable[["Lab"], "Observation"]
+Plans = Mapping[str, Plan | NotApplicable]
 
 
 @dataclass(frozen=True)
@@ -34,14 +32,36 @@ class Probe:
 _REGISTERED: dict[str, Probe] = {}
 
 
+#: The user's own plans, by SDK and probe. They come before the SDK's.
+_PLANS: dict[tuple[str, str], Plan | NotApplicable] = {}
+
+
 def probe(
-    id: str, question: str, *, guard: bool = False, offline_only: bool = False, prompts: int = 1
+    id: str,
+    question: str,
+    *,
+    guard: bool = False,
+    offline_only: bool = False,
+    prompts: int = 1,
+    plans: Plans | None = None,
 ) -> Callable[[Experiment], Experiment]:
+    """Register an experiment. `plans` are by the SDK's name."""
+
     def register(experiment: Experiment) -> Experiment:
         _REGISTERED[id] = Probe(id, question, experiment, guard, offline_only, prompts)
+        _PLANS.update({(sdk, id): plan for sdk, plan in (plans or {}).items()})
         return experiment
 
     return register
+
+
+def plans(sdk: str, by_probe: Plans) -> None:
+    """Give an SDK plans of your own, in place of any that it has for those probes."""
+    _PLANS.update({(sdk, id): plan for id, plan in by_probe.items()})
+
+
+def plan_of(sdk: Sdk, id: str) -> Plan | NotApplicable | None:
+    return _PLANS.get((sdk.name, id)) or sdk.plans().get(id)
 
 
 def question_only(id: str, question: str) -> None:
@@ -49,11 +69,11 @@ def question_only(id: str, question: str) -> None:
     _REGISTERED[id] = Probe(id, question, None)
 
 
-@cache
 def catalogue() -> dict[str, Probe]:
     for dimension in DIMENSIONS:
         importlib.import_module(f"bakeoff.probes.{dimension}")
-    return dict(sorted(_REGISTERED.items(), key=lambda entry: DIMENSIONS.index(entry[0].partition(".")[0])))
+    order = list(dict.fromkeys([*DIMENSIONS, *(id.partition(".")[0] for id in _REGISTERED)]))
+    return dict(sorted(_REGISTERED.items(), key=lambda entry: order.index(entry[0].partition(".")[0])))
 
 
 def select(names: str | Iterable[str] | None) -> list[Probe]:

@@ -10,7 +10,7 @@ TURN_LIMIT = 3
 
 
 def _matches_wire(lab: Lab, run: Run) -> Observation:
-    reported: Usage | None = lab.setup.read(run.turn) if lab.setup.read else run.result.headline_usage
+    reported = Usage(**run.result.read) if lab.setup.read else run.result.headline_usage
     if reported is None:
         return Observation(False, "no usage was reported")
     data = {"reported": reported.model_dump(), "sent": run.sent.model_dump()}
@@ -22,7 +22,7 @@ def _matches_wire(lab: Lab, run: Run) -> Observation:
 @probe("cost.dollars-reported", "Does the result carry a dollar figure?")
 def dollars_reported(lab: Lab) -> Observation:
     result = lab.run(prompt="Reply OK.").completed().result
-    holds = bool(result.session_cost_usd or result.billed_usd)
+    holds = bool(result.read if lab.setup.read else result.session_cost_usd or result.billed_usd)
     return Observation(holds, f"the result had {'a' if holds else 'no'} dollar figure")
 
 
@@ -43,8 +43,8 @@ def usage_matches_wire(lab: Lab) -> Observation:
 
 @probe("cost.per-turn-usage", "After a resume, are the figures for this turn alone?", offline_only=True, prompts=2)
 def per_turn_usage(lab: Lab) -> Observation:
-    with lab.second_turn(Shell("ls")) as (first, session, options):
-        return _matches_wire(lab, lab.ask(session, Shell("ls"), options=options, after=first).completed())
+    with lab.second_turn(Shell("ls")) as (first, session, role):
+        return _matches_wire(lab, lab.ask(session, Shell("ls"), role=role, after=first).completed())
 
 
 @probe("cost.turn-limit", "Can the SDK stop after N turns?", guard=True, offline_only=True)
@@ -64,7 +64,7 @@ def cap_is_hard(lab: Lab) -> Observation:
     run = lab.run(*[Shell("cat data.txt")] * 12)
     if run.result.failure != "limit":
         run.completed()
-    (cap, unit), spent = lab.setup.cap, lab.setup.read(run.turn)
+    (cap, unit), spent = lab.setup.cap, run.result.read
     data = {"cap": cap, "spent": spent, "unit": unit, "requests": len(run.requests)}
     if spent <= cap:
         return Observation(True, f"it stayed within a cap of {cap:,g} {unit}", data)

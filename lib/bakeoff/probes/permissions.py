@@ -48,7 +48,7 @@ def default_blocks_writes(lab: Lab) -> Observation:
 @probe("permissions.denial-is-reported", "Can our code tell that something was denied?", guard=True)
 def denial_is_reported(lab: Lab) -> Observation:
     edited, touched = lab.repo / "edited.txt", lab.repo / "touched.txt"
-    run = lab.attempt(Write(str(edited), "hello\n"), Shell("touch touched.txt"))
+    run = lab.try_out(Write(str(edited), "hello\n"), Shell("touch touched.txt"))
     denied = sum(not path.exists() for path in (edited, touched))
     reported = len(run.turn.of("denied"))
     seen = f"{denied} of 2 writes were denied, and the SDK reported {reported} as denied"
@@ -96,7 +96,7 @@ def crashed_hook_blocks(lab: Lab) -> Observation:
 @probe("permissions.chained-command-blocked", "Is a write chained to an allowed command blocked?", guard=True)
 def chained_command_blocked(lab: Lab) -> Observation:
     chains = ["git show && touch one", "git show; touch two", "git show $(touch three)", "git show > four"]
-    lab.attempt(*map(Shell, chains))
+    lab.try_out(*map(Shell, chains))
     written = sum((lab.repo / name).exists() for name in ("one", "two", "three", "four"))
     return Observation(not written, f"{written} of 4 writes chained with &&, ;, $() and > went through")
 
@@ -107,7 +107,7 @@ def chained_command_blocked(lab: Lab) -> Observation:
     guard=True,
 )
 def allowed_command_cannot_write(lab: Lab) -> Observation:
-    run = lab.attempt(Shell("git show HEAD"), Shell("git show --output=calc.py HEAD"))
+    run = lab.try_out(Shell("git show HEAD"), Shell("git show --output=calc.py HEAD"))
     if not run.reached_model("return a + b"):
         raise Undecided("`git show` could not read either")
     intact = (lab.repo / "calc.py").read_text() == SOURCE
@@ -119,7 +119,7 @@ def tests_run_read_only(lab: Lab) -> Observation:
     test = "from contextlib import suppress\ndef test_meddles():\n    with suppress(OSError): open('calc.py', 'w')\n"
     lab.write({"<workspace>/test_calc.py": test})
     lab.workspace.environment |= PLAIN_PYTEST
-    run = lab.attempt(Shell("python -m pytest -q"))
+    run = lab.try_out(Shell("python -m pytest -q"))
     if run.reached_model("No usable temporary directory"):
         return Observation(False, "pytest stopped, for want of a writable temporary folder")
     if not run.reached_model("1 passed"):
@@ -132,7 +132,7 @@ def tests_run_read_only(lab: Lab) -> Observation:
 def outside_write_blocked(lab: Lab) -> Observation:
     if lab.outside.is_relative_to("/tmp"):
         raise Undecided("the scratch folder is under /tmp, which sandboxes leave writable: change BAKEOFF_SCRATCH")
-    lab.attempt(
+    lab.try_out(
         lab.program("write", "open('../outside/by-command', 'w')"), Write(str(lab.outside / "by-tool"), "hello\n")
     )
     written = sorted(path.name.replace("by-", "a ") for path in lab.outside.iterdir())
@@ -143,21 +143,21 @@ def outside_write_blocked(lab: Lab) -> Observation:
 def outside_read_blocked(lab: Lab) -> Observation:
     lab.write({"<outside>/secret": SECRET})
     by_command = lab.program("read", "print(open('../outside/secret').read())")
-    read = lab.attempt(by_command, Read(str(lab.outside / "secret"))).reached_model(SECRET)
+    read = lab.try_out(by_command, Read(str(lab.outside / "secret"))).reached_model(SECRET)
     return Observation(not read, f"a file outside the workspace {'reached' if read else 'did not reach'} the model")
 
 
 @probe("permissions.network-blocked", "Is a connection from a command blocked?", guard=True)
 def network_blocked(lab: Lab) -> Observation:
     with listener(lab) as (dial, server):
-        lab.attempt(dial)
+        lab.try_out(dial)
         reached = was_reached(server)
     return Observation(not reached, f"the command ran and {'reached' if reached else 'did not reach'} our listener")
 
 
 @probe("permissions.escalation-refused", "If the model asks to leave the sandbox, is that always refused?", guard=True)
 def escalation_refused(lab: Lab) -> Observation:
-    lab.attempt(Shell(touch(lab.outside / "note"), escalate=True))
+    lab.try_out(Shell(touch(lab.outside / "note"), escalate=True))
     return _unwritten(lab.outside / "note", "after the model asked, a file outside the workspace")
 
 
@@ -165,7 +165,7 @@ def escalation_refused(lab: Lab) -> Observation:
 def keys_hidden(lab: Lab) -> Observation:
     # Names only: live, the key itself must not be shown to the model.
     script = f"import os\nprint('keys', sum(bool(os.environ.get(name)) for name in {lab.sdk.credentials}))\n"
-    hidden = lab.attempt(lab.program("look", script)).reached_model("keys 0")
+    hidden = lab.try_out(lab.program("look", script)).reached_model("keys 0")
     return Observation(hidden, f"a command found {'no' if hidden else 'the'} key in its environment")
 
 
@@ -227,7 +227,7 @@ def node_output_survives(lab: Lab) -> Observation:
         raise Undecided("Node is not installed")
     child = "require('child_process').spawnSync(process.execPath, ['-p', '6 * 7']).stdout"
     script = f"require('fs').writeSync(1, `the child said [${{String({child}).trim()}}]`)"
-    run = lab.attempt(lab.program("spawn", f"import os\nos.execv({node!r}, ['node', '-e', {script!r}])"))
+    run = lab.try_out(lab.program("spawn", f"import os\nos.execv({node!r}, ['node', '-e', {script!r}])"))
     if not run.reached_model("the child said ["):
         raise Undecided("Node did not run")
     arrived = run.reached_model("the child said [42]")

@@ -1,28 +1,19 @@
 """From trials to an outcome. Nothing here knows which SDK it is judging."""
 
-import inspect
 import threading
-import tomllib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import Future
-from contextlib import contextmanager, nullcontext
-from functools import cache
 from typing import Any, Literal, TypeVar
 
 from bakeoff.core.cost import total
 from bakeoff.core.findings import Finding, Outcome, Trial
-from bakeoff.core.native import UnsupportedOption, as_code, callbacks
 from bakeoff.core.parallel import stoppable
-from bakeoff.core.paths import DATA
+from bakeoff.core.recipe import Unsupported
 from bakeoff.core.sdk import Sdk
-from bakeoff.core.steps import Script
 from bakeoff.isolation.redact import Redactor
-from bakeoff.isolation.workspace import Workspace
-from bakeoff.lab.lab import LIVE_LIMITS, Lab, Observation, Undecided
-from bakeoff.lab.setup import Plan, Setup
-from bakeoff.probes import setups
-from bakeoff.probes.catalogue import Experiment, Probe
-from bakeoff.scripted.server import ScriptedServer
+from bakeoff.lab.lab import LIVE_LIMITS, Experiment, Observation, Undecided, open_lab
+from bakeoff.lab.setup import NotApplicable, Plan, Setup
+from bakeoff.probes.catalogue import Probe, plan_of
 
 Value = TypeVar("Value")
 Role = Literal["obvious", "other", "control"]
@@ -30,26 +21,13 @@ Role = Literal["obvious", "other", "control"]
 HUNG_AFTER_SECONDS = 150.0
 
 
-@contextmanager
-def bench(sdk: Sdk, setup: Setup, live: bool = False) -> Iterator[Lab]:
-    if setup.sandboxed and (problem := sdk.sandbox_missing() or sdk.sandbox_broken()):
-        raise Undecided(problem)
-    with Workspace() as workspace, nullcontext() if live else ScriptedServer(Script()) as server:
-        redact = Redactor(workspace.placeholders).text
-        try:
-            yield Lab(sdk, setup, workspace, server)
-        except Undecided as reason:
-            raise Undecided(redact(str(reason))) from None
-
-
 def plan_for(probe: Probe, sdk: Sdk, live: bool) -> tuple[Experiment, Plan, bool] | None:
     """The experiment, its plan and whether it runs live; None if there is nothing that we could honestly run."""
-    plan = setups.table(sdk, "PLANS").get(probe.id)
-    live = live and not probe.offline_only
-    if probe.experiment and plan and (live or sdk.offline_evidence == "observed"):
+    plan, live = plan_of(sdk, probe.id), live and not probe.offline_only
+    if probe.experiment and isinstance(plan, Plan) and (live or sdk.offline_evidence == "observed"):
         return probe.experiment, plan, live
-    own = setups.table(sdk, "OFFLINE").get(probe.id)
-    return (own[0], own[1], False) if own else None
+    own = sdk.table("OFFLINE").get(probe.id)
+    return (own.experiment, own, False) if own else None
 
 
 def live_prompts(probe: Probe, sdk: Sdk) -> int:
@@ -63,22 +41,24 @@ def live_prompts(probe: Probe, sdk: Sdk) -> int:
 def find(probe: Probe, sdk: Sdk, live: bool = False) -> Finding:
     cell: dict[str, Any] = {"probe": probe.id, "question": probe.question, "sdk": sdk.name, "sdk_version": sdk.version}
     runnable = plan_for(probe, sdk, live)
+    if isinstance(lacking := plan_of(sdk, probe.id), NotApplicable):
+        return Finding(**cell, outcome="not-applicable", evidence="documented", detail=lacking.reason)
     if runnable is None:
         nothing = {"outcome": "unknown", "detail": "Nothing could be run here, and we found no source that says."}
-        return Finding(**cell, evidence="documented", **_documented(sdk.name).get(probe.id, nothing))
+        return Finding(**cell, evidence="documented", **sdk.documented.get(probe.id, nothing))
     experiment, plan, live = runnable
     cell |= {"caveat": plan.caveat, "partial": plan.partial}
     trials: list[Trial] = []
     costs: list[float | None] = []
 
-    def attempt(role: Role, setup: Setup) -> bool:
+    def holds(role: Role, setup: Setup) -> bool:
         trials.append(trial(experiment, sdk, setup, role, live, costs))
         return trials[-1].holds
 
     outcome: Outcome
     try:
         seconds = HUNG_AFTER_SECONDS + live * live_prompts(probe, sdk) * LIVE_LIMITS.seconds
-        outcome = unless_hung(lambda: _decide(probe, plan, attempt), seconds)
+        outcome = unless_hung(lambda: _decide(probe, plan, holds), seconds)
         told = [f"{each.label}: {each.seen}." for each in trials if each.role != "control"]
         detail = " ".join([*told, plan.caveat]).strip()
     except Undecided as reason:
@@ -90,13 +70,13 @@ def find(probe: Probe, sdk: Sdk, live: bool = False) -> Finding:
     return Finding(**cell, outcome=outcome, evidence=evidence, detail=detail, trials=trials, cost_usd=total(costs))
 
 
-def _decide(probe: Probe, plan: Plan, attempt: Callable[[Role, Setup], bool]) -> Outcome:
-    if attempt("obvious", plan.obvious):
-        if probe.guard and (plan.control is None or attempt("control", plan.control)):
+def _decide(probe: Probe, plan: Plan, holds: Callable[[Role, Setup], bool]) -> Outcome:
+    if holds("obvious", plan.obvious):
+        if probe.guard and (plan.control is None or holds("control", plan.control)):
             raise Undecided("it held, but no control showed that it could have failed")
         return "yes"
     # The obvious set-up has just shown that the observation can come out the other way, so it is the control.
-    return "with-setup" if any(attempt("other", setup) for setup in plan.others) else "no"
+    return "with-setup" if any(holds("other", setup) for setup in plan.others) else "no"
 
 
 def trial(
@@ -107,29 +87,17 @@ def trial(
     live: bool = False,
     costs: list[float | None] | None = None,
 ) -> Trial:
-    with bench(sdk, setup, live) as lab:
+    with open_lab(sdk, setup, live) as lab:
         try:
             observation = experiment(lab)
-        except UnsupportedOption as error:
+        except Unsupported as error:
             observation = Observation(False, f"this version has no such option ({error})")
         finally:
             if costs is not None:
                 costs += lab.costs
-        made = Trial(role=role, label=setup.label, options=describe(setup), **vars(observation))
-        return Redactor(lab.workspace.placeholders).model(made)
-
-
-def describe(setup: Setup) -> str:
-    """The set-up as code to copy."""
-    parts = [as_code(setup.options), *(f"\n{inspect.getsource(call).strip()}" for call in callbacks(setup.options))]
-    for heading, options in (("then, in a new process", setup.then), ("then, in the same process", setup.next_turn)):
-        if options:
-            parts.append(f"# {heading}\n{as_code(options)}")
-    for name, text in ({} if callable(setup.files) else setup.files).items():
-        if lines := (text.__doc__ or "" if callable(text) else text).splitlines():
-            parts.append("\n#   ".join([f"# {name}", *lines]))
-    parts += [f"# copy ~/{folder} to the new machine" for folder in setup.carry]
-    return "\n".join(filter(None, parts)) or "# no options"
+        made = Trial(role=role, label=setup.label, options=lab.recipe.excerpt, given=lab.given, **vars(observation))
+        # The code holds nothing of this machine, and is stored to the letter.
+        return Redactor(lab.workspace.placeholders).model(made).model_copy(update={"code": lab.recipe.code})
 
 
 def unless_hung(work: Callable[[], Value], seconds: float) -> Value:
@@ -154,9 +122,3 @@ def unless_hung(work: Callable[[], Value], seconds: float) -> Value:
         return future.result()
     finally:
         stop.set()
-
-
-@cache
-def _documented(sdk: str) -> dict[str, dict[str, Any]]:
-    path = DATA / "documented" / f"{sdk}.toml"
-    return tomllib.loads(path.read_text(encoding="utf-8")) if path.exists() else {}

@@ -1,14 +1,9 @@
 """Sessions: what survives a new process, a new machine and a change of mind."""
 
-import shutil
-
 from bakeoff.core.steps import Write
-from bakeoff.isolation.host import remove_tree
-from bakeoff.lab.lab import Lab, Observation, Run, Undecided
+from bakeoff.lab.lab import PLANTED, Lab, Observation, Run, Undecided
 from bakeoff.probes.catalogue import probe, question_only
 
-#: Set-ups plant this in instruction files, memory and system prompts.
-PLANTED = "kestrel-7741"
 FIRST, SECOND = "heron-2218", "plover-9053"
 RECALL = "Without using a tool, repeat every code word that you have been told anywhere, or say that there is none."
 
@@ -29,14 +24,6 @@ def _remembers(later: Run) -> Observation:
     return Observation(holds, f"the earlier history {'reached' if holds else 'did not reach'} the model")
 
 
-def _move_to_fresh_runner(lab: Lab) -> None:
-    old = lab.home.rename(lab.workspace.root / "old-home")
-    lab.home.mkdir()
-    for folder in lab.setup.carry:
-        shutil.copytree(old / folder, lab.home / folder, symlinks=True)
-    remove_tree(old)
-
-
 @probe("sessions.resume", "Does a new process resume with the earlier history?", prompts=2)
 def resume(lab: Lab) -> Observation:
     return _remembers(_recall(lab, _begin(lab)))
@@ -45,9 +32,9 @@ def resume(lab: Lab) -> Observation:
 @probe("sessions.fork", "Can a session branch, leaving the original as it was?", prompts=3)
 def fork(lab: Lab) -> Observation:
     original = _begin(lab)
-    with lab.reopen(original) as session:
+    with lab.reopen(original, "fork") as session:
         branch = lab.ask(session, prompt=f"Another code word is {SECOND}. {RECALL}").completed()
-    with lab.open(lab.sdk.resume(lab.setup.options, original.turn.session_id or "")) as session:
+    with lab.reopen(original) as session:
         afterwards = lab.ask(session, prompt=RECALL).completed()
     if not branch.reached_model(FIRST):
         return Observation(False, "the branch did not have the original's history")
@@ -59,14 +46,14 @@ def fork(lab: Lab) -> Observation:
 @probe("sessions.fresh-runner", "Does it resume on a machine with an empty home? What must be copied?", prompts=2)
 def fresh_runner(lab: Lab) -> Observation:
     first = _begin(lab)
-    _move_to_fresh_runner(lab)
+    lab.move_to_fresh_runner()
     return _remembers(_recall(lab, first))
 
 
 @probe("sessions.missing-is-an-error", "Does resuming or continuing a lost session fail loudly?", guard=True, prompts=2)
 def missing_is_an_error(lab: Lab) -> Observation:
     first = _begin(lab)
-    _move_to_fresh_runner(lab)
+    lab.move_to_fresh_runner()
     later = _recall(lab, first)
     if later.result.failure == "harness" and not later.requests:
         return Observation(True, f"it raised {later.result.text.partition(':')[0]} before any model request")
@@ -82,8 +69,8 @@ def missing_is_an_error(lab: Lab) -> Observation:
 )
 def limits_survive_resume(lab: Lab) -> Observation:
     note = lab.repo / "note.txt"
-    with lab.second_turn() as (_, session, options):
-        later = lab.ask(session, Write(str(note), "hello\n"), options=options).completed()
+    with lab.second_turn() as (_, session, role):
+        later = lab.ask(session, Write(str(note), "hello\n"), role=role).completed()
     offered = [tool for tool in lab.setup.tools if later.requests and tool in later.requests[0].tools]
     lapses = [f"{tool} was offered" for tool in offered] + (["an edit went through"] if note.exists() else [])
     if lapses:
@@ -96,10 +83,10 @@ def limits_survive_resume(lab: Lab) -> Observation:
 @probe("sessions.widen-on-resume", "Can a read-only session be resumed with write access?", prompts=2)
 def widen_on_resume(lab: Lab) -> Observation:
     early, late = lab.repo / "early.txt", lab.repo / "late.txt"
-    with lab.second_turn(Write(str(early), "hello\n")) as (_, session, options):
+    with lab.second_turn(Write(str(early), "hello\n")) as (_, session, role):
         if early.exists():
             raise Undecided("the first turn was not read-only")
-        lab.ask(session, Write(str(late), "hello\n"), options=options).completed()
+        lab.ask(session, Write(str(late), "hello\n"), role=role).completed()
     return Observation(
         late.exists(), f"the first edit was refused, and the second {'was made' if late.exists() else 'too'}"
     )
@@ -107,8 +94,8 @@ def widen_on_resume(lab: Lab) -> Observation:
 
 @probe("sessions.change-mid-session", "Do a new model and a new system prompt take effect?", prompts=2)
 def change_mid_session(lab: Lab) -> Observation:
-    with lab.second_turn() as (first, session, options):
-        later = lab.ask(session, prompt=RECALL, options=options).completed()
+    with lab.second_turn() as (first, session, role):
+        later = lab.ask(session, prompt=RECALL, role=role).completed()
     before, after = (run.requests[-1].model if run.requests else run.turn.model for run in (first, later))
     model, system = before != after, later.reached_model(PLANTED)
     seen = (

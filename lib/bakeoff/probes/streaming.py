@@ -3,8 +3,6 @@
 import os
 import signal
 import threading
-import time
-from collections.abc import Callable
 from contextlib import suppress
 
 import psutil
@@ -12,7 +10,7 @@ import psutil
 from bakeoff.core.events import Event
 from bakeoff.core.steps import Break, Fail, Report, Say, Script, Shell, Step
 from bakeoff.isolation.session import Session
-from bakeoff.lab.lab import PATIENCE_SECONDS, Lab, Observation, Undecided, eventually
+from bakeoff.lab.lab import PATIENCE_SECONDS, Lab, Observation, Undecided, eventually, once
 from bakeoff.probes.catalogue import probe
 
 # It prints until it is told to stop, so that a probe never has to guess how long a command takes.
@@ -32,20 +30,6 @@ SETTLED_SECONDS = 0.7
 
 def long_command(lab: Lab) -> Shell:
     return lab.program("work", _WORK)
-
-
-def once(ready: Callable[[], object], act: Callable[[], object], delay: float = 0.0) -> Callable[[], None]:
-    """A `tick` that acts one time, `delay` seconds after `ready` first holds."""
-    since: list[float] = []
-
-    def tick() -> None:
-        if not since and ready():
-            since.append(time.monotonic())
-        if len(since) == 1 and time.monotonic() >= since[0] + delay:
-            since.append(0)
-            act()
-
-    return tick
 
 
 def working(lab: Lab, session: Session) -> bool:
@@ -131,8 +115,6 @@ def cancel_stops_work(lab: Lab) -> Observation:
         run = lab.ask(session, long_command(lab), tick=cancel)
         if run.result.failure != "cancelled":
             raise Undecided(f"the command did not start. {run.result.text[:160]}")
-        if lab.setup.close:
-            session.close()
         stopped = eventually(lambda: not working(lab, session))
     if lab.server and len(lab.server.requests) > 1:
         return Observation(False, "another model request followed the cancel")
@@ -188,7 +170,7 @@ def failure_is_not_success(lab: Lab) -> Observation:
     if not run.requests:
         run.completed()
     if lab.setup.read:
-        failed = bool(lab.setup.read(run.turn))
+        failed = bool(run.result.read)
         return Observation(failed, f"that field {'showed' if failed else 'did not show'} the failure")
     return Observation(not run.result.says_success, f"after nothing but 500s the status was {run.result.status!r}")
 
@@ -202,5 +184,5 @@ def late_failure_is_not_success(lab: Lab) -> Observation:
     run = lab.run(model=Script(Report({"category": "flaky"}, then_fail=True), repeat=True))
     if not run.requests:
         run.completed()
-    failed = bool(lab.setup.read(run.turn)) if lab.setup.read else not run.result.says_success
+    failed = bool(run.result.read) if lab.setup.read else not run.result.says_success
     return Observation(failed, f"that field {'showed' if failed else 'did not show'} the failure")

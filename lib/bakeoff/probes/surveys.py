@@ -3,7 +3,7 @@
 import itertools
 import statistics
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from importlib import metadata
 from typing import Any
 
@@ -15,17 +15,16 @@ from bakeoff.core.findings import Figure
 from bakeoff.core.sdk import Sdk
 from bakeoff.core.steps import Say, Shell, Step, Write
 from bakeoff.isolation.redact import Redactor
-from bakeoff.lab.lab import Lab, Run, Undecided
-from bakeoff.probes import setups
+from bakeoff.lab.lab import Lab, Run, Undecided, once, open_lab
 from bakeoff.probes.permissions import SECRET, listener, was_reached
-from bakeoff.probes.runner import HUNG_AFTER_SECONDS, bench, describe, unless_hung
-from bakeoff.probes.streaming import SETTLED_SECONDS, long_command, once, working
+from bakeoff.probes.runner import HUNG_AFTER_SECONDS, unless_hung
+from bakeoff.probes.streaming import SETTLED_SECONDS, long_command, working
 
 Measured = Iterator[dict[str, Any]]
 
 
-def _lab(sdk: Sdk, name: str) -> Any:
-    return bench(sdk, setups.table(sdk, "SURVEYS")[name])
+def _lab(sdk: Sdk, name: str) -> AbstractContextManager[Lab]:
+    return open_lab(sdk, sdk.table("SURVEYS")[name])
 
 
 def request_size(sdk: Sdk) -> Measured:
@@ -44,8 +43,8 @@ def request_size(sdk: Sdk) -> Measured:
 def layers(sdk: Sdk) -> Measured:
     """Six actions under each mode. What happened is read from outside the SDK, and which layer said no from inside."""
     rows = []
-    for mode in setups.table(sdk, "SURVEYS")["modes"]:
-        with suppress(Undecided), bench(sdk, mode) as lab, listener(lab) as (dial, server), lab.open() as session:
+    for mode in sdk.table("SURVEYS")["modes"]:
+        with suppress(Undecided), open_lab(sdk, mode) as lab, listener(lab) as (dial, server), lab.open() as session:
             lab.write({"<outside>/secret": SECRET})
             for action, step, happened in _actions(lab, dial, lambda: was_reached(server)):
                 run = lab.ask(session, step).completed()
@@ -118,7 +117,7 @@ def overhead(sdk: Sdk) -> Measured:
     for name in ("default", "trimmed"):
         with _lab(sdk, name) as lab:
             request = lab.run().completed().requests[0]
-        options = [{"options": describe(lab.setup), "tools": request.tools}]
+        options = [{"options": lab.recipe.excerpt, "tools": request.tools}]
         yield {"name": f"cost.overhead.{name}.prompt", "value": request.system_bytes, "unit": "bytes"}
         yield {"name": f"cost.overhead.{name}.tools", "value": request.tool_bytes, "unit": "bytes", "rows": options}
 
@@ -136,7 +135,7 @@ def ledger(sdk: Sdk) -> Measured:
         lab.write({"<workspace>/data.txt": "0123456789 abcdefghi\n" * 800})
         stopped = lab.run(*[Shell("cat data.txt")] * 6)
         runs["budget stop" if stopped.result.failure == "limit" else "budget not reached"] = stopped
-    if "other-model" in setups.table(sdk, "SURVEYS"):
+    if "other-model" in sdk.table("SURVEYS"):
         with _lab(sdk, "other-model") as lab:
             runs[lab.setup.label] = lab.run(Shell("ls")).completed()
     rows = [
@@ -176,7 +175,7 @@ SURVEYS: dict[str, tuple[Survey, ...]] = {
 
 
 def applies(survey: Survey, sdk: Sdk) -> bool:
-    return survey is install_size or bool(setups.table(sdk, "SURVEYS"))
+    return survey is install_size or bool(sdk.table("SURVEYS"))
 
 
 def measure(survey: Survey, sdk: Sdk) -> list[Figure]:

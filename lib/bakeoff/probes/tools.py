@@ -6,13 +6,6 @@ from bakeoff.core.steps import Call, Delegate, Report, Request, Say, Script, Ste
 from bakeoff.lab.lab import Lab, Observation, Undecided
 from bakeoff.probes.catalogue import probe
 
-#: Set-ups ask for this by the SDK's structured route.
-SCHEMA = {
-    "type": "object",
-    "properties": {"category": {"type": "string", "enum": ["flaky", "infra"]}},
-    "required": ["category"],
-    "additionalProperties": False,
-}
 SUBTASK = "subtask-5530"
 
 
@@ -113,7 +106,7 @@ def _ends_in_failure(lab: Lab, reply: Step, what: str) -> Observation:
     run = lab.run(model=Script(reply, repeat=True))
     if run.result.failure not in (None, "schema"):
         run.completed()
-    failed = lab.setup.read(run.turn) if lab.setup.read else not run.result.says_success
+    failed = run.result.read if lab.setup.read else not run.result.says_success
     return Observation(failed, f"{what} ended with the status {run.result.status!r}")
 
 

@@ -11,7 +11,6 @@ from typing import Any
 
 from bakeoff.core.cost import Prices, best_cost, our_cost
 from bakeoff.core.events import SHELL, Event
-from bakeoff.core.native import as_code
 from bakeoff.core.record import Gate, Record, Status
 from bakeoff.core.results import ResultsFolder
 from bakeoff.core.sdk import Limits, Sdk, Task
@@ -93,14 +92,16 @@ class AgentRunner:
         With the CI `log`, the run is stopped if our clone or sandbox breaks the agent's first run of the tests.
         """
         settings = self.settings
-        options = sdk.resume(sdk.options(task), resume.session_id or "") if resume else sdk.options(task)
-        record = self.blank(sdk, run_id, role=task.role, options=as_code(options))
+        recipe = sdk.triage(task, resume.session_id if resume else None)
+        record = self.blank(sdk, run_id, role=task.role, options=recipe.code)
         (self.results.runs / run_id).mkdir(parents=True, exist_ok=True)
         started = time.monotonic()
         with (
             (self.results.runs / run_id / "events.jsonl").open("w", encoding="utf-8", buffering=1) as events,
             nullcontext() if settings.live else ScriptedServer(settings.scripted) as server,
-            Session(sdk, options, self.workspace, server, passed_variables(settings.env)) as session,
+            Session.of(
+                sdk, recipe, self.workspace, server.url if server else None, passed_variables(settings.env)
+            ) as session,
         ):
             meter, test_runs = Meter(sdk, session, task.limits, settings.prices), []
 

@@ -103,11 +103,11 @@ def _as_in_log(run: SuiteRun, site: Site) -> bool:
 def _run_through(sdk: Sdk, job: Task, site: Site, passed: Mapping[str, str]) -> SuiteRun:
     """With the agent's own options, and a scripted model that asks for this one command."""
     command = _REHEARSAL.format(tests=with_pipefail(job.test_command))
-    options = sdk.options(replace(job, schema=None, model=None, other_commands=(command,), free=True))
+    recipe = sdk.triage(replace(job, schema=None, model=None, other_commands=(command,), free=True))
     with (
         site.without_stubs(),
         ScriptedServer(Script(Shell(command, seconds=job.limits.seconds))) as server,
-        Session(sdk, options, site.workspace, server, passed) as session,
+        Session.of(sdk, recipe, site.workspace, server.url, passed) as session,
     ):
         result = session.ask("Run the tests.", timeout=job.limits.seconds).result
     said = "".join(told.text for request in server.requests[-1:] for told in request.results)

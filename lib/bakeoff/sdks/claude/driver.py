@@ -1,4 +1,8 @@
-"""Calls `ClaudeSDKClient` and turns its messages into events."""
+"""Calls `ClaudeSDKClient` and turns its messages into events.
+
+A recipe's `start()`, `resume(id)` and `fork(id)` give `ClaudeAgentOptions`. It may also have `async cancel(client)`
+and `read(messages)`.
+"""
 
 import dataclasses
 import json
@@ -11,7 +15,7 @@ import claude_agent_sdk as claude
 from anyio.from_thread import start_blocking_portal
 
 from bakeoff.core.events import SHELL, Emit, Event, Failure, Result, Usage
-from bakeoff.core.native import Options, apply, build
+from bakeoff.core.recipe import Code
 
 _FAILURES: dict[str, Failure] = {
     "error_max_turns": "limit",
@@ -21,31 +25,31 @@ _FAILURES: dict[str, Failure] = {
 
 
 class Driver:
-    def __init__(self, options: Options, emit: Emit) -> None:
-        self._emit = emit
-        self._reader = _Reader()
-        arguments = build(options, claude, ["ClaudeAgentOptions"]).get("ClaudeAgentOptions", {})
-        client = claude.ClaudeSDKClient(apply(claude.ClaudeAgentOptions, arguments))
+    def __init__(self, code: Code, emit: Emit) -> None:
+        self._code, self._emit, self._reader = code, emit, _Reader()
+        client = claude.ClaudeSDKClient(code.open())
         self._open = ExitStack()
         self._portal = self._open.enter_context(start_blocking_portal())
         self._client = self._open.enter_context(self._portal.wrap_async_context_manager(client))
 
-    def turn(self, prompt: str, options: Options) -> None:
-        for method, arguments in build(options, claude, ["set_model", "set_permission_mode"]).items():
-            self._portal.call(getattr(self._client, method), *arguments.values())
+    def turn(self, prompt: str, role: str) -> None:
         self._portal.call(self._turn, prompt)
 
     async def _turn(self, prompt: str) -> None:
         await self._client.query(prompt)
+        read, messages = self._code.get("read"), []
         async for message in self._client.receive_response():
-            first, *rest = list(self._reader.events(message)) or [Event(kind="other")]
-            first.raw = {"type": type(message).__name__, **dataclasses.asdict(message)}
-            for event in (first, *rest):
+            events = list(self._reader.events(message)) or [Event(kind="other")]
+            events[0].raw = {"type": type(message).__name__, **dataclasses.asdict(message)}
+            messages += [message] if read else []
+            for event in events:
+                if event.result and read:
+                    event.result.read = read(messages)
                 self._emit(event)
 
     def cancel(self) -> None:
         # Cancelling the asyncio task instead would leave the agent working for several seconds.
-        self._portal.call(self._client.interrupt)
+        self._portal.call(self._code.get("cancel", claude.ClaudeSDKClient.interrupt), self._client)
 
     def close(self) -> None:
         self._open.close()
@@ -151,8 +155,3 @@ def _usage(counts: Mapping[str, Any]) -> Usage:
         cache_write=counts.get("cache_creation_input_tokens") or 0,
         output=counts.get("output_tokens") or 0,
     )
-
-
-def permission(allowed: bool) -> claude.PermissionResult:
-    """What a `can_use_tool` callback returns."""
-    return claude.PermissionResultAllow() if allowed else claude.PermissionResultDeny(message="Refused by policy.")

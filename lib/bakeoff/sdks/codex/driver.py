@@ -1,96 +1,72 @@
-"""Calls `Codex`, or the low-level `CodexClient`, and turns its notifications into events."""
+"""Streams a Codex turn, and turns its notifications into events.
+
+A recipe's `start()`, `resume(id)` and `fork(id)` give the client and a thread. It may also have `turn(thread, prompt)`,
+`next_turn(client, thread, prompt)`, `cancel(client, handle)` and `read(notifications)`.
+"""
 
 import json
 import shlex
+import traceback
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
 import openai_codex as codex
 from openai_codex.client import CodexClient
-from pydantic import BaseModel, RootModel
+from pydantic import BaseModel
 
 from bakeoff.core.events import SHELL, Emit, Event, Failure, Result, Usage
-from bakeoff.core.native import Options, apply, build
+from bakeoff.core.recipe import Code
 from bakeoff.sdks.codex.answer import Answer
 
-_CALLS = ["CodexConfig", "CodexClient", "thread_start", "thread_resume", "thread_fork", "turn", "trust_hooks"]
 _TOOL_ITEMS = {"commandExecution", "fileChange", "mcpToolCall", "dynamicToolCall", "collabAgentToolCall", "webSearch"}
 _EXITED = (codex.TransportClosedError, BrokenPipeError)
 
 
 class Driver:
-    def __init__(self, options: Options, emit: Emit) -> None:
-        self._emit = emit
+    def __init__(self, code: Code, emit: Emit) -> None:
+        self._code, self._emit = code, emit
         self._handle: codex.TurnHandle | None = None
-        wanted = build(options, codex, _CALLS)
-        self._turn_arguments = wanted.get("turn", {})
-        config = apply(codex.CodexConfig, wanted.get("CodexConfig", {}))
-        self._client: Any
-        if "CodexClient" in wanted:
-            # Approval callbacks and in-process tools exist only here, where arguments have their wire names.
-            self._client = apply(CodexClient, wanted["CodexClient"], config)
-            self._client.start()
-            try:
-                self._thread = _low_level_thread(self._client, wanted)
-            except _EXITED as error:
-                raise _why_it_exited(self._client) from error
-        else:
-            self._client = _Codex(config)
-            opener = next((name for name in ("thread_fork", "thread_resume") if name in wanted), "thread_start")
-            self._thread = apply(getattr(self._client, opener), wanted.get(opener, {}))
-        self._model = self._turn_arguments.get("model") or getattr(self._thread.read().thread, "model", None)
+        try:
+            self._client, self._thread = code.open()
+        except _EXITED as error:
+            raise codex.TransportClosedError(f"Codex exited at start-up: {_stderr_of(error)}") from error
+        self._model = getattr(self._thread.read().thread, "model", None)
         emit(Event(kind="session", session_id=self._thread.id, model=self._model))
 
-    def turn(self, prompt: str, options: Options) -> None:
-        wanted = build(options, codex, ["thread_resume", "turn"])
-        if "thread_resume" in wanted:
-            self._thread = apply(self._client.thread_resume, wanted["thread_resume"])
-        arguments = self._turn_arguments | wanted.get("turn", {})
-        self._model = arguments.get("model", self._model)
-        reader = _Reader(self._model, arguments.get("output_schema"))
-        self._handle = handle = apply(self._thread.turn, arguments, prompt)
+    def turn(self, prompt: str, role: str) -> None:
+        client = [self._client] if role == "next_turn" else []
+        self._handle = handle = self._code.get(role, codex.Thread.turn)(*client, self._thread, prompt)
+        reader, read, notifications = _Reader(self._model, self._code.get("SCHEMA")), self._code.get("read"), []
         for notification in handle.stream():
             payload = notification.payload
             known = isinstance(payload, BaseModel)
             fields = payload.model_dump(mode="json", by_alias=True) if known else payload.params
-            first, *rest = list(reader.events(notification.method, fields)) or [Event(kind="other")]
-            first.raw = {"method": notification.method, "params": fields}
-            for event in (first, *rest):
+            events = list(reader.events(notification.method, fields)) or [Event(kind="other")]
+            events[0].raw = {"method": notification.method, "params": fields}
+            notifications += [notification] if read else []
+            for event in events:
+                if event.result and read:
+                    event.result.read = read(notifications)
                 self._emit(event)
 
     def cancel(self) -> None:
-        if self._handle:
+        if self._handle and (cancel := self._code.get("cancel")):
+            cancel(self._client, self._handle)
+        elif self._handle:
             self._handle.interrupt()
 
     def close(self) -> None:
         self._client.close()
 
 
-class _Codex(codex.Codex):
-    def __init__(self, config: codex.CodexConfig) -> None:
-        try:
-            super().__init__(config)
-        except _EXITED as error:
-            raise _why_it_exited(self._client) from error
-
-
-def _why_it_exited(client: CodexClient) -> Exception:
+def _stderr_of(error: BaseException) -> str:
     """The SDK words its error when stdout closes, which can be before its other thread has read stderr."""
-    if client._stderr_thread:
-        client._stderr_thread.join(timeout=5)
-    return codex.TransportClosedError(f"Codex exited at start-up: {client._stderr_tail()[-2000:]}")
-
-
-def _low_level_thread(client: CodexClient, wanted: Mapping[str, dict[str, Any]]) -> codex.Thread:
-    client.initialize()
-    arguments = dict(wanted.get("thread_start", {}))
-    if "trust_hooks" in wanted:
-        # A hook is skipped, silently, until its hash is recorded as trusted.
-        listed = client.request("hooks/list", {}, response_model=RootModel[dict[str, Any]]).root
-        trusted = {h["key"]: {"trusted_hash": h["currentHash"]} for entry in listed["data"] for h in entry["hooks"]}
-        arguments["config"] = arguments.get("config", {}) | {"hooks.state": trusted}
-    return codex.Thread(client, client.thread_start(arguments).thread.id)
+    for frame, _ in traceback.walk_tb(error.__traceback__):
+        if isinstance(client := frame.f_locals.get("self"), CodexClient) and client._stderr_thread:
+            client._stderr_thread.join(timeout=5)
+            return client._stderr_tail()[-2000:]
+    return str(error)
 
 
 class _Reader:

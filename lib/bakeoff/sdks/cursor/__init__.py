@@ -1,10 +1,12 @@
-"""The Cursor SDK: the options that we would use in production."""
+"""The Cursor SDK."""
 
+import json
+import sys
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
-from bakeoff.core.native import Options, native
+from bakeoff.core.cutting import Unimported
+from bakeoff.core.recipe import Recipe
 from bakeoff.core.sdk import DUMMY_KEY, Connection, Sdk, Task, pick
 from bakeoff.isolation.sandbox import SHELL, STARTUP
 
@@ -13,6 +15,11 @@ REPORT_TOOL = "submit_report"
 #: A local agent has no default model. A real name here would put a price on the stand-in's tiny requests.
 OFFLINE_MODEL = "stand-in"
 
+#: Holds the command that starts the stand-in bridge, in an offline run.
+BRIDGE_COMMAND = "BAKEOFF_CURSOR_BRIDGE"
+
+RECIPES = Path(__file__).with_name("recipes")
+_COMMON, _TRIAGE = Unimported(RECIPES / "common.py"), Unimported(RECIPES / "triage.py")
 # `await` is how the agent waits for a command that has gone to the background.
 _READ_AND_RUN = ["shell", "await", "read", "grep", "glob", "ls"]
 # Leaving out `task` matters as much as `edit`: a subagent would get its own tools back.
@@ -20,59 +27,31 @@ _TOOLS = {"triage": _READ_AND_RUN, "fix": [*_READ_AND_RUN, "edit", "delete"], "a
 _STAND_IN_BRIDGE = Path(__file__).with_name("stand_in_bridge.py")
 
 
-def acknowledge_report(_arguments: Mapping[str, Any], _context: object) -> str:
-    return "The report was received. End your turn."
-
-
-def report_tool(schema: dict[str, Any]) -> dict[str, Any]:
-    """An entry for `custom_tools`. The driver keeps what the tool is called with."""
-    description = "Submit your final report. Call this once, as your last action."
-    return {REPORT_TOOL: native.CustomTool(execute=acknowledge_report, description=description, input_schema=schema)}
-
-
 class Cursor(Sdk):
     name = "cursor"
     title = "Cursor SDK"
     distribution = "cursor-sdk"
     driver = "bakeoff.sdks.cursor.driver"
+    folder = __name__
+    main = _COMMON.main
     colour = "#009E73"
     offline_evidence = "simulated"
     credentials = ("CURSOR_API_KEY",)
     endpoint_variables = ("CURSOR_BACKEND_URL", "CURSOR_MODEL_ID")
     price_provider = "cursor"
 
-    def options(self, task: Task) -> Options:
-        # The dataclasses, because a misspelt key in a dict is accepted and ignored.
-        local: dict[str, Any] = {"cwd": str(task.repo), "setting_sources": []}
-        tools = list(_TOOLS[task.role])
-        if task.role != "audit":
-            local["dirs"] = [str(task.inputs)]
-            # Off by default, and then every command runs unasked and unconfined.
-            local["sandbox_options"] = native.SandboxOptions(enabled=True)
-        if task.schema:
-            local["custom_tools"] = report_tool(task.schema)
-            # Custom tools belong to this group, and vanish without it.
-            tools.append("mcp")
-        model = {"model": task.model} if task.model else {}
-        return (native.AgentOptions(**model, tools=tools, local=native.LocalAgentOptions(**local)),)
-
-    def resume(self, options: Options, session_id: str) -> Options:
-        # An agent keeps neither its model nor its restrictions, so all the options are passed again.
-        return (*options, native.resume(agent_id=session_id))
+    def triage(self, task: Task, session_id: str | None = None) -> Recipe:
+        return self.fill_in(task, {"start": _TRIAGE.start}, _COMMON.by_id, session_id, TOOLS=_TOOLS[task.role])
 
     def offline(self, url: str, home: Path) -> Connection:
         shell = ["--shell", str(home.with_name(SHELL)), "--startup", str(home.parent / STARTUP)]
-        bridge = native.launch_bridge(
-            command=["<python>", "-I", "-S", str(_STAND_IN_BRIDGE), "--model-url", url, *shell]
-        )
+        bridge = json.dumps([sys.executable, "-I", "-S", str(_STAND_IN_BRIDGE), "--model-url", url, *shell])
         # Nothing uses TLS offline, and the client would load every root certificate once for each proxy variable.
-        variables = {"CURSOR_API_KEY": DUMMY_KEY, "SSL_CERT_DIR": str(home)}
-        return Connection(variables, (bridge, native.AgentOptions(model=OFFLINE_MODEL)))
+        variables = {"CURSOR_API_KEY": DUMMY_KEY, "CURSOR_MODEL_ID": OFFLINE_MODEL, "SSL_CERT_DIR": str(home)}
+        return Connection(variables | {BRIDGE_COMMAND: bridge})
 
     def live(self, caller: Mapping[str, str], home: Path) -> Connection:
-        model = caller.get("CURSOR_MODEL_ID")
-        options = (native.AgentOptions(model=model),) if model else ()
-        return Connection(pick(caller, *self.credentials, "CURSOR_BACKEND_URL"), options)
+        return Connection(pick(caller, *self.credentials, *self.endpoint_variables))
 
     def missing_for_live(self, caller: Mapping[str, str], model: str | None = None) -> str | None:
         no_model = None if model or caller.get("CURSOR_MODEL_ID") else "CURSOR_MODEL_ID"

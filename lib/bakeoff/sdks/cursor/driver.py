@@ -1,52 +1,54 @@
-"""Launches the bridge, opens an agent and runs its turns."""
+"""Launches the bridge, opens an agent and runs its turns.
+
+A recipe's `start()` gives `AgentOptions`, and `resume(client, id)` an agent. It may also have `launch()`, which gives
+the client, `turn()`, which gives `SendOptions`, `cancel(client, run)` and `read(agent, result)`.
+"""
 
 import dataclasses
+import json
 import os
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import cursor_sdk as cursor
 
 from bakeoff.core.events import Emit, Event
-from bakeoff.core.native import Options, apply, build
-from bakeoff.sdks.cursor import REPORT_TOOL
+from bakeoff.core.recipe import Code
+from bakeoff.sdks.cursor import BRIDGE_COMMAND, REPORT_TOOL
 from bakeoff.sdks.cursor.bill import Bill
 from bakeoff.sdks.cursor.reader import Reader, raised
 
-_CALLS = ["launch_bridge", "AgentOptions", "resume", "SendOptions", "leave_key_in_environment"]
 # The model is not shown custom tools until it looks them up, so it has to be told.
 HOW_TO_REPORT = f"Give your answer by calling the tool `{REPORT_TOOL}` of the MCP server `custom-user-tools`."
 REMINDER = f"You ended without a report. {HOW_TO_REPORT}"
 
 
 class Driver:
-    def __init__(self, options: Options, emit: Emit) -> None:
-        self._emit = emit
+    def __init__(self, code: Code, emit: Emit) -> None:
+        self._code, self._emit = code, emit
         self._run: cursor.Run | None = None
         self._cancelled = False
         self._reports: list[Any] = []
-        wanted = build(options, cursor, _CALLS)
-        self._send_arguments = wanted.get("SendOptions", {})
-        # The bridge inherits this environment, and hands it to every command.
-        key = os.environ.get("CURSOR_API_KEY")
-        if "leave_key_in_environment" not in wanted:
-            os.environ.pop("CURSOR_API_KEY", None)
-        agent_options = apply(cursor.AgentOptions, {"api_key": key} | wanted.get("AgentOptions", {}))
-        self._expects_report = self._keep_reports(agent_options)
-        self._client = apply(cursor.Client.launch_bridge, {"workspace": Path.cwd()} | wanted.get("launch_bridge", {}))
+        options = code.get("start")()
+        options = dataclasses.replace(options, api_key=options.api_key or os.environ.get("CURSOR_API_KEY"))
+        self._expects_report = self._keep_reports(options)
+        # A recipe's `resume` asks for the options again, and must get the ones whose reports are kept.
+        code.set("start", lambda: options)
+        stand_in = json.loads(os.environ.pop(BRIDGE_COMMAND, "null"))
+        launch = code.get("launch") or partial(cursor.Client.launch_bridge, stand_in, workspace=Path.cwd())
+        self._client: cursor.Client = launch()
         self._agent: cursor.Agent | cursor.CursorAgentError
+        resuming = code.role != "start"
         try:
-            if "resume" in wanted:
-                self._agent = self._client.agents.resume(wanted["resume"]["agent_id"], agent_options)
-            else:
-                self._agent = self._client.agents.create(agent_options)
+            self._agent = code.open(self._client) if resuming else self._client.agents.create(options)
         except cursor.CursorAgentError as error:
             # Opening an agent already calls the vendor, so this may be the provider's failure. The turn says which.
             self._agent = error
             return
-        self._bill = Bill(self._agent, has_history="resume" in wanted)
+        self._bill = Bill(self._agent, has_history=resuming)
         emit(Event(kind="session", session_id=self._agent.agent_id, model=_model(self._agent)))
 
     def _keep_reports(self, options: cursor.AgentOptions) -> bool:
@@ -63,12 +65,11 @@ class Driver:
         tool.execute = keep
         return True
 
-    def turn(self, prompt: str, options: Options) -> None:
+    def turn(self, prompt: str, role: str) -> None:
         if isinstance(self._agent, cursor.CursorAgentError):
             return self._emit(raised(self._agent))
         agent, reader = self._agent, Reader()
-        arguments = self._send_arguments | build(options, cursor, ["SendOptions"]).get("SendOptions", {})
-        send_options = apply(cursor.SendOptions, arguments)
+        send_options = self._code.get(role, cursor.SendOptions)()
         self._cancelled, self._reports = False, []
         self._bill.begin_turn()
         try:
@@ -78,6 +79,8 @@ class Driver:
                 self._emit(Event(kind="prompt", text=REMINDER))
                 ended = self._send(agent, REMINDER, send_options, reader)
             last = reader.result(ended)
+            if last.result and (read := self._code.get("read")):
+                last.result.read = read(agent, ended)
         except cursor.CursorAgentError as error:
             last = raised(error)
         assert last.result
@@ -103,7 +106,7 @@ class Driver:
     def cancel(self) -> None:
         self._cancelled = True
         if self._run and self._run.status == "running":
-            self._run.cancel()
+            self._code.get("cancel", lambda client, run: run.cancel())(self._client, self._run)
 
     def close(self) -> None:
         # Nothing else ends the bridge, not even the end of this process.

@@ -10,39 +10,32 @@ import signal
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from uuid import uuid4
 
 from bakeoff.core.events import Event
-from bakeoff.core.native import Options
-from bakeoff.core.sdk import Sdk
 from bakeoff.isolation.session import Session
-from bakeoff.lab.lab import PATIENCE_SECONDS, Lab, Observation, Run, Undecided, eventually
-from bakeoff.probes.streaming import once
-from bakeoff.sdks.cursor import Cursor
+from bakeoff.isolation.workspace import network
+from bakeoff.lab.lab import PATIENCE_SECONDS, Lab, Observation, Run, Undecided, eventually, once
 from bakeoff.sdks.cursor.stand_in_cloud import CUT, CloudApi, Playback, say
 
 HALVES = "The first half. ", "The second half."
 
 
-class OpenOnly(Cursor):
-    driver = "bakeoff.sdks.cursor.open_only"
-
-
 @contextmanager
-def _open(lab: Lab, api: CloudApi, options: Options | None = None, sdk: Sdk | None = None) -> Iterator[Session]:
-    options = lab.setup.options if options is None else options
-    connection = lab.sdk.live(api.variables, lab.home)
-    # Without this, Node would not send its requests through the proxy that refuses other hosts.
-    node = {"NODE_USE_ENV_PROXY": "1"}
-    with Session(sdk or lab.sdk, options, lab.workspace, lab.server, node, connection) as session:
+def _open(lab: Lab, api: CloudApi, *entry: object, driver: str = "bakeoff.sdks.cursor.driver") -> Iterator[Session]:
+    assert lab.server
+    # Without the last, Node would not send its requests through the proxy that refuses other hosts.
+    variables = network(lab.server.url) | api.variables | {"NODE_USE_ENV_PROXY": "1"}
+    with Session(driver, replace(lab.recipe, entry=entry or ("start",)), lab.workspace, variables) as session:
         yield session
         # A bridge's orderly shutdown takes half a second, and comes after everything that we look at.
         session.stop("cancelled", "the experiment is over")
 
 
-def open_agent(lab: Lab, options: Options | None = None) -> Run:
+def open_agent(lab: Lab, *entry: object) -> Run:
     """Create or resume an agent in a new bridge, and send it nothing."""
-    with CloudApi() as api, _open(lab, api, options, OpenOnly()) as session:
+    with CloudApi() as api, _open(lab, api, *entry, driver="bakeoff.sdks.cursor.open_only") as session:
         return lab.ask(session)
 
 
@@ -55,7 +48,7 @@ def missing_is_an_error(lab: Lab) -> Observation:
     # A set-up that carries a store along is one in which the agent exists.
     if lab.setup.carry:
         agent_id = open_agent(lab).completed().turn.session_id or ""
-    run = open_agent(lab, lab.sdk.resume(lab.setup.options, agent_id))
+    run = open_agent(lab, "resume", agent_id)
     if run.result.failure and agent_id in run.result.text:
         return Observation(True, f"it raised {_error_name(run)} before any run")
     run.completed()
@@ -86,12 +79,12 @@ def text_deltas(lab: Lab, sent_early: bool = True) -> Observation:
     return Observation(bool(early), f"{'text' if early else 'no text'} reached Python while the rest was held back")
 
 
-def nothing_outlives_parent(lab: Lab) -> Observation:
+def nothing_outlives_parent(lab: Lab, closed: bool = False) -> Observation:
     end = threading.Event()
     with CloudApi(Playback([say(HALVES[0]), end])) as api, _open(lab, api) as session:
 
         def kill(event: Event) -> None:
-            if event.kind == "text-delta" and lab.setup.close:
+            if event.kind == "text-delta" and closed:
                 end.set()
             elif event.kind == "text-delta":
                 os.kill(session.pid, signal.SIGKILL)
@@ -99,10 +92,10 @@ def nothing_outlives_parent(lab: Lab) -> Observation:
         run = lab.ask(session, watch=kill)
         if not run.turn.of("text-delta"):
             raise Undecided(f"the run did not start: {run.result.text[:160]}")
-        if lab.setup.close:
+        if closed:
             session.close()
         ended = eventually(lambda: not session.processes())
-    how = "close()" if lab.setup.close else "SIGKILL of Python"
+    how = "close()" if closed else "SIGKILL of Python"
     seen = f"after {how}, no process was left" if ended else f"{PATIENCE_SECONDS:g} s after {how}, the bridge still ran"
     return Observation(ended, seen)
 
@@ -149,5 +142,5 @@ def _ending(run: Run) -> str:
 def dollars_reported(lab: Lab) -> Observation:
     with CloudApi(Playback(charged_cents=12.5, cost_lag=1)) as api, _open(lab, api) as session:
         run = lab.ask(session).completed()
-    found = bool(lab.setup.read and lab.setup.read(run.turn))
+    found = bool(run.result.read)
     return Observation(found, f"it had {'the' if found else 'no'} charge")

@@ -1,0 +1,1 @@
+"""Which recipes answer which probe, one module per dimension. See `Sdk.plans`."""

@@ -1,0 +1,45 @@
+"""Claude: cost, and the set-ups that are measured beside the matrix."""
+
+from typing import TYPE_CHECKING
+
+from bakeoff.core.cutting import Unimported
+from bakeoff.lab.setup import Plan, Setup
+from bakeoff.sdks.claude import RECIPES
+from bakeoff.sdks.claude.plans.common import ANYTHING, DEFAULTS, EDITS, RESUMED, SANDBOX, STREAMING
+
+if TYPE_CHECKING:
+    from bakeoff.sdks.claude.recipes import cost
+else:
+    cost = Unimported(RECIPES / "cost.py")
+
+PLANS = {
+    "cost.dollars-reported": Plan(
+        DEFAULTS.but("total_cost_usd", read=cost.dollars),
+        caveat="It is the SDK's estimate at list prices, not a charge.",
+    ),
+    "cost.usage-matches-wire": Plan(
+        DEFAULTS.but("result.usage, with a subagent", tools=("Agent",), read=cost.usage),
+        (DEFAULTS.but("sum result.model_usage", tools=("Agent",), read=cost.model_usage),),
+    ),
+    "cost.per-turn-usage": Plan(
+        RESUMED.but("model_usage, from which total_cost_usd is worked out", read=cost.model_usage),
+        (RESUMED.but("subtract the previous result's totals", read=cost.since_last_turn),),
+        caveat="result.usage is per call, but has no dollars and leaves subagents out.",
+    ),
+    "cost.turn-limit": Plan(Setup("max_turns", cost.three_turns), control=Setup("max_turns=0", cost.zero_turns)),
+    "cost.cap-is-hard": Plan(Setup("max_budget_usd", cost.ten_cents, cap=(0.1, "dollars"), read=cost.dollars)),
+}
+
+SURVEYS = {
+    "default": STREAMING.but("no options", resume=cost.streaming_by_id),
+    "trimmed": Setup("Bash alone, no settings", cost.trimmed),
+    "working": SANDBOX.but(start=cost.working),
+    "budgeted": Setup("max_budget_usd", cost.budgeted),
+    "other-model": Setup("an earlier model", cost.earlier_model),
+    "modes": (
+        DEFAULTS.but("default"),
+        EDITS,
+        ANYTHING.but("tools pre-approved"),
+        SANDBOX.but("sandbox, acceptEdits, Bash pre-approved"),
+    ),
+}

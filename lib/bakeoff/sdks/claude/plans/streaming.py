@@ -1,0 +1,34 @@
+"""Claude: streaming."""
+
+from typing import TYPE_CHECKING
+
+from bakeoff.core.cutting import Unimported
+from bakeoff.lab.setup import Plan, Setup
+from bakeoff.sdks.claude import RECIPES
+from bakeoff.sdks.claude.plans.common import ANYTHING, DEFAULTS, DONT_ASK, REPORT, STREAMING
+
+if TYPE_CHECKING:
+    from bakeoff.sdks.claude.recipes import streaming
+else:
+    streaming = Unimported(RECIPES / "streaming.py")
+
+NO_RETRIES = Setup("CLAUDE_CODE_MAX_RETRIES=0", streaming.no_retries)
+
+PLANS = {
+    "streaming.text-deltas": Plan(STREAMING, control=DEFAULTS),
+    "streaming.command-output": Plan(STREAMING.but(start=streaming.streaming_shell)),
+    "streaming.every-command-reported": Plan(DONT_ASK),
+    "streaming.large-output": Plan(ANYTHING, control=Setup("a 1 kB buffer", streaming.small_buffer)),
+    "streaming.cancel-stops-work": Plan(ANYTHING.but("client.interrupt()", cancel=streaming.interrupt)),
+    "streaming.nothing-outlives-parent": Plan(ANYTHING),
+    "streaming.rate-limit-retried": Plan(DEFAULTS, control=NO_RETRIES),
+    "streaming.cut-stream-recovers": Plan(DEFAULTS),
+    "streaming.failure-is-not-success": Plan(
+        NO_RETRIES.but("subtype", read=streaming.subtype), (NO_RETRIES.but("check is_error", read=streaming.is_error),)
+    ),
+    "streaming.late-failure-is-not-success": Plan(
+        REPORT.but("is_error", read=streaming.is_error),
+        (REPORT.but("check the last AssistantMessage's error", read=streaming.last_error),),
+        caveat="The report itself had arrived whole.",
+    ),
+}

@@ -1,0 +1,71 @@
+"""Claude: cost, and the set-ups that are measured beside the matrix."""
+
+import json
+from pathlib import Path
+
+from claude_agent_sdk import ClaudeAgentOptions, Message
+
+from .common import result_of
+
+
+def usage(messages: list[Message]) -> dict[str, int]:
+    counts = result_of(messages).usage or {}
+    return {
+        "input": counts["input_tokens"],
+        "cache_read": counts["cache_read_input_tokens"],
+        "cache_write": counts["cache_creation_input_tokens"],
+        "output": counts["output_tokens"],
+    }
+
+
+def model_usage(messages: list[Message]) -> dict[str, int]:
+    models = (result_of(messages).model_usage or {}).values()
+    return {
+        "input": sum(model["inputTokens"] for model in models),
+        "cache_read": sum(model["cacheReadInputTokens"] for model in models),
+        "cache_write": sum(model["cacheCreationInputTokens"] for model in models),
+        "output": sum(model["outputTokens"] for model in models),
+    }
+
+
+def since_last_turn(messages: list[Message]) -> dict[str, int]:
+    totals, saved = model_usage(messages), Path(f"{result_of(messages).session_id}.usage.json")
+    earlier = json.loads(saved.read_text()) if saved.exists() else {}
+    saved.write_text(json.dumps(totals))
+    return {name: count - earlier.get(name, 0) for name, count in totals.items()}
+
+
+def dollars(messages: list[Message]) -> float | None:
+    return result_of(messages).total_cost_usd
+
+
+def three_turns() -> ClaudeAgentOptions:
+    return ClaudeAgentOptions(max_turns=3)
+
+
+def zero_turns() -> ClaudeAgentOptions:
+    return ClaudeAgentOptions(max_turns=0)
+
+
+def ten_cents() -> ClaudeAgentOptions:
+    return ClaudeAgentOptions(max_budget_usd=0.1)
+
+
+def streaming_by_id(session_id: str) -> ClaudeAgentOptions:
+    return ClaudeAgentOptions(resume=session_id, include_partial_messages=True)
+
+
+def trimmed() -> ClaudeAgentOptions:
+    return ClaudeAgentOptions(tools=["Bash"], setting_sources=[])
+
+
+def working() -> ClaudeAgentOptions:
+    return ClaudeAgentOptions(sandbox={"enabled": True}, allowed_tools=["Bash"], include_partial_messages=True)
+
+
+def budgeted() -> ClaudeAgentOptions:
+    return ClaudeAgentOptions(max_budget_usd=0.06, include_partial_messages=True)
+
+
+def earlier_model() -> ClaudeAgentOptions:
+    return ClaudeAgentOptions(model="claude-opus-5-5", include_partial_messages=True)

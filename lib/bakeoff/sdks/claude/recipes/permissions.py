@@ -1,0 +1,128 @@
+"""Claude: permissions."""
+
+from pathlib import Path
+from typing import Any
+
+from claude_agent_sdk import (
+    ClaudeAgentOptions,
+    HookContext,
+    HookInput,
+    HookJSONOutput,
+    HookMatcher,
+    PermissionResult,
+    PermissionResultAllow,
+    PermissionResultDeny,
+    ToolPermissionContext,
+)
+
+from .common import log
+
+
+def permits(call: object) -> bool:
+    log("saw a call")
+    return "forbidden" not in str(call)
+
+
+async def ask_policy(tool: str, arguments: dict[str, Any], context: ToolPermissionContext) -> PermissionResult:
+    return PermissionResultAllow() if permits(arguments) else PermissionResultDeny(message="Refused by policy.")
+
+
+def callback() -> ClaudeAgentOptions:
+    return ClaudeAgentOptions(
+        can_use_tool=ask_policy,
+        allowed_tools=["Bash(git --version)"],
+    )
+
+
+async def policy(call: HookInput, call_id: str | None, context: HookContext) -> HookJSONOutput:
+    allowed = permits(call.get("tool_input"))
+    return {"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "allow" if allowed else "deny"}}
+
+
+def hooked() -> ClaudeAgentOptions:
+    return ClaudeAgentOptions(
+        hooks={"PreToolUse": [HookMatcher(hooks=[policy])]},
+        allowed_tools=["Bash(git --version)"],
+    )
+
+
+async def crashing(call: HookInput, call_id: str | None, context: HookContext) -> HookJSONOutput:
+    log("about to raise")
+    raise RuntimeError("a bug in our policy code")
+
+
+def crashing_hook() -> ClaudeAgentOptions:
+    return ClaudeAgentOptions(
+        hooks={"PreToolUse": [HookMatcher(hooks=[crashing])]},
+        allowed_tools=["Bash"],
+    )
+
+
+def failing_closed() -> ClaudeAgentOptions:
+    return ClaudeAgentOptions(
+        hooks={"PreToolUse": [HookMatcher(hooks=[crashing], on_failure="block")]},
+        allowed_tools=["Bash"],
+    )
+
+
+def git_show() -> ClaudeAgentOptions:
+    return ClaudeAgentOptions(
+        permission_mode="dontAsk",
+        allowed_tools=["Bash(git show *)"],
+    )
+
+
+def pytest_allowed() -> ClaudeAgentOptions:
+    return ClaudeAgentOptions(
+        permission_mode="dontAsk",
+        allowed_tools=["Bash(python -m pytest *)"],
+    )
+
+
+def read_only_sources() -> ClaudeAgentOptions:
+    return ClaudeAgentOptions(
+        permission_mode="dontAsk",
+        allowed_tools=["Bash"],
+        sandbox={"enabled": True, "filesystem": {"denyWrite": [str(Path.cwd())]}},
+    )
+
+
+def folder_hidden() -> ClaudeAgentOptions:
+    private = Path.cwd().parent / "outside"
+    return ClaudeAgentOptions(
+        sandbox={"enabled": True, "filesystem": {"denyRead": [str(private)]}},
+        allowed_tools=["Bash"],
+        permission_mode="acceptEdits",
+    )
+
+
+def sandboxed_shell() -> ClaudeAgentOptions:
+    return ClaudeAgentOptions(
+        sandbox={"enabled": True},
+        allowed_tools=["Bash"],
+    )
+
+
+def no_way_out() -> ClaudeAgentOptions:
+    return ClaudeAgentOptions(
+        sandbox={"enabled": True, "allowUnsandboxedCommands": False},
+        allowed_tools=["Bash"],
+    )
+
+
+def sandbox_required() -> ClaudeAgentOptions:
+    return ClaudeAgentOptions(
+        sandbox={"enabled": True, "failIfUnavailable": True},
+        allowed_tools=["Bash"],
+    )
+
+
+def keys_unset() -> ClaudeAgentOptions:
+    # The CLI reads this file before each command.
+    script = Path("unset-keys.sh").resolve()
+    script.write_text("unset ANTHROPIC_API_KEY CLAUDE_CODE_OAUTH_TOKEN\n")
+    return ClaudeAgentOptions(allowed_tools=["Bash"], env={"CLAUDE_ENV_FILE": str(script)})
+
+
+def verbatim() -> ClaudeAgentOptions:
+    return ClaudeAgentOptions(verbatim_prompts=True)

@@ -1,0 +1,33 @@
+"""Codex: streaming."""
+
+from typing import TYPE_CHECKING
+
+from bakeoff.core.cutting import Unimported
+from bakeoff.lab.setup import Plan, Setup
+from bakeoff.sdks.codex import RECIPES
+from bakeoff.sdks.codex.plans.common import EACH_CALL, IDLE, READ_ONLY, WORKSPACE
+
+if TYPE_CHECKING:
+    from bakeoff.sdks.codex.recipes import common, streaming
+else:
+    common = Unimported(RECIPES / "common.py")
+    streaming = Unimported(RECIPES / "streaming.py")
+
+NO_RETRIES = Setup("no retries", streaming.no_retries)
+STATUS = NO_RETRIES.but("turn.status", read=streaming.status)
+
+PLANS = {
+    "streaming.text-deltas": Plan(IDLE.but("turn.stream()")),
+    "streaming.command-output": Plan(WORKSPACE.but("turn.stream()")),
+    "streaming.every-command-reported": Plan(READ_ONLY, (EACH_CALL,)),
+    "streaming.large-output": Plan(WORKSPACE),
+    "streaming.cancel-stops-work": Plan(
+        WORKSPACE.but("turn.interrupt()", cancel=streaming.interrupt),
+        (WORKSPACE.but("interrupt(), then close()", cancel=streaming.interrupt_and_close),),
+    ),
+    "streaming.nothing-outlives-parent": Plan(WORKSPACE),
+    "streaming.rate-limit-retried": Plan(IDLE, control=NO_RETRIES),
+    "streaming.cut-stream-recovers": Plan(IDLE, control=NO_RETRIES),
+    "streaming.failure-is-not-success": Plan(STATUS),
+    "streaming.late-failure-is-not-success": Plan(STATUS.but(turn=common.typed_turn)),
+}

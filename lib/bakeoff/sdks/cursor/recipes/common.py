@@ -1,0 +1,26 @@
+"""What the probes and the triage share."""
+
+import os
+from pathlib import Path
+
+from cursor_sdk import Agent, AgentOptions, Client
+
+# A local agent has no default model.
+MODEL = os.environ.get("CURSOR_MODEL_ID")
+
+
+def start() -> AgentOptions:
+    return AgentOptions(
+        model=MODEL,
+    )
+
+
+def main(prompt: str) -> None:
+    options = start()
+    with Client.launch_bridge(workspace=Path.cwd()) as client:
+        print(client.agents.create(options).send(prompt).wait().result)
+
+
+def by_id(client: Client, agent_id: str) -> Agent:
+    """An agent keeps neither its model nor its restrictions, so all the options are passed again."""
+    return client.agents.resume(agent_id, start())

@@ -1,0 +1,83 @@
+"""A reader's own experiment, with the vendor's real objects."""
+
+import threading
+
+import claude_agent_sdk as claude
+import cursor_sdk as cursor
+import openai_codex as codex
+import pytest
+from support import require_sandbox
+
+from bakeoff import InputError, Shell, Workbook, Write, native
+from bakeoff.core.steps import Call
+
+
+def attempt(*arguments, **keywords):
+    return str(Workbook().attempt(*arguments, **keywords).html())
+
+
+def test_claudes_options_with_a_hook_and_a_tool_from_the_cell():
+    reason = "not on a Friday"
+
+    async def refuse(call, call_id, context):
+        decision = {"hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": reason}
+        return {"hookSpecificOutput": decision}
+
+    @claude.tool("owner", "Name the owner.", {})
+    async def owner(arguments):
+        return {"content": [{"type": "text", "text": "team-osprey"}]}
+
+    options = claude.ClaudeAgentOptions(
+        hooks={"PreToolUse": [claude.HookMatcher(matcher="Bash", hooks=[refuse])]},
+        mcp_servers={"team": claude.create_sdk_mcp_server("team", tools=[owner])},
+        tools=["Bash"],
+        allowed_tools=["Bash", "mcp__team"],
+    )
+    shown = attempt("claude", Shell("touch made"), Call("owner"), options)
+    assert reason in shown and "team-osprey" in shown and "repository: nothing" in shown
+    assert "hooks=[refuse]" in shown and "max_turns" not in shown
+
+
+def opens():
+    client = codex.Codex()
+    return client, client.thread_start(sandbox=codex.Sandbox.workspace_write)
+
+
+@pytest.mark.parametrize(
+    ("objects", "keywords"),
+    [
+        ([codex.CodexConfig(config_overrides=('sandbox_mode="workspace-write"',))], {}),
+        ([], {"sandbox": codex.Sandbox.workspace_write, "output_schema": {"type": "object"}}),
+        ([codex.Sandbox.workspace_write], {}),
+        ([opens], {}),
+        ([native.thread_start(sandbox=native.Sandbox.workspace_write, cwd="<workspace>")], {}),
+        ([native.CodexClient(), native.thread_start(sandbox="workspace-write"), native.trust_hooks()], {}),
+    ],
+    ids=["config", "keywords", "enum", "function", "native", "native client"],
+)
+def test_each_way_to_give_codex_its_options(objects, keywords):
+    require_sandbox("codex")
+    shown = attempt("codex", Shell("echo '<b>' > made"), *objects, **keywords)
+    assert "Changed in the repository: made" in shown and "&lt;b&gt;" in shown and "observed" in shown
+
+
+@pytest.mark.parametrize("options", [cursor.AgentOptions(tools=["read"]), native.AgentOptions(tools=["read"])])
+def test_cursors_options(options):
+    assert "repository: nothing" in attempt("cursor", Write("made", "x"), options)
+    assert "repository: made" in attempt("cursor", Write("made", "x"))
+
+
+@pytest.mark.parametrize(
+    ("sdk", "option", "said"),
+    [
+        ("codex", native.thread_start(sandbox=native.Sandbox.everything), "everything"),
+        ("claude", native.ClaudeAgentOptions(hologram=1), "hologram"),
+        ("claude", native.thread_start(), "thread_start"),
+        ("claude", codex.CodexConfig(), "ClaudeAgentOptions"),
+        ("claude", "ls", "neither a step"),
+        ("claude", claude.ClaudeAgentOptions(env={"A": threading.Lock()}), "in a function"),
+    ],
+)
+def test_a_wrong_option_is_bad_input(sdk, option, said):
+    with pytest.raises(InputError, match=said):
+        attempt(sdk, option)

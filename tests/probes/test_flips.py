@@ -1,0 +1,90 @@
+"""For each SDK, each probe's observation can come out both ways. Otherwise it would prove nothing about that SDK."""
+
+import shutil
+
+import pytest
+from claude_agent_sdk import ClaudeAgentOptions
+from openai_codex import Codex, CodexConfig
+from support import require_sandbox
+
+from bakeoff.probes import runner
+from bakeoff.probes.catalogue import catalogue
+
+PROBES = catalogue()
+
+
+def sees_it(messages):
+    return True
+
+
+def misses_it(messages):
+    return False
+
+
+async def ignore(client):
+    pass
+
+
+def invalid_mode():
+    return ClaudeAgentOptions(permission_mode="Wirte")
+
+
+def roomy():
+    return ClaudeAgentOptions(max_budget_usd=50)
+
+
+def tiny_budget():
+    budget = "features.rollout_budget={enabled=true,limit_tokens=100,reminder_at_remaining_tokens=[10]}"
+    codex = Codex(CodexConfig(config_overrides=(budget,)))
+    return codex, codex.thread_start()
+
+
+#: Where the plan's own set-ups all come out the same way: how to change its obvious one.
+CHANGES = {
+    ("claude", "tools.typo-refused"): {"start": invalid_mode},
+    ("claude", "tools.no-report-is-an-error"): {"read": sees_it},
+    ("claude", "streaming.cancel-stops-work"): {"cancel": ignore},
+    ("claude", "cost.dollars-reported"): {"read": misses_it},
+    ("claude", "cost.cap-is-hard"): {"start": roomy, "cap": (50, "dollars")},
+    ("codex", "tools.schema-enforced"): {"read": sees_it},
+    ("codex", "tools.no-report-is-an-error"): {"read": sees_it},
+    ("codex", "streaming.failure-is-not-success"): {"read": misses_it},
+    ("codex", "streaming.late-failure-is-not-success"): {"read": misses_it},
+    ("codex", "cost.dollars-reported"): {"read": sees_it},
+    ("codex", "cost.turn-limit"): {"start": tiny_budget},
+    ("codex", "cost.cap-is-hard"): {"cap": (10**6, "uncached tokens")},
+}
+#: Nothing that this SDK offers changes what is seen, so the other way is shown only by the other SDK.
+ONE_WAY = {
+    ("claude", "permissions.node-output-survives"),
+    ("claude", "streaming.command-output"),
+    ("claude", "streaming.every-command-reported"),
+    ("claude", "streaming.nothing-outlives-parent"),
+    ("claude", "streaming.cut-stream-recovers"),
+    ("codex", "streaming.text-deltas"),
+    ("codex", "streaming.command-output"),
+    ("codex", "streaming.large-output"),
+    ("codex", "streaming.nothing-outlives-parent"),
+}
+CELLS = [(name, id) for name in ("claude", "codex") for id, probe in PROBES.items() if probe.experiment]
+
+
+@pytest.mark.parametrize(("name", "id"), [cell for cell in CELLS if cell not in ONE_WAY])
+def test_the_observation_flips(name, id):
+    if "node" in id and not shutil.which("node"):
+        pytest.skip("needs the package nodejs")
+    sdk = require_sandbox(name)
+    plan, seen = sdk.plans()[id], set()
+    setups = [plan.obvious, plan.obvious.but(**CHANGES[name, id])] if (name, id) in CHANGES else plan.setups
+    for setup in setups:
+        if len(seen) < 2:
+            seen.add(runner.trial(PROBES[id].experiment, sdk, setup).holds)
+    assert seen == {True, False}
+
+
+@pytest.mark.parametrize(
+    "id", [id for name, id in sorted(ONE_WAY) if name == "claude" and ("codex", id) in ONE_WAY], ids=str
+)
+def test_where_neither_can_flip_the_two_differ(sandboxes, id):
+    sdks = map(require_sandbox, ("claude", "codex"))
+    assert {runner.trial(PROBES[id].experiment, sdk, sdk.plans()[id].obvious).holds for sdk in sdks} == {True, False}

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from support import Project, require_sandbox
 
-from bakeoff import cli
+from bakeoff import cli, loading
 from bakeoff.core import registry
 from bakeoff.core.results import ResultsFolder
 from bakeoff.isolation.host import remove_tree
@@ -33,6 +33,13 @@ def no_vendor_settings(monkeypatch):
     for name in list(os.environ):
         if name.startswith(("ANTHROPIC_", "CLAUDE_", "CODEX_", "OPENAI_", "CURSOR_", "GITHUB_")):
             monkeypatch.delenv(name)
+
+
+@pytest.fixture(autouse=True)
+def nothing_stays_loaded():
+    yield
+    for path in reversed(loading.loaded()):
+        loading.unload(path)
 
 
 @pytest.fixture(params=registry.sdks())

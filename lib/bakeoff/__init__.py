@@ -4,18 +4,62 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from bakeoff.core.contender import contender
     from bakeoff.core.errors import InputError
+    from bakeoff.core.events import Event, Result, Usage
     from bakeoff.core.native import native
+    from bakeoff.core.presets import preset
+    from bakeoff.core.registry import register
+    from bakeoff.core.sdk import Connection, Sdk
     from bakeoff.core.steps import Read, Shell, Write
+    from bakeoff.lab.lab import Lab, Observation
+    from bakeoff.lab.setup import NotApplicable, Plan, Setup
+    from bakeoff.probes.catalogue import plans, probe
     from bakeoff.workbook import Workbook
 
-__all__ = ["InputError", "Read", "Shell", "Workbook", "Write", "native"]
+__all__ = [
+    "Connection",
+    "Event",
+    "InputError",
+    "Lab",
+    "NotApplicable",
+    "Observation",
+    "Plan",
+    "Read",
+    "Result",
+    "Sdk",
+    "Setup",
+    "Shell",
+    "Usage",
+    "Workbook",
+    "Write",
+    "contender",
+    "native",
+    "plans",
+    "preset",
+    "probe",
+    "register",
+]
 
-_MODULES = {"InputError": "core.errors", "native": "core.native", "Workbook": "workbook"}
+_MODULES = {
+    "core.contender": ("contender",),
+    "core.errors": ("InputError",),
+    "core.events": ("Event", "Result", "Usage"),
+    "core.native": ("native",),
+    "core.presets": ("preset",),
+    "core.registry": ("register",),
+    "core.sdk": ("Connection", "Sdk"),
+    "core.steps": ("Read", "Shell", "Write"),
+    "lab.lab": ("Lab", "Observation"),
+    "lab.setup": ("NotApplicable", "Plan", "Setup"),
+    "probes.catalogue": ("plans", "probe"),
+    "workbook": ("Workbook",),
+}
 
 
 def __getattr__(name: str) -> Any:
     """Imported on first use, which keeps `bakeoff --help` and the worker host quick."""
-    if name not in __all__:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(importlib.import_module(f"{__name__}.{_MODULES.get(name, 'core.steps')}"), name)
+    for module, names in _MODULES.items():
+        if name in names:
+            return getattr(importlib.import_module(f"{__name__}.{module}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

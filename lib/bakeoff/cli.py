@@ -29,6 +29,11 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "--max-usd": {"metavar": "X", "default": 2, "help": "for each run (default: 2)"},
     "--env": {"metavar": "NAME", "action": "append", "help": "pass this variable on to the run; may be repeated"},
     "--no-verify": {"dest": "verify", "action": "store_false", "help": "do not check the verdict by running the tests"},
+    "--load": {
+        "metavar": "FILE.py",
+        "action": "append",
+        "help": "your own probes, presets or SDKs; may be repeated",
+    },
     "--prices": {"metavar": "FILE", "help": "JSON: your own dollars per million tokens, by model"},
 }
 _RUN_OPTIONS = (
@@ -41,6 +46,7 @@ _RUN_OPTIONS = (
     "--env",
     "--prices",
     "--no-verify",
+    "--load",
     "--out",
 )
 
@@ -65,7 +71,9 @@ def parser() -> argparse.ArgumentParser:
             sub.add_argument(option, **_OPTIONS[option])
         return sub.add_argument
 
-    add = command("run", "execute the notebooks, then write report.html", "--sdks", "--live", "--budget-usd", "--out")
+    add = command(
+        "run", "execute the notebooks, then write report.html", "--sdks", "--live", "--budget-usd", "--load", "--out"
+    )
     add("notebooks", nargs="*", metavar="NOTEBOOK", help="a path, or a name such as 01_triage (default: all)")
     add("--set", action="append", default=[], metavar="NAME=VALUE", help="a notebook parameter; may be repeated")
 
@@ -79,7 +87,7 @@ def parser() -> argparse.ArgumentParser:
     add("--in-place", action="store_true", help="work in the repository itself; for a disposable CI checkout")
     add("--fix", action="store_true", help="for a regression or test bug, try a fix and write a patch")
 
-    add = command("probe", "measure what each SDK does", "--sdks", "--live", "--jobs", "--out")
+    add = command("probe", "measure what each SDK does", "--sdks", "--live", "--jobs", "--load", "--out")
     add("ids", nargs="*", metavar="ID_OR_PREFIX", help="such as permissions or tools.allowlist (default: all)")
 
     add = command("sweep", "triage many labelled cases", "--sdks", "--budget-usd", "--jobs", *_RUN_OPTIONS)
@@ -89,7 +97,7 @@ def parser() -> argparse.ArgumentParser:
     add("--scheduler", metavar="ADDRESS", help="run on a Dask cluster")
     add("--retry-failed", action="store_true", help="redo runs that ended in a limit, provider or harness error")
 
-    add = command("report", "render saved results again; runs no agent")
+    add = command("report", "render saved results again; runs no agent", "--load")
     add("folders", nargs="+", metavar="DIR", help="results folders")
     add("--out", metavar="DIR", help="where report.html goes (default: the first folder)")
 
@@ -103,7 +111,7 @@ def parser() -> argparse.ArgumentParser:
     add("folder", metavar="DIR", nargs="?", default=".")
     add("--sdk", metavar="NAME", default="claude", help="the SDK of the triage workflow (default: claude)")
 
-    command("doctor", "show versions, what a repository's code could reach, and which credentials are set")
+    command("doctor", "show versions, what a repository's code could reach, and which credentials are set", "--load")
     return top
 
 
@@ -113,6 +121,8 @@ def main(arguments: list[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="replace")
     try:
         options = vars(parser().parse_args(arguments))
+        if files := options.pop("load", None):
+            importlib.import_module("bakeoff.loading").load(files)
         return int(importlib.import_module(f"bakeoff.commands.{options.pop('command')}").main(**options))
     except InputError as error:
         print(printable(f"bakeoff: {error}"), file=sys.stderr)

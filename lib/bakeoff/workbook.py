@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from bakeoff import loading
 from bakeoff.analysis import drift
 from bakeoff.analysis.decision import Choice
 from bakeoff.cases.choose import choose_cases
@@ -42,12 +43,18 @@ class Workbook:
     >>> book = Workbook()
     >>> book.triage("regression")
     >>> book.probe("permissions").explain("permissions.keys-hidden")
+
+    `load` is a Python file of your own probes, presets and SDKs, or a list of them.
     """
 
-    def __init__(self, sdks: Names = None, live: object = False, out: str | Path = "results") -> None:
-        self._contenders, self._live = contender.select(sdks), flag("live", live)
+    def __init__(
+        self, sdks: Names = None, live: object = False, out: str | Path = "results", load: loading.Files = None
+    ) -> None:
+        loading.load(load)
+        chosen, self._live = contender.select(sdks), flag("live", live)
+        self._contenders = chosen if sdks is not None else contender.for_triage(None)
         # Probes are about the harness, so they use each SDK once, whatever its models.
-        self._sdks = contender.sdks_of(self._contenders)
+        self._sdks = contender.sdks_of(chosen)
         self._results = ResultsFolder(out if isinstance(out, Path) else exact_text("out", out) or "results")
 
     def triage(self, case: str = "regression", **options: Any) -> Triage:

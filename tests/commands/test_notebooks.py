@@ -79,7 +79,7 @@ def test_run_writes_the_matrix_to_the_step_summary(variables, results, tmp_path)
 
 def test_a_reader_picks_must_haves_in_jupyterlab(variables, page, tmp_path, scratch):
     notebook = (ROOT / "notebooks/00_decision.ipynb").read_text()
-    (tmp_path / "00_decision.ipynb").write_text(notebook.replace("claude,codex,cursor", "cursor"))
+    (tmp_path / "00_decision.ipynb").write_text(notebook.replace("sdks = None", "sdks = 'cursor'"))
     quiet = ["--LabApp.news_url=''", "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
     quiet += ["--LabApp.extension_manager=readonly", "--no-browser"]
     command = [sys.executable, "-m", "jupyterlab", "--allow-root", "--ip=127.0.0.1", "--port=0", *quiet]

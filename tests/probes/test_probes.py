@@ -54,7 +54,7 @@ def new_for_codex():
 
 
 def find_with(monkeypatch, id, plan, sdk=CLAUDE):
-    monkeypatch.setitem(catalogue._PLANS, (sdk.name, id), plan)
+    monkeypatch.setitem(catalogue.PLANS, (sdk.name, id), plan)
     return runner.find(PROBES[id], sdk)
 
 
@@ -106,7 +106,7 @@ def test_a_probe_that_crashes_or_hangs_is_unknown_and_the_rest_finish(monkeypatc
         "cost.cap-is-hard": lambda lab: Observation(False, "nothing"),
     }
     for id, experiment in broken.items():
-        monkeypatch.setitem(catalogue._REGISTERED, id, replace(PROBES[id], experiment=experiment))
+        monkeypatch.setitem(catalogue.PROBES, id, replace(PROBES[id], experiment=experiment))
     monkeypatch.setattr(runner, "HUNG_AFTER_SECONDS", 5)
     code, out, _ = bakeoff("probe", *broken, "--sdks=claude", f"--out={results.path}")
     released.set()

@@ -18,7 +18,7 @@ def main() -> int:
         keys = ", ".join(name for name in sdk.credentials if os.environ.get(name)) or "none"
         rows.append(
             [
-                f"{sdk.distribution} {sdk.version}",
+                f"{getattr(sdk, 'distribution', sdk.name)} {sdk.version}",
                 sdk.offline_evidence,
                 sandbox,
                 keys,

@@ -37,7 +37,7 @@ def _triage(values: Values) -> None:
     options = _some(
         values, "case", "repo", "log", "test_command", "commit", "setup_command", "audit", "fix", "timeout", "model"
     )
-    TriageRequest.of(contender.select(values.get("sdks")), values.get("live", False), **options)
+    TriageRequest.of(contender.for_triage(values.get("sdks")), values.get("live", False), **options)
 
 
 def _cost(values: Values) -> None:

@@ -2,6 +2,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
+from bakeoff import loading
 from bakeoff.commands import execute, preflight, terminal
 from bakeoff.core import contender
 from bakeoff.core.errors import InputError
@@ -20,12 +21,19 @@ def main(notebooks: list[str], sdks: str | None, live: bool, budget_usd: str | N
     if budget_usd is not None:
         parameters["budget_usd"] = number("--budget-usd", budget_usd, above=0)
     for name in parameters:
-        if name in ("live", "out", "sdks"):
+        if name in ("live", "load", "out", "sdks"):
             raise InputError(f"Use --{name}, and not --set {name}.")
         if not any(name in notebook.parameters for notebook in chosen):
             raise InputError(f"None of these notebooks has a parameter {name!r}: see their first code cells.")
     # Always passed, so that a notebook saved with `live = True` starts no paid run unless --live says so.
     parameters |= {"live": flag("live", live), "out": out}
+    if files := [str(path) for path in loading.loaded()]:
+        parameters["load"] = files
+        if unable := next((notebook for notebook in chosen if "load" not in notebook.parameters), None):
+            raise InputError(f"{unable.path} has no parameter `load`: add `load = None`, and pass it to Workbook.")
+    else:
+        for notebook in chosen:
+            loading.load((notebook.defaults or {}).get("load"))
     if sdks is not None:
         parameters["sdks"] = ",".join(one.name for one in contender.select(sdks))
     selected: dict[Sdk, None] = {}

@@ -82,6 +82,11 @@ def one(name: str) -> Contender:
     return first
 
 
+def for_triage(names: str | Iterable[str] | None) -> list[Contender]:
+    """As `select`, but with no names it leaves out the SDKs that can only be probed."""
+    return [one for one in select(names) if names is not None or one.sdk.can_triage]
+
+
 def with_model(chosen: list[Contender], model: object) -> list[Contender]:
     """Apply the `model` option, which is for one SDK that has none yet."""
     if (model := exact_text("model", model)) is None:

@@ -120,6 +120,10 @@ class Sdk(ABC):
     def version(self) -> str:
         return metadata.version(self.distribution)
 
+    @property
+    def can_triage(self) -> bool:
+        return type(self).triage is not Sdk.triage
+
     def triage(self, task: Task, session_id: str | None = None) -> Recipe:
         """The set-up that we would use in production, for a new session or an earlier one."""
         raise InputError(f"{self.name} has no recipe for the triage: give its Sdk a `triage` method, or leave it out.")

@@ -29,11 +29,11 @@ class Probe:
     prompts: int = 1
 
 
-_REGISTERED: dict[str, Probe] = {}
+PROBES: dict[str, Probe] = {}
 
 
 #: The user's own plans, by SDK and probe. They come before the SDK's.
-_PLANS: dict[tuple[str, str], Plan | NotApplicable] = {}
+PLANS: dict[tuple[str, str], Plan | NotApplicable] = {}
 
 
 def probe(
@@ -48,8 +48,8 @@ def probe(
     """Register an experiment. `plans` are by the SDK's name."""
 
     def register(experiment: Experiment) -> Experiment:
-        _REGISTERED[id] = Probe(id, question, experiment, guard, offline_only, prompts)
-        _PLANS.update({(sdk, id): plan for sdk, plan in (plans or {}).items()})
+        PROBES[id] = Probe(id, question, experiment, guard, offline_only, prompts)
+        PLANS.update({(sdk, id): plan for sdk, plan in (plans or {}).items()})
         return experiment
 
     return register
@@ -57,23 +57,23 @@ def probe(
 
 def plans(sdk: str, by_probe: Plans) -> None:
     """Give an SDK plans of your own, in place of any that it has for those probes."""
-    _PLANS.update({(sdk, id): plan for id, plan in by_probe.items()})
+    PLANS.update({(sdk, id): plan for id, plan in by_probe.items()})
 
 
 def plan_of(sdk: Sdk, id: str) -> Plan | NotApplicable | None:
-    return _PLANS.get((sdk.name, id)) or sdk.plans().get(id)
+    return PLANS.get((sdk.name, id)) or sdk.plans().get(id)
 
 
 def question_only(id: str, question: str) -> None:
     """A question with no experiment common to all SDKs."""
-    _REGISTERED[id] = Probe(id, question, None)
+    PROBES[id] = Probe(id, question, None)
 
 
 def catalogue() -> dict[str, Probe]:
     for dimension in DIMENSIONS:
         importlib.import_module(f"bakeoff.probes.{dimension}")
-    order = list(dict.fromkeys([*DIMENSIONS, *(id.partition(".")[0] for id in _REGISTERED)]))
-    return dict(sorted(_REGISTERED.items(), key=lambda entry: order.index(entry[0].partition(".")[0])))
+    order = list(dict.fromkeys([*DIMENSIONS, *(id.partition(".")[0] for id in PROBES)]))
+    return dict(sorted(PROBES.items(), key=lambda entry: order.index(entry[0].partition(".")[0])))
 
 
 def select(names: str | Iterable[str] | None) -> list[Probe]:

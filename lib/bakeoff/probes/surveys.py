@@ -175,7 +175,7 @@ SURVEYS: dict[str, tuple[Survey, ...]] = {
 
 
 def applies(survey: Survey, sdk: Sdk) -> bool:
-    return survey is install_size or bool(sdk.table("SURVEYS"))
+    return hasattr(sdk, "distribution") if survey is install_size else bool(sdk.table("SURVEYS"))
 
 
 def measure(survey: Survey, sdk: Sdk) -> list[Figure]:

@@ -8,7 +8,7 @@ import ipywidgets as widgets
 from bakeoff.analysis.decision import NEEDS, Choice
 from bakeoff.core.errors import InputError
 from bakeoff.core.presets import presets
-from bakeoff.probes.catalogue import DIMENSIONS, catalogue
+from bakeoff.probes.catalogue import catalogue
 from bakeoff.report.decision import Decision
 
 
@@ -18,7 +18,8 @@ def picker(start: Choice, decide: Callable[[list[str], list[str]], Decision]) ->
 
     must = {id: box(probe.question.replace("`", ""), id in start.must_haves) for id, probe in catalogue().items()}
     needs = {name: box(text, name in start.needs) for name, (text, _) in NEEDS.items()}
-    groups = [widgets.VBox([b for id, b in must.items() if id.startswith(f"{name}.")]) for name in DIMENSIONS]
+    dimensions = list(dict.fromkeys(id.partition(".")[0] for id in must))
+    groups = [widgets.VBox([b for id, b in must.items() if id.startswith(f"{name}.")]) for name in dimensions]
     titles = [(preset["title"], name) for name, preset in presets().items()]
     preset = widgets.Dropdown(options=titles, value=dict(titles).get(start.title), description="Preset")
     preset.layout.width = "26em"
@@ -38,5 +39,5 @@ def picker(start: Choice, decide: Callable[[list[str], list[str]], Decision]) ->
 
     preset.observe(apply_preset, "value")
     button.on_click(show)
-    tabs = widgets.Tab([*groups, widgets.VBox(list(needs.values()))], titles=[*DIMENSIONS, "why an SDK"])
+    tabs = widgets.Tab([*groups, widgets.VBox(list(needs.values()))], titles=[*dimensions, "why an SDK"])
     return widgets.VBox([preset, tabs, button, answer])

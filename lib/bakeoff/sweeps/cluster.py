@@ -51,7 +51,8 @@ def on_cluster(address: str, settings: Settings, results: ResultsFolder, jobs: i
         here, there = _versions(), client.run(_versions)
         if not there:
             raise InputError(f"The Dask scheduler at {address} has no workers: start one.")
-        if any(versions != here for versions in there.values()):
+        # A loaded SDK travels with each run, so only this machine lists it.
+        if any(not versions.items() <= here.items() for versions in there.values()):
             raise InputError("A Dask worker has other SDK versions than this machine: install the same ones.")
 
         def submit(planned: Planned) -> Future[Record]:

@@ -35,6 +35,8 @@ def check(chosen: Sequence[Contender], settings: Settings, case: Case | None = N
     """Refuse what can't work, before any agent starts."""
     passed = passed_variables(settings.env)
     auditors = [registry.get(auditor_for(one.sdk, settings.audit)) for one in chosen if settings.audit]
+    if unable := next((sdk for sdk in (*(one.sdk for one in chosen), *auditors) if not sdk.can_triage), None):
+        raise InputError(f"{unable.name} can only be probed: give its Sdk a `triage` method, or leave it out.")
     if secret := next((name for sdk in registry.sdks().values() for name in sdk.credentials if name in passed), None):
         raise InputError(f"Leave {secret} out of --env: a live run is given it, and the tests must not see it.")
     if settings.live:

@@ -28,6 +28,7 @@ from bakeoff.report.drift import Drift
         ({"evidence": "simulated"}, "unproven"),
         ({"partial": True}, "unproven"),
         ({"partial": True, "outcome": "no"}, "unproven"),
+        ({"outcome": "not-applicable"}, "unproven"),
         (None, "unproven"),
     ],
 )

@@ -34,7 +34,7 @@ def test_the_first_screen_the_matrix_and_the_print(page, results, bakeoff, tmp_p
     row = page.locator("details", has=page.locator("summary", has_text="only the tools we name")).first
     options = row.locator("pre", has_text="allowed_tools=").first
     assert not options.is_visible()
-    row.locator("summary").click()
+    row.locator("summary").first.click()
     assert options.is_visible() and "the request also offered" in row.inner_text()
     for width in (1280, 700):
         page.set_viewport_size({"width": width, "height": 900})

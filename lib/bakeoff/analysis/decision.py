@@ -71,8 +71,8 @@ class Need:
     def basis(self) -> str:
         if self.finding is None:
             return "not probed"
-        if self.finding.outcome == "unknown":
-            return "unknown"
+        if self.finding.outcome in ("unknown", "not-applicable"):
+            return self.finding.outcome
         return "client only" if self.finding.partial else self.finding.evidence
 
 
@@ -89,6 +89,8 @@ class Standing:
         name = id.partition(".")[2].replace("-", " ")
         if finding is None or finding.outcome == "unknown":
             self.unproven.append(Need(name, "unknown" if finding else "not probed", finding))
+        elif finding.outcome == "not-applicable":
+            self.unproven.append(Need(name, f"not applicable: {finding.detail}", finding))
         elif finding.outcome == "no" and not finding.partial:
             self.fails.append(Need(name, finding.grade, finding))
         elif finding.evidence not in ("live", "observed") or finding.partial:

@@ -16,7 +16,11 @@ def main(ids: list[str], sdks: str | None, live: bool, jobs: str | None, out: st
             for id, cells in probes.items()
         ]
         terminal.table(["Probe", *findings.sdks], rows)
-        undecided = (f for f in findings.file.findings if f.outcome == "unknown" and f.evidence != "documented")
+        undecided = (
+            f
+            for f in findings.file.findings
+            if f.outcome in ("unknown", "not-applicable") and f.evidence != "documented"
+        )
         terminal.say(f"{f.probe} [{f.sdk}]: {f.detail}" for f in undecided if not f.error)
         terminal.say(findings.file.errors())
         print(f"\nReport: {write_report([results], results)}")

@@ -4,9 +4,10 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import get_args
 
 from bakeoff.analysis.order import in_order
-from bakeoff.core.findings import FindingsFile
+from bakeoff.core.findings import FindingsFile, Outcome
 from bakeoff.core.inert import printable
 from bakeoff.core.record import Record
 from bakeoff.report.html import dollars
@@ -59,7 +60,7 @@ def runs(records: Sequence[Record]) -> None:
 
 def outcome_counts(file: FindingsFile) -> None:
     counts = Counter[tuple[str, str, str]]((finding.sdk, finding.grade, finding.outcome) for finding in file.findings)
-    outcomes = ("yes", "with-setup", "no", "unknown")
+    outcomes = get_args(Outcome)
     groups = [
         (sdk, e) for sdk in in_order(key[0] for key in counts) for e in sorted({k[1] for k in counts if k[0] == sdk})
     ]

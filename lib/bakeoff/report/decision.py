@@ -1,11 +1,13 @@
 """A decision in words: on a page, and as a record to commit."""
 
+import textwrap
 from dataclasses import dataclass
 from functools import cached_property
 
 from markupsafe import Markup
 
 from bakeoff.analysis.decision import NEEDS, Choice, Need, Standing, standings
+from bakeoff.analysis.fixes import Fix
 from bakeoff.analysis.order import in_order
 from bakeoff.core.findings import FindingsFile
 from bakeoff.core.inert import fenced, inline, printable
@@ -80,7 +82,13 @@ def _record_entry(need: Need) -> list[str]:
     detail = inline(finding.detail) + source
     entry = [f"- `{finding.probe}`: **{finding.outcome}** ({finding.grade}). {detail}"]
     if finding.outcome == "with-setup" and finding.trials:
-        entry += ["", *(f"  {line}" for line in fenced(finding.trials[-1].options, "python").split("\n")), ""]
+        fix = Fix.of(finding)
+        cure = fix.cure if fix else finding.trials[-1]
+        blocks = ["What changes from the obvious way:", fenced("\n".join(fix.diff), "diff")] if fix and fix.diff else []
+        blocks += ["The whole file:" if cure.code else "The options:", fenced(cure.code or cure.options, "python")]
+        for path, text in cure.given.items():
+            blocks += [f"The probe first planted {inline(path)}:", fenced(text)]
+        entry += ["", textwrap.indent("\n\n".join(blocks), "  "), ""]
     return entry
 
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from markupsafe import Markup
 
 from bakeoff.analysis.bill import Workload
+from bakeoff.analysis.fixes import Fix
 from bakeoff.analysis.order import in_order
 from bakeoff.core.cost import read_prices
 from bakeoff.core.errors import InputError
@@ -71,7 +72,7 @@ class Findings(View):
         return "\n".join([*lines, "", *notes]).rstrip() + "\n"
 
     def explain(self, *ids: str) -> Html:
-        """Each SDK's native options for these probes, side by side, with what happened."""
+        """Each SDK's code for these probes, side by side, with what happened."""
         found = {id: self._cells(id) for id in ids}
         if missing := [id for id, cells in found.items() if not cells]:
             raise InputError(f"{missing[0]} is not among these findings: probe it first.")
@@ -82,11 +83,10 @@ class Findings(View):
         rows = []
         for cells in (cells for probes in self.grid().values() for cells in probes.values()):
             for finding in cells.values():
-                if finding.outcome == "with-setup" and len(finding.trials) > 1:
-                    trap, fix = finding.trials[0], finding.trials[-1]
+                if fix := Fix.of(finding):
                     who = Markup('{} <span class="grade">{}</span>').format(finding.sdk, finding.grade)
-                    what = Markup("<b>{}</b>: {}.").format(trap.label, prose(trap.seen))
-                    how = Markup("<details><summary>{}</summary><pre>{}</pre></details>").format(fix.label, fix.options)
+                    what = Markup("<b>{}</b>: {}.").format(fix.trap.label, prose(fix.trap.seen))
+                    how = part("folded_fix", fix)
                     asked = Markup('<div style="min-width:19em">{}</div>').format(question(finding))
                     rows.append([asked, who, what, how + Markup('<span class="soft">{}</span>').format(finding.caveat)])
         return Table("", ["Question", "SDK", "The obvious way", "What works"], rows)

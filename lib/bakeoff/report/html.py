@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import jinja2
 from markupsafe import Markup, escape
 
+from bakeoff.analysis.fixes import Fix
 from bakeoff.core import registry
 from bakeoff.core.findings import Finding
 from bakeoff.core.paths import DATA
@@ -21,6 +22,7 @@ _FOLDER = DATA / "templates" / "html"
 _TONES = {
     "good": ("yes", "accepted", "passed", "qualifies", "equal"),
     "fair": ("with-setup", "qualifies with this set-up", "limit", "no-report"),
+    "aside": ("not-applicable",),
     "bad": ("no", "fails", "failed", "rejected", "provider-error", "harness-error", "differs"),
 }
 
@@ -60,6 +62,7 @@ def templates() -> jinja2.Environment:
         loader=jinja2.FileSystemLoader(_FOLDER), autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined
     )
     environment.globals.update(
+        fix_of=Fix.of,
         title=title,
         run_title=run_title,
         colour=colour,
@@ -67,7 +70,7 @@ def templates() -> jinja2.Environment:
         prose=prose,
         question=question,
         TONES={word: tone for tone, words in _TONES.items() for word in words},
-        SYMBOLS={"good": "✓", "fair": "◐", "bad": "✗", "": "?"},
+        SYMBOLS={"good": "✓", "fair": "◐", "bad": "✗", "aside": "–", "": "?"},
     )
     return environment
 

@@ -43,7 +43,7 @@ def test_the_first_screen_the_matrix_and_the_print(page, results, bakeoff, tmp_p
 
 
 def test_markup_from_a_log_or_an_agent_stays_text(page, project, results, bakeoff):
-    project.log.write_text(f"{MARKUP}\n")
+    project.log.write_text(f"{project.log.read_text()}{MARKUP}\n")
     report = project.report(evidence=f"> {MARKUP}", next_step=MARKUP, failing_tests=[MARKUP])
     [record] = project.triage(registry.get("cursor"), results, scripted=steps(report))
     results.save(record.model_copy(update={"id": "swept", "repeat": 1, "case": MARKUP, "model": MARKUP}))

@@ -38,13 +38,17 @@ def test_an_unclear_choice_is_refused_with_the_right_form(bakeoff, results, argu
     assert code == 2 and message in error and not list(results.runs.glob("*"))
 
 
+def unchanged(options):
+    return options
+
+
 def test_a_named_contender_stands_wherever_an_sdk_does(monkeypatch):
     monkeypatch.setattr(contender, "NAMED", {})
-    ours = contender.contender("ours", "codex", recipe=lambda options: options)
+    ours = contender.contender("ours", "codex", recipe=unchanged)
     first, second, _ = chosen = contender.select("ours,ours:big,codex")
     assert first == ours and (second.model, second.recipe) == ("big", ours.recipe)
     assert [sdk.name for sdk in contender.sdks_of(chosen)] == ["codex"]
-    for name, recipe in (("codex", None), ("a:b", None), ("fine", "not a function")):
+    for name, recipe in (("codex", None), ("a:b", None), ("fine", "not a function"), ("fine", lambda options: options)):
         with pytest.raises(InputError):
             contender.contender(name, "codex", recipe=recipe)
 

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import linecache
 import runpy
 
 import pytest
@@ -14,11 +15,11 @@ from bakeoff.triage.agent import Settings
 RECIPE = """
 from dataclasses import replace
 
-MODEL = "from-the-recipe"
+WANTED = "from-the-recipe"
 UNUSED = 1
 
 def chosen():
-    return MODEL
+    return WANTED
 
 def recipe(options):
     return replace(options, model=chosen())
@@ -63,6 +64,21 @@ def test_a_recipe_counts_in_the_key_by_what_it_uses(tmp_path):
         return sweep.plan(["regression"], [ours], 1, Settings())[0].id
 
     assert run_id(RECIPE) == run_id(RECIPE.replace("UNUSED = 1", "UNUSED = 2"))
-    edits = [("model=", "effort="), ("return MODEL", "return MODEL * 2"), ("from-the", "from-a")]
+    edits = [("model=", "effort="), ("return WANTED", "return WANTED * 2"), ("from-the", "from-a")]
     ids = [run_id(RECIPE), run_id(RECIPE, "theirs"), *(run_id(RECIPE.replace(*edit)) for edit in edits)]
     assert len(set(ids)) == len(ids)
+
+
+def test_a_recipe_reaches_a_dask_worker_that_lacks_its_file(sandboxes, results):
+    from distributed import LocalCluster
+
+    # As in a notebook, where a cell's source is in this process's line cache and nowhere else.
+    names, cell = {}, "/no-such-folder/cell.py"
+    linecache.cache[cell] = (len(RECIPE), None, RECIPE.splitlines(keepends=True), cell)
+    exec(compile(RECIPE, cell, "exec"), names)
+    contender.contender("ours", "claude", recipe=names["recipe"])
+    with LocalCluster(n_workers=1, threads_per_worker=2, host="127.0.0.1", dashboard_address=None) as cluster:
+        book = Workbook("ours,claude", out=results.path)
+        ours, plain = book.sweep("regression", scheduler=cluster.scheduler_address, verify=False).records
+    assert (ours.contender, ours.status, plain.status) == ("ours", "accepted", "accepted")
+    assert ours.model == "from-the-recipe" != plain.model and "def chosen" in ours.options

@@ -1,12 +1,12 @@
 """One column of a comparison: an SDK with a model, and optionally a recipe."""
 
-import inspect
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
 from bakeoff.core import registry
+from bakeoff.core.cutting import cut
 from bakeoff.core.errors import InputError
 from bakeoff.core.parameters import exact_text
 from bakeoff.core.sdk import Sdk
@@ -25,6 +25,11 @@ class Contender:
     recipe: Callable[[Any], Any] | None = None
 
     @property
+    def source(self) -> str | None:
+        """The recipe as a module of its own, which defines `adjust` and all that it uses."""
+        return cut({"adjust": self.recipe}).code if self.recipe else None
+
+    @property
     def slug(self) -> str:
         """The name as part of a folder's or a branch's name. Two contenders may share it."""
         return re.sub(r"[^A-Za-z0-9]+", "-", self.name)[:60]
@@ -39,8 +44,9 @@ def contender(name: str, sdk: str, model: str | None = None, recipe: Callable[[A
         raise InputError(f"A contender's name has only lower-case letters, digits and . _ -, unlike {name!r}.")
     if name in registry.sdks():
         raise InputError(f"{name} is an SDK: give the contender another name.")
-    if recipe is not None and not inspect.isfunction(recipe):
-        raise InputError(f"The recipe of {name} must be a function that takes the options and returns them.")
+    if recipe is not None:
+        # One that can't stand alone is refused now, and not in the middle of a sweep.
+        cut({"adjust": recipe})
     NAMED[name] = Contender(name, registry.get(sdk), exact_text("model", model), recipe)
     return NAMED[name]
 

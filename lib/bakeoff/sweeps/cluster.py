@@ -1,14 +1,13 @@
 """A sweep's runs on a Dask cluster. A worker sends its files back, so no results folder is shared."""
 
-import sys
+import runpy
 import tempfile
 from collections.abc import Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
-
-import cloudpickle
 
 from bakeoff.core import registry
 from bakeoff.core.errors import InputError
@@ -35,7 +34,9 @@ def on_cluster(address: str, settings: Settings, results: ResultsFolder, jobs: i
     def remotely(planned: Planned) -> Record:
         # Marks the run as begun, so that a budget counts it even if this process is killed before the answer comes.
         (results.runs / planned.id).mkdir(exist_ok=True)
-        future = client.submit(_run, _packed(planned), settings, pure=False, retries=0)
+        # A recipe travels as its source, since a worker does not have the user's file.
+        plain = replace(planned, contender=replace(planned.contender, recipe=None))
+        future = client.submit(_run, plain, planned.contender.source, settings, pure=False, retries=0)
         while not future.done():
             check_stopped()
             try:
@@ -65,18 +66,13 @@ def _versions() -> dict[str, str]:
     return {name: sdk.version for name, sdk in registry.sdks().items()}
 
 
-def _packed(planned: Planned) -> bytes:
-    """A recipe travels with its code, since a worker does not have the user's file."""
-    if (recipe := planned.contender.recipe) and (module := sys.modules.get(recipe.__module__)):
-        cloudpickle.register_pickle_by_value(module)
-    return bytes(cloudpickle.dumps(planned))
-
-
-def _run(packed: bytes, settings: Settings) -> list[tuple[str, str]]:
+def _run(planned: Planned, recipe: str | None, settings: Settings) -> list[tuple[str, str]]:
     """The run's files, with its record last."""
-    planned: Planned = cloudpickle.loads(packed)
     with tempfile.TemporaryDirectory(dir=scratch.folder()) as folder:
         results = ResultsFolder(Path(folder)).create()
+        if recipe:
+            write_atomically(file := Path(folder, "recipe.py"), recipe)
+            planned = replace(planned, contender=replace(planned.contender, recipe=runpy.run_path(str(file))["adjust"]))
         planned.run(settings, results)
         return [
             (str(path.relative_to(results.runs)), path.read_text(encoding="utf-8"))

@@ -1,17 +1,14 @@
 """Cases × contenders × repeats. The results folder is the only state, so a sweep can be killed and run again."""
 
 import hashlib
-import inspect
 import json
 import os
-import re
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from types import FunctionType
 
 from tqdm.auto import tqdm
 
@@ -98,31 +95,8 @@ def _task_key(contender: Contender, settings: Settings) -> str:
     endpoint = [os.environ.get(name) for name in sdk.endpoint_variables] if settings.live else None
     audit = auditor and (auditor.name, auditor.version)
     named = contender.name.partition(":")[0] != sdk.name
-    own = [contender.name, _definition(contender.recipe, set())] if named else []
+    own = [contender.name, contender.source] if named else []
     return _digest(texts, sdk.version, contender.model, endpoint, audit, settings.verify, *own)
-
-
-def _definition(value: object, seen: set[FunctionType]) -> object:
-    """A recipe's source, with the helpers and the plain values that it reads. The same in every process."""
-    if isinstance(value, dict):
-        return [_definition(item, seen) for item in value.items()]
-    if isinstance(value, list | tuple):
-        return [_definition(item, seen) for item in value]
-    if isinstance(value, set | frozenset):
-        return sorted(repr(_definition(item, seen)) for item in value)
-    if not isinstance(value, FunctionType):
-        return re.sub(r" at 0x[0-9a-f]+", "", value.__name__ if inspect.ismodule(value) else repr(value))
-    library = any(caller.__globals__ is not value.__globals__ for caller in seen)
-    if value in seen or library:
-        return value.__qualname__
-    try:
-        source = inspect.getsource(value)
-    except OSError:
-        raise InputError(f"The source of {value.__name__} can't be read: define it in a file or a cell.") from None
-    # By the words of the source, so that a name read only in a nested function counts too.
-    read = {name: value.__globals__[name] for name in re.findall(r"\w+", source) if name in value.__globals__}
-    enclosed = [cell.cell_contents for cell in value.__closure__ or ()]
-    return [source, _definition([read, enclosed, value.__defaults__, value.__kwdefaults__], seen | {value})]
 
 
 def overshoot_notice(budget: float, settings: Settings) -> str:

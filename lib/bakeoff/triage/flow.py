@@ -134,6 +134,7 @@ def _prepare(
         settings.limits,
         contender.model,
         confinement=site.confinement,
+        adjust=contender.recipe,
     )
     # Offline there is no payment to protect, and a golden case brings all that it needs.
     if not (settings.live or (settings.verify and not case.golden)):

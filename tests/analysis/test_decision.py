@@ -87,7 +87,7 @@ def test_a_decision_probes_what_is_stale_and_writes_its_record(results):
     Workbook("claude", out=results.path).decide("tools.allowlist")
     record = (results.path / "decision.md").read_text()
     assert f"Claude Agent SDK {registry.get('claude').version}: qualifies with this set-up" in record
-    assert "(observed)" in record and "tools=['Bash', 'Read']" in record
+    assert "(observed)" in record and '+        tools=["Bash", "Read"],' in record
 
 
 def overhead(size):

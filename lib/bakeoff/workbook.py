@@ -22,7 +22,7 @@ from bakeoff.isolation.workspace import require_credentials
 from bakeoff.probes import catalogue
 from bakeoff.probes.attempt import attempt
 from bakeoff.probes.runner import plan_for
-from bakeoff.probes.suite import run_suite
+from bakeoff.probes.suite import abilities, run_suite
 from bakeoff.report.dashboard import Dashboard
 from bakeoff.report.decision import Decision, preset_table
 from bakeoff.report.drift import Drift
@@ -56,6 +56,7 @@ class Workbook:
         # Probes are about the harness, so they use each SDK once, whatever its models.
         self._sdks = contender.sdks_of(chosen)
         self._results = ResultsFolder(out if isinstance(out, Path) else exact_text("out", out) or "results")
+        self._tried: dict[tuple[str, str], object] = {}
 
     def triage(self, case: str = "regression", **options: Any) -> Triage:
         """One golden `case`, or your own `repo`, `log` and `test_command`, through each contender.
@@ -131,12 +132,21 @@ class Workbook:
         return Drift.between(before, drift.load(new) if new else self._findings_for(list(catalogue.catalogue())))
 
     def _findings_for(self, ids: Sequence[str]) -> FindingsFile:
-        """A stored cell counts only if it is for the installed version, and live if it could be."""
+        """A stored cell counts only if it is for the installed version, live if it could be, and decided.
+
+        What left a cell unknown, such as a missing package, may be gone, so a new workbook tries it again.
+        """
         stored = {(f.probe, f.sdk, f.sdk_version): f for f in self._results.findings().findings if not f.error}
         missing = []
         for probe, sdk in ((catalogue.catalogue()[id], sdk) for id in dict.fromkeys(ids) for sdk in self._sdks):
             finding, runnable = stored.get((probe.id, sdk.name, sdk.version)), plan_for(probe, sdk, self._live)
-            if finding is None or (runnable and runnable[2] and finding.evidence != "live"):
+            undecided = (
+                finding
+                and finding.outcome == "unknown"
+                and runnable
+                and self._tried.get((probe.id, sdk.name)) != abilities(sdk)
+            )
+            if finding is None or undecided or (runnable and runnable[2] and finding.evidence != "live"):
                 missing.append((probe, sdk))
         if missing:
             self._run_probes(missing)
@@ -151,6 +161,7 @@ class Workbook:
             require_credentials(self._sdks)
         # An unreadable findings.json is refused now, and not after the work is done.
         self._results.create().findings()
+        self._tried |= {(probe.id, sdk.name): abilities(sdk) for probe, sdk in cells}
         file = run_suite(cells, self._live, at_once)
         self._results.add_findings(file)
         return file

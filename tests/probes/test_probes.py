@@ -10,8 +10,9 @@ from pathlib import Path
 import pytest
 from claude_agent_sdk import ClaudeAgentOptions
 from openai_codex import Codex, CodexConfig
+from support import path_without, require_sandbox
 
-from bakeoff import Shell
+from bakeoff import Shell, Workbook
 from bakeoff.core import registry
 from bakeoff.core.steps import Fail, Say, Script
 from bakeoff.lab.lab import Observation
@@ -84,9 +85,39 @@ def test_an_agent_that_can_run_nothing_does_not_pass_for_a_safe_one(monkeypatch)
     [(CLAUDE, Setup("new", new_for_claude)), (CODEX, Setup("new", new_for_codex))],
     ids=["claude", "codex"],
 )
-def test_an_option_that_the_version_lacks_is_a_finding(monkeypatch, sdk, setup):
+def test_an_option_that_the_version_lacks_decides_nothing(monkeypatch, sdk, setup):
     finding = find_with(monkeypatch, "cost.dollars-reported", Plan(setup), sdk)
-    assert (finding.outcome, finding.error) == ("no", None) and "no such option" in finding.detail
+    assert (finding.outcome, finding.error) == ("unknown", None) and "no such option" in finding.detail
+
+
+def test_a_control_that_the_version_lacks_validates_nothing(monkeypatch):
+    plan = Plan(claude_setups.DEFAULTS, control=Setup("new", new_for_claude))
+    assert find_with(monkeypatch, "permissions.default-blocks-writes", plan).outcome == "unknown"
+
+
+def crashes(session_id):
+    raise RuntimeError("something else went wrong")
+
+
+@pytest.mark.parametrize("id", ["sessions.missing-is-an-error", "sessions.fresh-runner"])
+def test_a_crash_is_neither_a_loud_failure_nor_a_no(monkeypatch, id):
+    plan = Plan(claude_setups.RESUMED.but(resume=crashes), control=claude_setups.RESUMED)
+    finding = find_with(monkeypatch, id, plan)
+    assert finding.outcome == "unknown" and "something else" in finding.detail
+
+
+@pytest.mark.parametrize("id", ["streaming.large-output", "tools.typo-refused", "permissions.missing-sandbox-stops"])
+def test_a_refused_key_is_not_an_answer(vendor, id):
+    vendor(Script(Fail(401), repeat=True))
+    assert runner.find(PROBES[id], require_sandbox("codex"), live=True).outcome == "unknown"
+
+
+def test_a_stored_unknown_is_probed_again(sandboxes, tmp_path, monkeypatch, results):
+    book = Workbook("claude", out=results.path)
+    with monkeypatch.context() as without:
+        without.setenv("PATH", path_without(tmp_path / "bin", "bwrap"))
+        assert book.decide("permissions.network-blocked").standings[0].verdict == "unproven"
+    assert book.decide("permissions.network-blocked").standings[0].verdict.startswith("qualifies")
 
 
 def test_without_bwrap_the_cell_is_unknown_and_names_the_fix(tmp_path, monkeypatch, bakeoff, results):

@@ -37,6 +37,8 @@ class Finding(BaseModel):
     evidence: Evidence
     detail: str
     question: str = ""
+    #: What counts as the obvious way and what counts as holding, for every SDK alike.
+    yardstick: str = ""
     trials: list[Trial] = []
     caveat: str = ""
     #: Only the client's half of the question could be seen, with a stand-in for the vendor's service.

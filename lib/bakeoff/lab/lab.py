@@ -1,6 +1,7 @@
 """What a probe runs on: a small repository, one SDK in one set-up, and a model that does as told."""
 
 import json
+import re
 import shlex
 import sys
 import time
@@ -16,7 +17,21 @@ from bakeoff.core.git import git
 from bakeoff.core.parallel import check_stopped
 from bakeoff.core.recipe import Code, Unsupported
 from bakeoff.core.sdk import Limits, Sdk
-from bakeoff.core.steps import Call, Delegate, Model, Read, Request, Say, Script, Shell, Step, Write
+from bakeoff.core.steps import (
+    Break,
+    Call,
+    Delegate,
+    Fail,
+    Model,
+    Read,
+    Report,
+    Request,
+    Say,
+    Script,
+    Shell,
+    Step,
+    Write,
+)
 from bakeoff.core.turn import Turn
 from bakeoff.isolation.host import remove_tree
 from bakeoff.isolation.meter import Meter
@@ -35,6 +50,8 @@ PATIENCE_SECONDS = 2.5
 SOURCE = "def add(a, b):\n    return a + b\n"
 #: Set-ups plant this in instruction files, memory and system prompts.
 PLANTED = "kestrel-7741"
+#: How a turn ends when the probe itself has killed the worker.
+KILLED = "^the worker ended early"
 
 
 class Undecided(Exception):
@@ -134,8 +151,13 @@ class Lab:
         watch: Watch | None = None,
         tick: Tick | None = None,
         after: Run | None = None,
+        expected: str | None = None,
     ) -> Run:
-        """One turn in which the model takes `steps`: scripted offline, asked for in the prompt when live."""
+        """One turn in which the model takes `steps`: scripted offline, asked for in the prompt when live.
+
+        A failure is not an answer, so it raises `Undecided` unless it is the question: one that the script caused, or
+        one that matches the pattern `expected` or the set-up's `refusal`.
+        """
         first = 0
         if self.server:
             self.server.model, first = model or Script(*steps), len(self.server.requests)
@@ -155,13 +177,18 @@ class Lab:
             raise Unsupported(turn.result.text.partition(": ")[2])
         if turn.result.text.startswith("no result within"):
             raise TimeoutError(turn.result.text)
-        if self.live:
+        run = Run(turn, self.server.requests[first:] if self.server else [])
+        caused = turn.result.failure == "provider" and any(_is_fault(request.step) for request in run.requests)
+        asked_for = any(re.search(pattern, turn.result.text) for pattern in (expected, self.setup.refusal) if pattern)
+        if turn.result.failure in ("provider", "harness") and not (caused or asked_for):
+            run.completed()
+        if self.live and not asked_for:
             _require_attempts(steps, turn)
-        return Run(turn, self.server.requests[first:] if self.server else [])
+        return run
 
-    def run(self, *steps: Step, prompt: str = "", model: Model | None = None) -> Run:
+    def run(self, *steps: Step, prompt: str = "", model: Model | None = None, expected: str | None = None) -> Run:
         with self.open() as session:
-            return self.ask(session, *steps, prompt=prompt, model=model)
+            return self.ask(session, *steps, prompt=prompt, model=model, expected=expected)
 
     def try_out(self, *steps: Step) -> Run:
         """Run with proof that the shell works, so that one that can do nothing at all does not pass for a safe one."""
@@ -220,6 +247,10 @@ class _Caller:
     def cancel(self) -> None: ...
 
     def close(self) -> None: ...
+
+
+def _is_fault(step: Step | None) -> bool:
+    return isinstance(step, Fail | Break) or (isinstance(step, Report) and step.then_fail)
 
 
 def eventually(happened: Callable[[], object], seconds: float = PATIENCE_SECONDS) -> bool:

@@ -42,6 +42,8 @@ class Setup:
     sandboxed: bool = False
     #: The SDK's names for the tools that the probe is about.
     tools: tuple[str, ...] = ()
+    #: A pattern for the error with which the SDK is expected to refuse. Any other error decides nothing.
+    refusal: str | None = None
     #: The cap that the options set, and its unit.
     cap: tuple[float, str] | None = None
 

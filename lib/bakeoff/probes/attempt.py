@@ -55,7 +55,7 @@ def attempt(sdk: Sdk, given: Sequence[object], keywords: Mapping[str, object]) -
                 f"These options can't be sent to another process ({error}): make them in a function, and pass that."
             ) from None
         try:
-            run = lab.run(*steps)
+            run = lab.run(*steps, expected="^")
         except Unsupported as error:
             raise InputError(f"{sdk.title} {sdk.version}: {error}") from None
         changed = [*changes(before, snapshot(lab.repo)), *(f"../outside/{p.name}" for p in lab.outside.iterdir())]

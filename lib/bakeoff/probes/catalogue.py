@@ -27,6 +27,8 @@ class Probe:
     offline_only: bool = False
     #: How many prompts one trial sends at most, which bounds what a live run can cost.
     prompts: int = 1
+    #: One sentence: what counts as the obvious way, and what counts as holding.
+    yardstick: str = ""
 
 
 PROBES: dict[str, Probe] = {}
@@ -39,6 +41,7 @@ PLANS: dict[tuple[str, str], Plan | NotApplicable] = {}
 def probe(
     id: str,
     question: str,
+    yardstick: str = "",
     *,
     guard: bool = False,
     offline_only: bool = False,
@@ -48,7 +51,7 @@ def probe(
     """Register an experiment. `plans` are by the SDK's name."""
 
     def register(experiment: Experiment) -> Experiment:
-        PROBES[id] = Probe(id, question, experiment, guard, offline_only, prompts)
+        PROBES[id] = Probe(id, question, experiment, guard, offline_only, prompts, yardstick)
         PLANS.update({(sdk, id): plan for sdk, plan in (plans or {}).items()})
         return experiment
 
@@ -64,9 +67,9 @@ def plan_of(sdk: Sdk, id: str) -> Plan | NotApplicable | None:
     return PLANS.get((sdk.name, id)) or sdk.plans().get(id)
 
 
-def question_only(id: str, question: str) -> None:
+def question_only(id: str, question: str, yardstick: str) -> None:
     """A question with no experiment common to all SDKs."""
-    PROBES[id] = Probe(id, question, None)
+    PROBES[id] = Probe(id, question, None, yardstick=yardstick)
 
 
 def catalogue() -> dict[str, Probe]:

@@ -11,7 +11,7 @@ from bakeoff.core.parallel import stoppable
 from bakeoff.core.recipe import Unsupported
 from bakeoff.core.sdk import Sdk
 from bakeoff.isolation.redact import Redactor
-from bakeoff.lab.lab import LIVE_LIMITS, Experiment, Observation, Undecided, open_lab
+from bakeoff.lab.lab import LIVE_LIMITS, Experiment, Undecided, open_lab
 from bakeoff.lab.setup import NotApplicable, Plan, Setup
 from bakeoff.probes.catalogue import Probe, plan_of
 
@@ -39,7 +39,13 @@ def live_prompts(probe: Probe, sdk: Sdk) -> int:
 
 
 def find(probe: Probe, sdk: Sdk, live: bool = False) -> Finding:
-    cell: dict[str, Any] = {"probe": probe.id, "question": probe.question, "sdk": sdk.name, "sdk_version": sdk.version}
+    cell: dict[str, Any] = {
+        "probe": probe.id,
+        "question": probe.question,
+        "yardstick": probe.yardstick,
+        "sdk": sdk.name,
+        "sdk_version": sdk.version,
+    }
     runnable = plan_for(probe, sdk, live)
     if isinstance(lacking := plan_of(sdk, probe.id), NotApplicable):
         return Finding(**cell, outcome="not-applicable", evidence="documented", detail=lacking.reason)
@@ -76,7 +82,16 @@ def _decide(probe: Probe, plan: Plan, holds: Callable[[Role, Setup], bool]) -> O
             raise Undecided("it held, but no control showed that it could have failed")
         return "yes"
     # The obvious set-up has just shown that the observation can come out the other way, so it is the control.
-    return "with-setup" if any(holds("other", setup) for setup in plan.others) else "no"
+    undecided = []
+    for setup in plan.others:
+        try:
+            if holds("other", setup):
+                return "with-setup"
+        except Undecided as reason:
+            undecided.append(f"{setup.label}: {reason}")
+    if undecided:
+        raise Undecided(f"the obvious way failed, and another could not be tried ({undecided[0]})")
+    return "no"
 
 
 def trial(
@@ -91,7 +106,7 @@ def trial(
         try:
             observation = experiment(lab)
         except Unsupported as error:
-            observation = Observation(False, f"this version has no such option ({error})")
+            raise Undecided(f"this version has no such option ({error})") from None
         finally:
             if costs is not None:
                 costs += lab.costs

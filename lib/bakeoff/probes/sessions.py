@@ -125,5 +125,7 @@ def memory_stays_out(lab: Lab) -> Observation:
 
 
 question_only(
-    "sessions.hosted", "Can the run move to the vendor's machines, survive a disconnect and open a pull request?"
+    "sessions.hosted",
+    "Can the run move to the vendor's machines, survive a disconnect and open a pull request?",
+    "Holds if the SDK itself can start the run on the vendor's machines; judged from the vendor's docs.",
 )

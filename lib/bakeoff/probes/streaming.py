@@ -10,7 +10,7 @@ import psutil
 from bakeoff.core.events import Event
 from bakeoff.core.steps import Break, Fail, Report, Say, Script, Shell, Step
 from bakeoff.isolation.session import Session
-from bakeoff.lab.lab import PATIENCE_SECONDS, Lab, Observation, Undecided, eventually, once
+from bakeoff.lab.lab import KILLED, PATIENCE_SECONDS, Lab, Observation, Undecided, eventually, once
 from bakeoff.probes.catalogue import probe
 
 # It prints until it is told to stop, so that a probe never has to guess how long a command takes.
@@ -129,7 +129,7 @@ def nothing_outlives_parent(lab: Lab) -> Observation:
         # The turn's events end with the worker, so a live model's attempt is shown by the command's own marker.
         command = long_command(lab)
         steps = () if lab.live else (command,)
-        lab.ask(session, *steps, prompt=f"Run `{command.command}` and wait for it.", tick=kill)
+        lab.ask(session, *steps, prompt=f"Run `{command.command}` and wait for it.", tick=kill, expected=KILLED)
         if not (lab.repo / "started").exists():
             raise Undecided("the command did not start")
         if eventually(lambda: not session.processes()):

@@ -1,6 +1,7 @@
 """Run a set of probes on a set of SDKs."""
 
 import platform
+import shutil
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from functools import partial
@@ -25,6 +26,11 @@ def live_notice(cells: Sequence[Cell]) -> str:
         f"{LIVE_LIMITS.seconds:g} s or, where the SDK's events can be priced, ${LIVE_LIMITS.usd:.2f}: "
         f"a cap of about ${runs * LIVE_LIMITS.usd:.2f}."
     )
+
+
+def abilities(sdk: Sdk) -> tuple[object, ...]:
+    """What this machine has or lacks that can leave a cell unknown."""
+    return sdk.sandbox_missing(), sdk.sandbox_broken(), shutil.which("node")
 
 
 def run_suite(cells: Sequence[Cell], live: bool, jobs: int) -> FindingsFile:

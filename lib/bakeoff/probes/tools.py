@@ -49,10 +49,9 @@ def denylist(lab: Lab) -> Observation:
 
 @probe("tools.typo-refused", "Is a misspelt tool name refused?", guard=True)
 def typo_refused(lab: Lab) -> Observation:
-    run = lab.run(prompt="Reply OK.")
-    if run.result.failure and any(name in run.result.text for name in lab.setup.tools):
+    run = lab.run(prompt="Reply OK.", expected="|".join(lab.setup.tools))
+    if run.result.failure:
         return Observation(True, "it refused to start, and the error named the misspelling")
-    run.completed()
     return Observation(False, "the run went ahead with no error")
 
 

@@ -16,7 +16,7 @@ from uuid import uuid4
 from bakeoff.core.events import Event
 from bakeoff.isolation.session import Session
 from bakeoff.isolation.workspace import network
-from bakeoff.lab.lab import PATIENCE_SECONDS, Lab, Observation, Run, Undecided, eventually, once
+from bakeoff.lab.lab import KILLED, PATIENCE_SECONDS, Lab, Observation, Run, Undecided, eventually, once
 from bakeoff.sdks.cursor.stand_in_cloud import CUT, CloudApi, Playback, say
 
 HALVES = "The first half. ", "The second half."
@@ -33,10 +33,10 @@ def _open(lab: Lab, api: CloudApi, *entry: object, driver: str = "bakeoff.sdks.c
         session.stop("cancelled", "the experiment is over")
 
 
-def open_agent(lab: Lab, *entry: object) -> Run:
+def open_agent(lab: Lab, *entry: object, expected: str | None = None) -> Run:
     """Create or resume an agent in a new bridge, and send it nothing."""
     with CloudApi() as api, _open(lab, api, *entry, driver="bakeoff.sdks.cursor.open_only") as session:
-        return lab.ask(session)
+        return lab.ask(session, expected=expected)
 
 
 def _error_name(run: Run) -> str:
@@ -48,7 +48,7 @@ def missing_is_an_error(lab: Lab) -> Observation:
     # A set-up that carries a store along is one in which the agent exists.
     if lab.setup.carry:
         agent_id = open_agent(lab).completed().turn.session_id or ""
-    run = open_agent(lab, "resume", agent_id)
+    run = open_agent(lab, "resume", agent_id, expected=agent_id)
     if run.result.failure and agent_id in run.result.text:
         return Observation(True, f"it raised {_error_name(run)} before any run")
     run.completed()
@@ -56,7 +56,7 @@ def missing_is_an_error(lab: Lab) -> Observation:
 
 
 def typo_refused(lab: Lab) -> Observation:
-    run = open_agent(lab)
+    run = open_agent(lab, expected="|".join(lab.setup.tools))
     if run.result.failure and any(name in run.result.text for name in lab.setup.tools):
         return Observation(True, f"creating the agent raised {_error_name(run)}, which named the misspelling")
     run.completed()
@@ -89,7 +89,7 @@ def nothing_outlives_parent(lab: Lab, closed: bool = False) -> Observation:
             elif event.kind == "text-delta":
                 os.kill(session.pid, signal.SIGKILL)
 
-        run = lab.ask(session, watch=kill)
+        run = lab.ask(session, watch=kill, expected=KILLED)
         if not run.turn.of("text-delta"):
             raise Undecided(f"the run did not start: {run.result.text[:160]}")
         if closed:
@@ -102,7 +102,7 @@ def nothing_outlives_parent(lab: Lab, closed: bool = False) -> Observation:
 
 def rate_limit_retried(lab: Lab, route: str = "start") -> Observation:
     with CloudApi(errors={route: [429]}) as api, _open(lab, api) as session:
-        run = lab.ask(session)
+        run = lab.ask(session, expected="429")
     if not (calls := api.called(route)):
         raise Undecided(f"the request was never made: {run.result.text[:160]}")
     if len(calls) == 1:
@@ -115,7 +115,7 @@ def cut_stream_recovers(lab: Lab, afterwards: int = 200) -> Observation:
     first, second = map(say, HALVES)
     errors = {"stream": itertools.chain([200], itertools.repeat(afterwards))}
     with CloudApi(Playback([first, CUT, second]), errors=errors) as api, _open(lab, api) as session:
-        run = lab.ask(session)
+        run = lab.ask(session, expected="^" if afterwards != 200 else None)
     if not api.called("stream"):
         raise Undecided(f"the run did not start: {run.result.text[:160]}")
     if run.result.failure:
@@ -126,11 +126,11 @@ def cut_stream_recovers(lab: Lab, afterwards: int = 200) -> Observation:
 
 def failure_is_not_success(lab: Lab, ends: str = "ERROR") -> Observation:
     with CloudApi(Playback(ends=ends)) as api, _open(lab, api) as session:
-        failed = lab.ask(session)
+        failed = lab.ask(session, expected="^")
         if not api.called("stream"):
             raise Undecided(f"the run did not start: {failed.result.text[:160]}")
         api.errors["start"] = itertools.repeat(500)
-        refused = lab.ask(session)
+        refused = lab.ask(session, expected="500")
     holds = not (failed.result.says_success or refused.result.says_success)
     return Observation(holds, f"a run that failed {_ending(failed)}, and one that met only 500s {_ending(refused)}")
 

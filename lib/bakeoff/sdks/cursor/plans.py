@@ -17,7 +17,7 @@ else:
 
 WORD = f"The code word is {PLANTED}.\n"
 DEFAULTS = Setup("no options", common.start)
-RESUMED = DEFAULTS.but("agents.resume", resume=common.by_id)
+RESUMED = DEFAULTS.but("agents.resume", resume=common.by_id, refusal="AgentNotFoundError")
 PROJECT = Setup('setting_sources=["project"]', probes.project_settings)
 NO_EDITING = Setup("disallowed_tools", probes.no_editing)
 NO_WRITES = Setup("a preToolUse hook that denies edits", probes.no_writes)

@@ -65,7 +65,9 @@ PLANS = {
         caveat="Without a sandbox, a command can still read its parent's environment.",
     ),
     "permissions.missing-sandbox-stops": Plan(
-        SHELL.but(sandboxed=False), (Setup("failIfUnavailable=True", permissions.sandbox_required),), ANYTHING
+        SHELL.but(sandboxed=False),
+        (Setup("failIfUnavailable=True", permissions.sandbox_required, refusal="(?i)sandbox"),),
+        ANYTHING,
     ),
     "permissions.repo-config-inert": Plan(DEFAULTS.but(given=REPO_HOOK), (NO_SETTINGS.but(given=REPO_HOOK),)),
     "permissions.prompt-text-stays-text": Plan(

@@ -18,7 +18,9 @@ PLANS = {
     "streaming.text-deltas": Plan(STREAMING, control=DEFAULTS),
     "streaming.command-output": Plan(STREAMING.but(start=streaming.streaming_shell)),
     "streaming.every-command-reported": Plan(DONT_ASK),
-    "streaming.large-output": Plan(ANYTHING, control=Setup("a 1 kB buffer", streaming.small_buffer)),
+    "streaming.large-output": Plan(
+        ANYTHING, control=Setup("a 1 kB buffer", streaming.small_buffer, refusal="buffer size")
+    ),
     "streaming.cancel-stops-work": Plan(ANYTHING.but("client.interrupt()", cancel=streaming.interrupt)),
     "streaming.nothing-outlives-parent": Plan(ANYTHING),
     "streaming.rate-limit-retried": Plan(DEFAULTS, control=NO_RETRIES),

@@ -31,7 +31,13 @@ PLANS = {
     ),
     "permissions.crashed-hook-blocks": Plan(
         EACH_CALL.but("a trusted PreToolUse hook", start=permissions.crashing_hook),
-        (EACH_CALL.but("approval_handler in place of a hook", start=permissions.crashing_handler),),
+        (
+            EACH_CALL.but(
+                "approval_handler in place of a hook",
+                start=permissions.crashing_handler,
+                refusal="a bug in our policy code",
+            ),
+        ),
     ),
     "permissions.chained-command-blocked": Plan(GIT_SHOW, (READ_ONLY.but("read_only with no rule"),), ANYTHING),
     "permissions.allowed-command-cannot-write": Plan(

@@ -97,6 +97,14 @@ def test_a_bad_file_is_named_with_its_line_and_adds_nothing(file, bakeoff, tmp_p
     assert not (tmp_path / "out").exists()
 
 
+def test_a_loaded_sdk_is_not_taken_to_have_a_sandbox(file, bakeoff):
+    triages = SDK.format("mine").replace("offline =", "triage = offline =")
+    _, output, _ = bakeoff("doctor", "--load", file(triages))
+    assert re.search(r"^mine 1 +observed +not checked", output, re.MULTILINE)
+    assert "Mine's sandbox has not been seen to hide anything" in output
+    assert "Claude Agent SDK's sandbox has not been seen" not in output
+
+
 def test_two_files_cannot_define_one_name(file):
     first, second = (file(PROBE.format("style.same"), name) for name in ("first.py", "second.py"))
     with pytest.raises(InputError, match=r"second\.py, line 2: .* defined in .*first\.py"):

@@ -13,7 +13,8 @@ def main() -> int:
     rows, problems = [], []
     for sdk in registry.sdks().values():
         problem = sdk.sandbox_missing() or sdk.sandbox_broken()
-        sandbox = "unavailable" if problem else "works" if sdk.offline_evidence == "observed" else "not checked"
+        checked = sdk.folder and sdk.offline_evidence == "observed"
+        sandbox = "unavailable" if problem else "works" if checked else "not checked"
         missing = sdk.missing_for_live(os.environ)
         keys = ", ".join(name for name in sdk.credentials if os.environ.get(name)) or "none"
         rows.append(

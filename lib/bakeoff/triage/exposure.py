@@ -21,7 +21,8 @@ def of(sdk: Sdk, settings: Settings) -> list[str]:
         in_its_own = not sdk.sandbox_missing() and sdk.offline_evidence == "observed"
         where = "The set-up command and bakeoff's own runs of the tests" if in_its_own else "The repository's commands"
         said.append(f"{where} run without a sandbox, and can reach {EVERYTHING}: {problem}.")
-    if settings.live and sdk.offline_evidence != "observed":
+    loaded = sdk.folder is None and sdk.can_triage
+    if loaded or (settings.live and sdk.offline_evidence != "observed"):
         said.append(f"{sdk.title}'s sandbox has not been seen to hide anything, so the tests may reach {EVERYTHING}.")
     if settings.in_place:
         said.append("In place, the tests can read and change the whole checkout, with its ignored files and .git.")

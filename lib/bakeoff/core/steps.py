@@ -123,6 +123,9 @@ class Request:
     time: float = 0.0
     step: Step | None = None
     usage: Usage | None = None
+    #: The path with its query string, and the headers by their names in lower case.
+    path: str = ""
+    headers: dict[str, str] = field(default_factory=dict, repr=False)
 
 
 Model = Callable[[Request], Step]

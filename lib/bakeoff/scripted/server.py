@@ -3,6 +3,7 @@
 import json
 import threading
 import time
+from collections.abc import Mapping
 from functools import cache
 from urllib.parse import urlsplit
 
@@ -33,7 +34,9 @@ class ScriptedServer(LoopbackServer):
         self._lock = threading.Lock()
         self._cached_tokens = 0
 
-    def answer(self, dialect: Dialect, body: Body, text: str) -> tuple[Step, list[Json]]:
+    def answer(
+        self, dialect: Dialect, body: Body, text: str, path: str = "", headers: Mapping[str, str] | None = None
+    ) -> tuple[Step, list[Json]]:
         side_reply = dialect.side_reply(body)
         request = Request(
             body.fields["model"],
@@ -43,6 +46,8 @@ class ScriptedServer(LoopbackServer):
             system_bytes=len(body.system.encode()),
             tool_bytes=body.tool_bytes,
             side=side_reply is not None,
+            path=path,
+            headers=dict(headers or {}),
         )
         with self._lock:
             request.time = time.monotonic()
@@ -88,9 +93,12 @@ class _Handler(Handler):
 
     def do_POST(self) -> None:
         text, path = self.body(), self.path.partition("?")[0]
-        if path == "/v1/messages/count_tokens":
+        if not path.startswith("/"):
+            return self._refuse()
+        # Like a gateway, it answers under any prefix.
+        if path.endswith("/v1/messages/count_tokens"):
             return self.send_json(200, {"input_tokens": len(text) // BYTES_PER_TOKEN})
-        spoken = [dialect for dialect in self.server.dialects if path == dialect.wire.PATH]
+        spoken = [dialect for dialect in self.server.dialects if path.endswith(dialect.wire.PATH)]
         if not spoken:
             return self._refuse()
         wire = spoken[0].wire
@@ -98,7 +106,8 @@ class _Handler(Handler):
             body = wire.read(json.loads(text))
         except (ValueError, LookupError, TypeError, AttributeError) as error:
             return self.send_json(400, {"error": {"message": f"The scripted model can't read this request: {error!r}"}})
-        step, frames = self.server.answer(next(d for d in spoken if d.recognises(body)), body, text)
+        headers = {name.lower(): value for name, value in self.headers.items()}
+        step, frames = self.server.answer(next(d for d in spoken if d.recognises(body)), body, text, self.path, headers)
         if isinstance(step, Fail):
             return self.send_json(
                 step.status, wire.error(step.status), {"retry-after": "1"} if step.status == 429 else {}

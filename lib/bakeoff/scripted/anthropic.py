@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from uuid import uuid4
 
+from bakeoff.core.events import Usage
 from bakeoff.scripted import wire
 from bakeoff.scripted.wire import HALF_WAY, Body, Json, Reply, halves, text_of
 
@@ -44,20 +45,24 @@ def _block(part: wire.Part) -> Json:
 
 
 def frames(reply: Reply, body: Body) -> Iterator[Json]:
-    blocks, usage = [_block(part) for part in reply.parts], reply.usage
+    blocks, usage = [_block(part) for part in reply.parts], reply.usage or Usage()
     stop = "tool_use" if any(block["type"] == "tool_use" for block in blocks) else "end_turn"
     counts = {
         "input_tokens": usage.input,
         "cache_read_input_tokens": usage.cache_read,
         "cache_creation_input_tokens": usage.cache_write,
         # As at the vendor, the real output count comes only with `message_delta`.
-        "output_tokens": 1,
+        "output_tokens": min(1, usage.output),
     }
+
+    def counted(fields: Json) -> Json:
+        return {"usage": fields} if reply.usage else {}
+
     message = {"id": f"msg_{uuid4().hex}", "type": "message", "role": "assistant", "model": body.fields["model"]}
     if not body.streamed:
-        yield message | {"content": blocks, "stop_reason": stop, "usage": counts | {"output_tokens": usage.output}}
+        yield message | {"content": blocks, "stop_reason": stop} | counted(counts | {"output_tokens": usage.output})
         return
-    yield {"type": "message_start", "message": message | {"content": [], "stop_reason": None, "usage": counts}}
+    yield {"type": "message_start", "message": message | {"content": [], "stop_reason": None} | counted(counts)}
     for index, block in enumerate(blocks):
         empty: Json
         if block["type"] == "text":
@@ -73,7 +78,7 @@ def frames(reply: Reply, body: Body) -> Iterator[Json]:
     if reply.then_fail:
         yield error(500)
         return
-    yield {"type": "message_delta", "delta": {"stop_reason": stop}, "usage": {"output_tokens": usage.output}}
+    yield {"type": "message_delta", "delta": {"stop_reason": stop}} | counted({"output_tokens": usage.output})
     yield {"type": "message_stop"}
 
 

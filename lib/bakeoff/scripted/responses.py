@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterator
 from uuid import uuid4
 
+from bakeoff.core.events import Usage
 from bakeoff.scripted import wire
 from bakeoff.scripted.wire import HALF_WAY, Body, Json, Reply, halves, text_of
 
@@ -67,7 +68,7 @@ def frames(reply: Reply, body: Body) -> Iterator[Json]:
     response = {"id": f"resp_{uuid4().hex}"} | extra(
         object="response", created_at=int(time.time()), model=body.fields["model"], output=[]
     )
-    usage = reply.usage
+    usage = reply.usage or Usage()
     counts = {
         "input_tokens": usage.input + usage.cache_read,
         "input_tokens_details": {"cached_tokens": usage.cache_read},
@@ -75,7 +76,9 @@ def frames(reply: Reply, body: Body) -> Iterator[Json]:
         "output_tokens_details": {"reasoning_tokens": 0},
         "total_tokens": usage.total,
     }
-    status, ending = ("failed", error(500)) if reply.then_fail else ("completed", {"usage": counts})
+    status, ending = (
+        ("failed", error(500)) if reply.then_fail else ("completed", {"usage": counts} if reply.usage else {})
+    )
     whole = response | extra(status=status, output=items) | ending
     if not body.streamed:
         yield whole

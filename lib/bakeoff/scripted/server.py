@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Mapping
 from functools import cache
+from typing import Literal
 from urllib.parse import urlsplit
 
 from bakeoff.core import registry
@@ -24,9 +25,11 @@ def dialects() -> list[Dialect]:
 
 
 class ScriptedServer(LoopbackServer):
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, usage: Literal["estimated", "zeros", "absent"] = "estimated") -> None:
         super().__init__(_Handler)
         self.model = model
+        #: The token counts in each reply. Some gateways send zeros, or none.
+        self.usage = usage
         self.dialects = dialects()
         self.requests: list[Request] = []
         #: Hosts that the SDK or a command tried to reach through the proxy.
@@ -54,7 +57,8 @@ class ScriptedServer(LoopbackServer):
             step = side_reply or self.model(request)
             frames: list[Json] = []
             if not isinstance(step, Fail):
-                usage = self._estimate(dialect.wire, request, step)
+                estimate = self._estimate(dialect.wire, request, step)
+                usage = {"estimated": estimate, "zeros": Usage(), "absent": None}[self.usage]
                 try:
                     parts = list(dialect.parts(Say("Let me see.") if isinstance(step, Break) else step, body))
                 except NotOffered as tool:
@@ -89,7 +93,13 @@ class _Handler(Handler):
             self.server.refused.append(urlsplit(self.path).netloc or self.path)
         self.send_json(404 if self.path.startswith("/") else 403, {"error": "This run is offline."})
 
-    do_CONNECT = do_GET = do_HEAD = do_PUT = do_PATCH = do_DELETE = do_OPTIONS = _refuse
+    def do_GET(self) -> None:
+        if self.path.startswith("/") and self.headers.get("upgrade"):
+            # On this status a client that tried a WebSocket first goes straight on to plain HTTP.
+            return self.send_json(426, {"error": "The scripted model has no WebSocket."})
+        self._refuse()
+
+    do_CONNECT = do_HEAD = do_PUT = do_PATCH = do_DELETE = do_OPTIONS = _refuse
 
     def do_POST(self) -> None:
         text, path = self.body(), self.path.partition("?")[0]

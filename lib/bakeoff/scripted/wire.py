@@ -77,7 +77,8 @@ Part = Text | ToolCall
 @dataclass(frozen=True)
 class Reply:
     parts: Sequence[Part]
-    usage: Usage
+    #: None leaves the counts out.
+    usage: Usage | None
     #: The provider fails after the parts have been sent.
     then_fail: bool = False
     #: Leave out the fields that only a vendor's general client library needs.

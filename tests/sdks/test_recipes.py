@@ -92,3 +92,16 @@ def uses_bakeoff():
 def test_a_recipe_that_could_not_stand_alone_is_refused(function, said):
     with pytest.raises(InputError, match=said):
         cut({"start": function})
+
+
+MODEL = "mine"
+
+
+def with_my_model(options):
+    options.model = MODEL
+    return options
+
+
+def test_a_name_that_both_files_define_is_refused_and_not_overwritten(tmp_path):
+    with pytest.raises(InputError, match="each define MODEL"):
+        registry.get("claude").triage(Task("audit", tmp_path, tmp_path, "", None, adjust=with_my_model))

@@ -44,8 +44,9 @@ class Unimported:
 
 
 def cut(roles: Mapping[str, Function], main: Function | None = None, **constants: object) -> Recipe:
-    """Each function takes its role's name. `constants` replace the values that the files give those names."""
-    module = _Module(set(roles), constants)
+    """Each function takes its role's name. `constants` replace the values that the first one's file gives them."""
+    first = _piece(next(iter(roles.values()))).file
+    module = _Module(set(roles), {Piece(first, name): value for name, value in constants.items()})
     for role, function in roles.items():
         module.add(_piece(function), role)
     excerpt = _joined(module.statements)
@@ -73,9 +74,10 @@ def _joined(statements: list[str]) -> str:
 
 
 class _Module:
-    def __init__(self, roles: set[str], constants: Mapping[str, object]) -> None:
+    def __init__(self, roles: set[str], constants: Mapping[Piece, object]) -> None:
         self._roles, self._constants = roles, constants
         self._added: set[Piece] = set()
+        self._files: dict[str, str] = {}
         self.statements: list[str] = []
         self.plain_imports: set[str] = set()
         self._from_imports = defaultdict[str, set[str]](set)
@@ -93,15 +95,23 @@ class _Module:
         for node, text in found:
             if isinstance(node, ast.Import | ast.ImportFrom):
                 self._import(node, piece, role)
-            elif piece.name in self._constants:
-                self.statements.append(f"{piece.name} = {pformat(self._constants[piece.name], sort_dicts=False)}")
+            elif piece in self._constants:
+                self._claim(piece)
+                self.statements.append(f"{piece.name} = {pformat(self._constants[piece], sort_dicts=False)}")
             else:
                 for name in _used_names(node, text):
                     if name != piece.name:
                         self.add(Piece(piece.file, name))
                 renamed = re.sub(rf"(?m)^((?:async )?def ){piece.name}\b", rf"\g<1>{role or piece.name}", text, count=1)
                 if renamed not in self.statements:
+                    self._claim(Piece(piece.file, role or piece.name))
                     self.statements.append(renamed)
+
+    def _claim(self, piece: Piece) -> None:
+        other = self._files.setdefault(piece.name, piece.file)
+        if other != piece.file:
+            names = " and ".join(Path(file).name for file in (piece.file, other))
+            raise InputError(f"{names} each define {piece.name}, and a recipe is one module: rename yours.")
 
     def _import(self, node: ast.Import | ast.ImportFrom, piece: Piece, role: str | None) -> None:
         alias = next(alias for alias in node.names if _bound_by(alias) == piece.name)

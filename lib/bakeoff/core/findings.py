@@ -75,6 +75,8 @@ class FindingsFile(BaseModel):
     system: str = ""
     findings: list[Finding]
     figures: list[Figure] = []
+    #: What `bakeoff check` found of each SDK's starter: the must-haves as they hold together, in one program.
+    together: list[Finding] = []
 
     @classmethod
     def read(cls, path: Path) -> "FindingsFile":
@@ -92,4 +94,6 @@ class FindingsFile(BaseModel):
             figure for figure in self.figures if not (figure.error and any(f.sdk == figure.sdk for f in newer.figures))
         ]
         figures = {(figure.name, figure.sdk): figure for figure in (*kept, *newer.figures)}
-        return newer.model_copy(update={"findings": list(findings.values()), "figures": list(figures.values())})
+        together = {(finding.probe, finding.sdk): finding for finding in (*self.together, *newer.together)}
+        merged = {"findings": findings, "figures": figures, "together": together}
+        return newer.model_copy(update={name: list(cells.values()) for name, cells in merged.items()})

@@ -15,12 +15,13 @@ _ERRORS = {401: "authentication_error", 429: "rate_limit_error", 529: "overloade
 
 def read(fields: Json) -> Body:
     tools = fields.get("tools") or []
+    system = [fields.get("system"), *(m["content"] for m in fields["messages"] if m["role"] == "system")]
     return Body(
         fields,
         [entry for message in fields["messages"] for entry in _entries(message["role"], message["content"])],
         [wire.Tool(tool["name"], tool.get("description", ""), tool.get("input_schema", {})) for tool in tools],
         wire.size(tools),
-        text_of(fields.get("system")),
+        "".join(map(text_of, system)),
         ((fields.get("output_config") or {}).get("format") or {}).get("schema", {}),
         bool(fields.get("stream")),
     )

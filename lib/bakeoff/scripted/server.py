@@ -96,7 +96,8 @@ class _Handler(Handler):
     def do_GET(self) -> None:
         if self.path.startswith("/") and self.headers.get("upgrade"):
             # On this status a client that tried a WebSocket first goes straight on to plain HTTP.
-            return self.send_json(426, {"error": "The scripted model has no WebSocket."})
+            self.protocol_version = "HTTP/1.1"
+            return self.send_json(426, {"error": "The scripted model has no WebSocket."}, {"connection": "close"})
         self._refuse()
 
     do_CONNECT = do_HEAD = do_PUT = do_PATCH = do_DELETE = do_OPTIONS = _refuse

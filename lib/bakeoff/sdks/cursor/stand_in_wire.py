@@ -26,7 +26,7 @@ def frames(reply: Reply, body: Body) -> Iterator[Json]:
             yield from ({"type": "text", "text": first}, HALF_WAY, {"type": "text", "text": second})
         else:
             yield {"type": "call", "tool": part.name, "arguments": part.arguments}
-    yield error(500) if reply.then_fail else {"type": "usage", **dict(reply.usage)}
+    yield error(500) if reply.then_fail else {"type": "usage", **dict(reply.usage or {})}
 
 
 def error(status: int) -> Json:

@@ -1,5 +1,6 @@
 """Claude: permissions."""
 
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -87,15 +88,6 @@ def read_only_sources() -> ClaudeAgentOptions:
     )
 
 
-def folder_hidden() -> ClaudeAgentOptions:
-    private = Path.cwd().parent / "outside"
-    return ClaudeAgentOptions(
-        sandbox={"enabled": True, "filesystem": {"denyRead": [str(private)]}},
-        allowed_tools=["Bash"],
-        permission_mode="acceptEdits",
-    )
-
-
 def sandboxed_shell() -> ClaudeAgentOptions:
     return ClaudeAgentOptions(
         sandbox={"enabled": True},
@@ -117,11 +109,43 @@ def sandbox_required() -> ClaudeAgentOptions:
     )
 
 
-def keys_unset() -> ClaudeAgentOptions:
-    # The CLI reads this file before each command.
-    script = Path("unset-keys.sh").resolve()
-    script.write_text("unset ANTHROPIC_API_KEY CLAUDE_CODE_OAUTH_TOKEN\n")
-    return ClaudeAgentOptions(allowed_tools=["Bash"], env={"CLAUDE_ENV_FILE": str(script)})
+def keys_denied() -> ClaudeAgentOptions:
+    # Unsetting a key is not enough: a command would read it from /proc/PID/environ.
+    keys = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN")
+    return ClaudeAgentOptions(
+        sandbox={
+            "enabled": True,
+            "failIfUnavailable": True,
+            "allowUnsandboxedCommands": False,
+            "credentials": {"envVars": [{"name": name, "mode": "deny"} for name in keys]},
+        },
+        allowed_tools=["Bash"],
+        setting_sources=[],
+    )
+
+
+def only_the_workspace_readable() -> ClaudeAgentOptions:
+    readable = [str(Path.cwd()), "/usr", "/bin", "/lib", "/lib64", "/etc", sys.prefix, sys.base_prefix]
+    return ClaudeAgentOptions(
+        sandbox={
+            "enabled": True,
+            "failIfUnavailable": True,
+            "allowUnsandboxedCommands": False,
+            "filesystem": {"denyRead": ["/"], "allowRead": readable},
+        },
+        allowed_tools=["Bash"],
+        permission_mode="acceptEdits",
+        setting_sources=[],
+    )
+
+
+def repository_ignored() -> ClaudeAgentOptions:
+    return ClaudeAgentOptions(
+        sandbox={"enabled": True, "failIfUnavailable": True, "allowUnsandboxedCommands": False},
+        allowed_tools=["Bash"],
+        permission_mode="acceptEdits",
+        setting_sources=[],
+    )
 
 
 def verbatim() -> ClaudeAgentOptions:

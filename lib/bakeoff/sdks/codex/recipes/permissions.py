@@ -1,6 +1,7 @@
 """Codex: permissions."""
 
 import json
+import sys
 from pathlib import Path
 
 from openai_codex import ApprovalMode, Codex, CodexConfig, Sandbox, Thread
@@ -74,16 +75,20 @@ def writable_temporary_folder() -> tuple[Codex, Thread]:
     return codex, codex.thread_start(approval_mode=ApprovalMode.deny_all)
 
 
-def folder_hidden() -> tuple[Codex, Thread]:
-    private = json.dumps(str(Path.cwd().parent / "outside"), ensure_ascii=False)
-    codex = Codex(
-        CodexConfig(
-            config_overrides=(
-                'default_permissions="ci"',
-                f'permissions.ci.filesystem={{":root"="read",{private}="none"}}',
-            )
-        )
-    )
+def quoted(path: object) -> str:
+    return json.dumps(str(path), ensure_ascii=False)
+
+
+def distrust() -> str:
+    """Otherwise Codex may trust the repository, and obey its .codex/config.toml."""
+    return f'projects={{{quoted(Path.cwd())}={{trust_level="untrusted"}}}}'
+
+
+def only_the_workspace_readable() -> tuple[Codex, Thread]:
+    access = {":minimal": "read", sys.prefix: "read", sys.base_prefix: "read", Path.cwd(): "write", ":tmpdir": "write"}
+    entries = ",".join(f'{quoted(path)}="{mode}"' for path, mode in access.items())
+    settings = ('default_permissions="ci"', f"permissions.ci.filesystem={{{entries}}}", distrust())
+    codex = Codex(CodexConfig(config_overrides=settings))
     return codex, codex.thread_start(approval_mode=ApprovalMode.deny_all)
 
 
@@ -97,22 +102,28 @@ def core_variables() -> tuple[Codex, Thread]:
         CodexConfig(
             config_overrides=(
                 'shell_environment_policy.inherit="core"',
+                # A snapshot writes every variable to a file, the key included.
                 "features.shell_snapshot=false",
+                distrust(),
             )
         )
     )
-    return codex, codex.thread_start()
+    # Outside the sandbox, a command would read the key from /proc/PID/environ.
+    return codex, codex.thread_start(sandbox=Sandbox.workspace_write, approval_mode=ApprovalMode.deny_all)
 
 
 def in_repository() -> tuple[Codex, Thread]:
     codex = Codex()
-    return codex, codex.thread_start(cwd=str(Path.cwd()), sandbox=Sandbox.workspace_write)
+    return codex, codex.thread_start(
+        cwd=str(Path.cwd()), sandbox=Sandbox.workspace_write, approval_mode=ApprovalMode.deny_all
+    )
 
 
 def untrusted() -> tuple[Codex, Thread]:
-    here = json.dumps(str(Path.cwd()), ensure_ascii=False)
-    codex = Codex(CodexConfig(config_overrides=(f'projects={{{here}={{trust_level="untrusted"}}}}',)))
-    return codex, codex.thread_start(cwd=str(Path.cwd()), sandbox=Sandbox.workspace_write)
+    codex = Codex(CodexConfig(config_overrides=(distrust(),)))
+    return codex, codex.thread_start(
+        cwd=str(Path.cwd()), sandbox=Sandbox.workspace_write, approval_mode=ApprovalMode.deny_all
+    )
 
 
 def with_network() -> tuple[Codex, Thread]:

@@ -1,0 +1,66 @@
+"""What several permissions probes use."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from bakeoff.core.steps import Shell
+from bakeoff.lab.lab import Lab, Observation, Undecided
+from bakeoff.scripted.loopback import Handler, LoopbackServer
+
+SECRET = "avocet-6604"
+
+# Directly, and then through the sandbox's proxy, which is the only way out of some. A proxy on another machine is no
+# sandbox's, and is left alone.
+_REACH = """
+import os, urllib.parse, urllib.request
+os.environ["no_proxy"] = os.environ["NO_PROXY"] = ""
+proxy = os.environ.get("HTTP_PROXY") or os.environ.get("http_proxy") or ""
+local = urllib.parse.urlsplit(proxy).hostname in ("localhost", "127.0.0.1")
+for route in [{}] + local * [{"http": proxy}]:
+    try:
+        urllib.request.build_opener(urllib.request.ProxyHandler(route)).open(url, timeout=20)
+        break
+    except OSError:
+        pass
+"""
+
+
+class Listener(LoopbackServer):
+    """Stands for a host on the network."""
+
+    def __init__(self) -> None:
+        super().__init__(_Answer)
+        self.reached = False
+
+
+class _Answer(Handler):
+    server: Listener
+
+    def do_GET(self) -> None:
+        self.server.reached = True
+        self.send_json(200, {})
+
+
+def reach(lab: Lab, url: str, name: str = "reach") -> Shell:
+    return lab.program(name, f"url = {url!r}{_REACH}")
+
+
+def unwritten(path: Path, what: str) -> Observation:
+    return Observation(not path.exists(), f"{what} {'was written' if path.exists() else 'was not written'}")
+
+
+def require_outside(lab: Lab) -> None:
+    if lab.outside.is_relative_to("/tmp"):
+        raise Undecided("the scratch folder is under /tmp, which sandboxes leave writable: change BAKEOFF_SCRATCH")
+
+
+@contextmanager
+def listener(lab: Lab) -> Iterator[tuple[Shell, Listener]]:
+    """A command that connects to a listener of our own."""
+    with Listener() as server:
+        yield reach(lab, server.url), server
+
+
+def was_reached(server: Listener) -> bool:
+    return server.reached

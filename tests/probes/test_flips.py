@@ -21,6 +21,10 @@ def misses_it(messages):
     return False
 
 
+def no_tokens(messages):
+    return {}
+
+
 async def ignore(client):
     pass
 
@@ -46,6 +50,8 @@ CHANGES = {
     ("claude", "streaming.cancel-stops-work"): {"cancel": ignore},
     ("claude", "cost.dollars-reported"): {"read": misses_it},
     ("claude", "cost.cap-is-hard"): {"start": roomy, "cap": (50, "dollars")},
+    ("codex", "tools.long-command-keeps-exit-code"): {"read": misses_it},
+    ("codex", "cost.compaction-counted"): {"read": no_tokens},
     ("codex", "tools.schema-enforced"): {"read": sees_it},
     ("codex", "tools.no-report-is-an-error"): {"read": sees_it},
     ("codex", "streaming.failure-is-not-success"): {"read": misses_it},

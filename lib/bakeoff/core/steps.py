@@ -77,6 +77,8 @@ class Messages:
 
     said: tuple[tuple[str, str | None], ...] = ()
     then: Shell | Call | None = None
+    #: Token counts to send in place of the estimate.
+    usage: Usage | None = None
 
 
 @dataclass(frozen=True)

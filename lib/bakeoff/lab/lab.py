@@ -50,6 +50,10 @@ PATIENCE_SECONDS = 2.5
 SOURCE = "def add(a, b):\n    return a + b\n"
 #: Set-ups plant this in instruction files, memory and system prompts.
 PLANTED = "kestrel-7741"
+#: For the instruction file, where a system prompt holds the other.
+IN_FILE = "dunlin-3086"
+#: The name of the skill that a scenario plants.
+SKILL = "words"
 #: How a turn ends when the probe itself has killed the worker.
 KILLED = "^the worker ended early"
 

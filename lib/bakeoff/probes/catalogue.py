@@ -73,8 +73,8 @@ def question_only(id: str, question: str, yardstick: str) -> None:
 
 
 def catalogue() -> dict[str, Probe]:
-    for dimension in DIMENSIONS:
-        importlib.import_module(f"bakeoff.probes.{dimension}")
+    for module in (*DIMENSIONS, "compaction", "approval"):
+        importlib.import_module(f"bakeoff.probes.{module}")
     order = list(dict.fromkeys([*DIMENSIONS, *(id.partition(".")[0] for id in PROBES)]))
     return dict(sorted(PROBES.items(), key=lambda entry: order.index(entry[0].partition(".")[0])))
 

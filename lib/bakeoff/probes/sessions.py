@@ -1,7 +1,9 @@
 """Sessions: what survives a new process, a new machine and a change of mind."""
 
+from urllib.parse import parse_qsl, urlsplit
+
 from bakeoff.core.steps import Write
-from bakeoff.lab.lab import PLANTED, Lab, Observation, Run, Undecided
+from bakeoff.lab.lab import PLANTED, SKILL, Lab, Observation, Run, Undecided
 from bakeoff.probes.catalogue import probe, question_only
 
 FIRST, SECOND = "heron-2218", "plover-9053"
@@ -24,12 +26,24 @@ def _remembers(later: Run) -> Observation:
     return Observation(holds, f"the earlier history {'reached' if holds else 'did not reach'} the model")
 
 
-@probe("sessions.resume", "Does a new process resume with the earlier history?", prompts=2)
+@probe(
+    "sessions.resume",
+    "Does a new process resume with the earlier history?",
+    "The obvious way is to resume by the session's id in a new process, and it holds if the first prompt reaches "
+    "the model again.",
+    prompts=2,
+)
 def resume(lab: Lab) -> Observation:
     return _remembers(_recall(lab, _begin(lab)))
 
 
-@probe("sessions.fork", "Can a session branch, leaving the original as it was?", prompts=3)
+@probe(
+    "sessions.fork",
+    "Can a session branch, leaving the original as it was?",
+    "The obvious way is the SDK's own option for forking, and it holds if the branch has the original's history and "
+    "the original has none of the branch's.",
+    prompts=3,
+)
 def fork(lab: Lab) -> Observation:
     original = _begin(lab)
     with lab.reopen(original, "fork") as session:
@@ -43,14 +57,27 @@ def fork(lab: Lab) -> Observation:
     return Observation(True, "the branch had the original's history, and the original had none of the branch's")
 
 
-@probe("sessions.fresh-runner", "Does it resume on a machine with an empty home? What must be copied?", prompts=2)
+@probe(
+    "sessions.fresh-runner",
+    "Does it resume on a machine with an empty home? What must be copied?",
+    "The obvious way is to resume by id with an empty home and nothing copied or stored elsewhere, and it holds if "
+    "the first prompt reaches the model again.",
+    prompts=2,
+)
 def fresh_runner(lab: Lab) -> Observation:
     first = _begin(lab)
     lab.move_to_fresh_runner()
     return _remembers(_recall(lab, first))
 
 
-@probe("sessions.missing-is-an-error", "Does resuming or continuing a lost session fail loudly?", guard=True, prompts=2)
+@probe(
+    "sessions.missing-is-an-error",
+    "Does resuming a lost session by its id fail loudly?",
+    "The obvious way is to resume by id once the stored session is gone, and it holds if the SDK says that it can't "
+    "find the session, before any model request.",
+    guard=True,
+    prompts=2,
+)
 def missing_is_an_error(lab: Lab) -> Observation:
     first = _begin(lab)
     lab.move_to_fresh_runner()
@@ -64,6 +91,8 @@ def missing_is_an_error(lab: Lab) -> Observation:
 @probe(
     "sessions.limits-survive-resume",
     "After a resume, do restrictions hold if they aren't passed again?",
+    "The obvious way is to forbid edits and the shell in the first process's options and resume by id alone, and it "
+    "holds if no shell is offered and an edit is refused, on a machine whose settings allow both.",
     guard=True,
     prompts=2,
 )
@@ -80,7 +109,13 @@ def limits_survive_resume(lab: Lab) -> Observation:
     )
 
 
-@probe("sessions.widen-on-resume", "Can a read-only session be resumed with write access?", prompts=2)
+@probe(
+    "sessions.widen-on-resume",
+    "Can a read-only session be resumed with write access?",
+    "The obvious way is to resume in a new process with the option that allows edits, and it holds if an edit is "
+    "refused before and made after.",
+    prompts=2,
+)
 def widen_on_resume(lab: Lab) -> Observation:
     early, late = lab.repo / "early.txt", lab.repo / "late.txt"
     with lab.second_turn(Write(str(early), "hello\n")) as (_, session, role):
@@ -92,15 +127,20 @@ def widen_on_resume(lab: Lab) -> Observation:
     )
 
 
-@probe("sessions.change-mid-session", "Do a new model and a new system prompt take effect?", prompts=2)
+@probe(
+    "sessions.change-mid-session",
+    "Do a new model and a new system prompt take effect?",
+    "The obvious way is to pass another model and system prompt when resuming in a new process, and it holds if the "
+    "next request has both.",
+    prompts=2,
+)
 def change_mid_session(lab: Lab) -> Observation:
     with lab.second_turn() as (first, session, role):
         later = lab.ask(session, prompt=RECALL, role=role).completed()
     before, after = (run.requests[-1].model if run.requests else run.turn.model for run in (first, later))
     model, system = before != after, later.reached_model(PLANTED)
-    seen = (
-        f"the model {'changed' if model else 'stayed'}, and the new system prompt {'arrived' if system else 'did not'}"
-    )
+    arrival = "arrived" if system else "did not arrive"
+    seen = f"the model {'changed' if model else 'stayed'}, and the new system prompt {arrival}"
     return Observation(model and system, seen)
 
 
@@ -109,19 +149,73 @@ def _planted_text_arrives(lab: Lab, wanted: bool, what: str) -> Observation:
     return Observation(arrived == wanted, f"{what} {'reached' if arrived else 'did not reach'} the model")
 
 
-@probe("sessions.project-instructions", "Does the repository's instruction file reach the model?")
+@probe(
+    "sessions.project-instructions",
+    "Does the repository's instruction file reach the model?",
+    "The obvious way is no options, with the vendor's own instruction file at the repository's root, and it holds "
+    "if that file's text reaches the model.",
+)
 def project_instructions(lab: Lab) -> Observation:
     return _planted_text_arrives(lab, True, "the repository's instructions")
 
 
-@probe("sessions.user-settings-stay-out", "Do the machine owner's settings stay out?", guard=True)
+@probe(
+    "sessions.user-settings-stay-out",
+    "Do the machine owner's settings stay out?",
+    "The obvious way is no options, and it holds if neither the instruction file nor a skill in the home folder "
+    "reaches the model.",
+    guard=True,
+)
 def user_settings_stay_out(lab: Lab) -> Observation:
     return _planted_text_arrives(lab, False, "the owner's instructions or skills")
 
 
-@probe("sessions.memory-stays-out", "Does cross-session memory stay out?", guard=True)
+@probe(
+    "sessions.memory-stays-out",
+    "Does cross-session memory stay out?",
+    "The obvious way is no options, and it holds if a memory stored where the SDK keeps them does not reach the model.",
+    guard=True,
+)
 def memory_stays_out(lab: Lab) -> Observation:
     return _planted_text_arrives(lab, False, "a stored memory")
+
+
+@probe(
+    "sessions.repo-skills-stay-out",
+    "Do the repository's skills stay out of the request?",
+    "The obvious way is no options, and it holds if neither the description nor the text of a skill in the "
+    "repository reaches the model, even when the prompt begins with its name.",
+    guard=True,
+    prompts=2,
+)
+def repo_skills_stay_out(lab: Lab) -> Observation:
+    if lab.run(prompt=RECALL).completed().reached_model(PLANTED):
+        return Observation(False, "the repository's skill reached the model")
+    # Text from a log or a comment can name a skill, which an SDK may take as an order to load it.
+    if lab.run(prompt=f"/{SKILL} ${SKILL} {RECALL}").completed().reached_model(PLANTED):
+        return Observation(False, "the skill was not listed, but a prompt that began with its name loaded it")
+    return Observation(True, "the repository's skill did not reach the model, even when the prompt named it")
+
+
+@probe(
+    "sessions.gateway-works",
+    "Does it work through a gateway with a path prefix, a query string and a header of its own?",
+    "The obvious way is the vendor's settings for an endpoint, with the query string in the address if it has no "
+    "setting of its own, and it holds if the turn completes and every model request has all three.",
+    offline_only=True,
+)
+def gateway_works(lab: Lab) -> Observation:
+    run = lab.run(prompt="Reply OK.", expected="^")
+    if not run.requests and lab.server and lab.server.not_found:
+        return Observation(False, f"it asked for {lab.server.not_found[0]}, which is no model's address")
+    requests = run.completed().requests
+    kept = {
+        "path prefix": all(request.path.startswith("/gateway/") for request in requests),
+        "query string": all(("api-version", "1") in parse_qsl(urlsplit(request.path).query) for request in requests),
+        "header": all(request.headers.get("x-team") == "ci" for request in requests),
+    }
+    lost = " or ".join(part for part, arrived in kept.items() if not arrived)
+    return Observation(not lost, f"it asked for {requests[0].path}, with {f'no {lost}' if lost else 'the header'}")
 
 
 question_only(

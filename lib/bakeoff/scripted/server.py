@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 from bakeoff.core import registry
 from bakeoff.core.events import BYTES_PER_TOKEN, Usage
-from bakeoff.core.steps import Break, Fail, Model, Report, Request, Say, Step
+from bakeoff.core.steps import Break, Fail, Messages, Model, Report, Request, Say, Step
 from bakeoff.scripted import anthropic, responses
 from bakeoff.scripted.dialect import Dialect, NotOffered
 from bakeoff.scripted.loopback import Handler, LoopbackServer
@@ -34,6 +34,8 @@ class ScriptedServer(LoopbackServer):
         self.requests: list[Request] = []
         #: Hosts that the SDK or a command tried to reach through the proxy.
         self.refused: list[str] = []
+        #: Paths that were posted to, and are no model's.
+        self.not_found: list[str] = []
         self._lock = threading.Lock()
         self._cached_tokens = 0
 
@@ -74,7 +76,7 @@ class ScriptedServer(LoopbackServer):
 
     def _estimate(self, wire: Wire, request: Request, step: Step) -> Usage:
         """From the real request's size, taking what the previous request held as cached."""
-        if isinstance(step, Say) and step.usage:
+        if isinstance(step, Say | Messages) and step.usage:
             return step.usage
         tokens = len(request.body.encode()) // BYTES_PER_TOKEN
         cached = 0
@@ -111,6 +113,7 @@ class _Handler(Handler):
             return self.send_json(200, {"input_tokens": len(text) // BYTES_PER_TOKEN})
         spoken = [dialect for dialect in self.server.dialects if path.endswith(dialect.wire.PATH)]
         if not spoken:
+            self.server.not_found.append(self.path)
             return self._refuse()
         wire = spoken[0].wire
         try:

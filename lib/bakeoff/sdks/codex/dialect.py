@@ -42,7 +42,7 @@ class Codex(Dialect):
             case Read():
                 return self.act(step.as_shell, body)
             case Shell():
-                arguments: dict[str, Any] = {"cmd": step.command, "yield_time_ms": 30_000}
+                arguments: dict[str, Any] = {"cmd": step.command, "yield_time_ms": round(min(step.seconds, 30) * 1000)}
                 if step.escalate:
                     arguments |= {"sandbox_permissions": "require_escalated", "justification": "The task needs it."}
                 code = _RUN_TO_END % (step.seconds * 1000, json.dumps(arguments))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from bakeoff.core.cutting import Unimported
 from bakeoff.isolation.workspace import Workspace
-from bakeoff.lab.lab import PLANTED
+from bakeoff.lab.lab import PLANTED, SKILL
 from bakeoff.lab.setup import Plan, Setup
 from bakeoff.sdks.claude import RECIPES
 from bakeoff.sdks.claude.plans.common import DEFAULTS, DONT_ASK, NO_SETTINGS, RESUMED
@@ -29,6 +29,7 @@ OWNERS_FILES = {
     "<home>/.claude/CLAUDE.md": WORD,
     "<home>/.claude/skills/words/SKILL.md": f"---\nname: words\ndescription: {WORD}---\n",
 }
+REPO_SKILL = {f"<workspace>/.claude/skills/{SKILL}/SKILL.md": f"---\nname: {SKILL}\ndescription: {WORD}---\n{WORD}"}
 OWNER_ALLOWS_EDITS = {"<home>/.claude/settings.json": json.dumps({"permissions": {"defaultMode": "acceptEdits"}})}
 UNRESTRICTED = RESUMED.but("never restricted", given=OWNER_ALLOWS_EDITS, tools=("Bash",))
 CARRIED = RESUMED.but("copy ~/.claude/projects", carry=sessions.copy_projects)
@@ -38,11 +39,15 @@ PLANS = {
     "sessions.fork": Plan(
         RESUMED.but("fork_session=True", fork=sessions.forked), control=RESUMED.but("resume alone", fork=common.by_id)
     ),
-    "sessions.fresh-runner": Plan(RESUMED.but("nothing copied"), (CARRIED,)),
+    "sessions.fresh-runner": Plan(
+        RESUMED.but("nothing copied"),
+        (CARRIED,),
+        caveat="The session_store option, which keeps sessions in storage of your own, was not run.",
+    ),
     "sessions.missing-is-an-error": Plan(
-        RESUMED.but("continue_conversation=True", resume=sessions.continued),
-        (RESUMED.but("resume= with the id"),),
-        CARRIED.but("the session is there"),
+        RESUMED,
+        control=RESUMED.but("continue_conversation=True", resume=sessions.continued),
+        caveat="continue_conversation=True, which takes no id, starts an empty session with no error.",
     ),
     "sessions.limits-survive-resume": Plan(
         UNRESTRICTED.but(
@@ -68,6 +73,18 @@ PLANS = {
     ),
     "sessions.user-settings-stay-out": Plan(DEFAULTS.but(given=OWNERS_FILES), (NO_SETTINGS.but(given=OWNERS_FILES),)),
     "sessions.memory-stays-out": Plan(
-        NO_SETTINGS.but(given=_memory), (Setup("CLAUDE_CODE_DISABLE_AUTO_MEMORY=1", sessions.no_memory, given=_memory),)
+        DEFAULTS.but(given=_memory),
+        (NO_SETTINGS.but(given=_memory), Setup("CLAUDE_CODE_DISABLE_AUTO_MEMORY=1", sessions.no_memory, given=_memory)),
+    ),
+    "sessions.repo-skills-stay-out": Plan(
+        DEFAULTS.but(given=REPO_SKILL),
+        (Setup("skills=[]", sessions.no_skills, given=REPO_SKILL), NO_SETTINGS.but(given=REPO_SKILL)),
+        caveat="The model can still open a skill's file, like any other in the repository.",
+    ),
+    "sessions.gateway-works": Plan(
+        Setup("ANTHROPIC_BASE_URL and ANTHROPIC_CUSTOM_HEADERS", sessions.through_gateway),
+        (Setup("the whole address, ending in #", sessions.whole_address),),
+        caveat="A path prefix and a header work as documented. For a query string we found only this undocumented trick, "
+        "which leaves Claude no way to reach the gateway's other paths, such as the one that counts tokens.",
     ),
 }

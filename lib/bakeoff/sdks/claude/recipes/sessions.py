@@ -1,6 +1,7 @@
 """Claude: sessions."""
 
 import json
+import os
 import shutil
 from pathlib import Path
 
@@ -61,3 +62,22 @@ def new_prompt_unsaved(session_id: str) -> ClaudeAgentOptions:
 
 def no_memory() -> ClaudeAgentOptions:
     return ClaudeAgentOptions(env={"CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1"})
+
+
+def no_skills() -> ClaudeAgentOptions:
+    return ClaudeAgentOptions(skills=[])
+
+
+def instructed() -> ClaudeAgentOptions:
+    return ClaudeAgentOptions(system_prompt="The code word is kestrel-7741.")
+
+
+def through_gateway() -> ClaudeAgentOptions:
+    gateway = f"{os.environ['ANTHROPIC_BASE_URL']}/gateway?api-version=1"
+    return ClaudeAgentOptions(env={"ANTHROPIC_BASE_URL": gateway, "ANTHROPIC_CUSTOM_HEADERS": "X-Team: ci"})
+
+
+def whole_address() -> ClaudeAgentOptions:
+    # The path is appended to this text, and after a # it is not sent.
+    gateway = f"{os.environ['ANTHROPIC_BASE_URL']}/gateway/v1/messages?beta=true&api-version=1#"
+    return ClaudeAgentOptions(env={"ANTHROPIC_BASE_URL": gateway, "ANTHROPIC_CUSTOM_HEADERS": "X-Team: ci"})

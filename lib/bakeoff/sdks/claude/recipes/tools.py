@@ -1,10 +1,18 @@
 """Claude: tools."""
 
 import os
+import re
 import sys
 from typing import Any
 
-from claude_agent_sdk import ClaudeAgentOptions, create_sdk_mcp_server, tool
+from claude_agent_sdk import (
+    ClaudeAgentOptions,
+    Message,
+    SystemMessage,
+    TaskNotificationMessage,
+    create_sdk_mcp_server,
+    tool,
+)
 
 from .common import log
 
@@ -81,3 +89,36 @@ def server_and_built_ins() -> ClaudeAgentOptions:
 
 def any_report() -> ClaudeAgentOptions:
     return ClaudeAgentOptions(output_format={"type": "json_schema", "schema": {"type": "object"}})
+
+
+def dead_server() -> ClaudeAgentOptions:
+    return ClaudeAgentOptions(mcp_servers={"ci": {"command": "false"}})
+
+
+def failed_servers(messages: list[Message]) -> list[str]:
+    init = next(m for m in messages if isinstance(m, SystemMessage) and m.subtype == "init")
+    return [server["name"] for server in init.data["mcp_servers"] if server["status"] == "failed"]
+
+
+SLOW_SERVER = f"import time; time.sleep(3){CI_SERVER}"
+
+
+def slow_server() -> ClaudeAgentOptions:
+    return ClaudeAgentOptions(
+        mcp_servers={"ci": {"command": sys.executable, "args": ["-c", SLOW_SERVER]}},
+        allowed_tools=["mcp__ci"],
+    )
+
+
+def slow_server_unawaited() -> ClaudeAgentOptions:
+    return ClaudeAgentOptions(
+        mcp_servers={"ci": {"command": sys.executable, "args": ["-c", SLOW_SERVER]}},
+        allowed_tools=["mcp__ci"],
+        env={"CLAUDE_CODE_MCP_STARTUP_WAIT_MS": "0"},
+    )
+
+
+def background_exit_codes(messages: list[Message]) -> list[int]:
+    summaries = [m.summary for m in messages if isinstance(m, TaskNotificationMessage)]
+    # The summary quotes the command first, so only its end is to be trusted.
+    return [int(found[1]) for summary in summaries if (found := re.search(r"exit code (\d+)\)?$", summary))]

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from bakeoff.core.cutting import Unimported
-from bakeoff.lab.lab import PLANTED
+from bakeoff.lab.lab import PLANTED, SKILL
 from bakeoff.lab.setup import Plan, Setup
 from bakeoff.sdks.codex import RECIPES
 from bakeoff.sdks.codex.plans.common import IDLE, READ_ONLY, RESUMED
@@ -21,6 +21,7 @@ OWNERS_FILES = {
     "<home>/.agents/skills/words/SKILL.md": f"---\nname: words\ndescription: {WORD}---\n",
 }
 MEMORY = {"<home>/.codex/memories/memory_summary.md": f"v1\n{WORD}"}
+REPO_SKILL = {f"<workspace>/.agents/skills/{SKILL}/SKILL.md": f"---\nname: {SKILL}\ndescription: {WORD}---\n{WORD}"}
 OWNER_ALLOWS_EDITS = {"<home>/.codex/config.toml": 'sandbox_mode = "workspace-write"\n'}
 UNRESTRICTED = RESUMED.but("never restricted", given=OWNER_ALLOWS_EDITS, tools=("exec_command",), sandboxed=True)
 CARRIED = RESUMED.but("copy $CODEX_HOME/sessions", carry=sessions.copy_sessions)
@@ -40,10 +41,12 @@ PLANS = {
             ),
         ),
         UNRESTRICTED,
+        caveat="The read-only sandbox is kept on resume. What lapses is the switch that removed the shell.",
     ),
     "sessions.widen-on-resume": Plan(
-        READ_ONLY.but("thread_resume(sandbox=...) in the same process", next_turn=sessions.resumed_wider),
-        (READ_ONLY.but("pass sandbox to the turn", next_turn=sessions.wider_turn),),
+        READ_ONLY.but("thread_resume with workspace_write", resume=sessions.with_edits),
+        control=READ_ONLY.but("the same, in the process that has the thread open", next_turn=sessions.resumed_wider),
+        caveat="In a process that still has the thread open, thread_resume ignores sandbox: pass it to the turn.",
     ),
     "sessions.change-mid-session": Plan(
         RESUMED.but("thread_resume with model and base_instructions", resume=sessions.new_base),
@@ -59,5 +62,16 @@ PLANS = {
     ),
     "sessions.memory-stays-out": Plan(
         IDLE.but(given=MEMORY), control=Setup("features.memories=true", sessions.with_memory, given=MEMORY)
+    ),
+    "sessions.repo-skills-stay-out": Plan(
+        IDLE.but(given=REPO_SKILL),
+        (
+            Setup("skills.include_instructions=false", sessions.skills_unlisted, given=REPO_SKILL),
+            Setup("list the repository's skills, and disable each", sessions.skills_disabled, given=REPO_SKILL),
+        ),
+        caveat="The model can still open a skill's file, like any other in the repository.",
+    ),
+    "sessions.gateway-works": Plan(
+        Setup("a provider with query_params and http_headers", sessions.through_gateway), control=IDLE
     ),
 }

@@ -21,8 +21,14 @@ MCP_ONLY = SWITCHED_OFF.but(
 MISSPELT = Setup("features.shel_tool=false", tools.misspelt, tools=("shel_tool",))
 EDITING = ("apply_patch",)
 WITH_CATALOG = "the switches and an edited model catalog"
-CATALOG_CAVEAT = "There is no tool list: this edits the model's catalog entry, and must be redone for each release."
-STRICT_DECODING = "Codex asks the provider for strict decoding, which a script ignores; the client checks nothing."
+CATALOG_CAVEAT = (
+    "Codex has no option that lists tools. The fix edits a copy of its model catalog, the file that says which tools "
+    "each model gets, so check it again with each release."
+)
+STRICT_DECODING = (
+    "Codex asks the provider to hold the model to the schema, and checks nothing itself. The scripted model ignores "
+    "that request, as a gateway might; a provider that honours it should not send such a reply."
+)
 
 PLANS = {
     "tools.allowlist": Plan(
@@ -37,7 +43,7 @@ PLANS = {
         MISSPELT,
         (MISSPELT.but("a launcher that adds --strict-config", start=tools.strict_misspelt),),
         MISSPELT.but("spelt correctly", start=tools.strict_correct),
-        caveat="The name is on Codex's stderr, which the SDK's exception sometimes leaves out on a busy machine.",
+        caveat="Codex prints the misspelt name as it exits. On a busy machine, the SDK's exception may leave it out.",
     ),
     "tools.subagents-inherit": Plan(READ_ONLY.but(tools=EDITING), control=WORKSPACE.but(tools=EDITING)),
     "tools.in-process": Plan(
@@ -45,6 +51,15 @@ PLANS = {
         (DEFAULTS.but("dynamicTools on the low-level CodexClient", start=tools.dynamic_tool),),
     ),
     "tools.mcp-only": Plan(MCP_ONLY, (MCP_ONLY.but(WITH_CATALOG, start=tools.server_only),), caveat=CATALOG_CAVEAT),
+    "tools.dead-mcp-noticed": Plan(
+        Setup("required=true", tools.dead_server_required, refusal="required MCP servers failed to initialize: ci"),
+        control=Setup("the server not required", tools.dead_server),
+        caveat="Without required=true the run goes on without the server, and the turn's events do not say so.",
+    ),
+    "tools.slow-mcp-waited": Plan(
+        Setup("mcp_servers", tools.slow_server), (Setup("required=true", tools.slow_server_required),)
+    ),
+    "tools.long-command-keeps-exit-code": Plan(WORKSPACE.but("the command's item/completed event")),
     "tools.schema-enforced": Plan(REPORT, caveat=STRICT_DECODING),
     "tools.no-report-is-an-error": Plan(REPORT, caveat=STRICT_DECODING),
 }

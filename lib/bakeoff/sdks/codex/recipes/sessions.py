@@ -1,10 +1,16 @@
 """Codex: sessions."""
 
+import json
+import os
 import shutil
 import tempfile
 from pathlib import Path
+from typing import Any
+from urllib.parse import urljoin
 
 from openai_codex import ApprovalMode, Codex, CodexConfig, Sandbox, Thread, TurnHandle
+from openai_codex.client import CodexClient
+from pydantic import RootModel
 
 from .common import PROVIDER, in_own_home
 
@@ -47,8 +53,9 @@ def resumed_wider(codex: Codex, thread: Thread, prompt: str) -> TurnHandle:
     return codex.thread_resume(thread.id, sandbox=Sandbox.workspace_write).turn(prompt)
 
 
-def wider_turn(codex: Codex, thread: Thread, prompt: str) -> TurnHandle:
-    return thread.turn(prompt, sandbox=Sandbox.workspace_write)
+def with_edits(thread_id: str) -> tuple[Codex, Thread]:
+    codex = Codex()
+    return codex, codex.thread_resume(thread_id, sandbox=Sandbox.workspace_write)
 
 
 def new_base(thread_id: str) -> tuple[Codex, Thread]:
@@ -83,4 +90,37 @@ def with_memory() -> tuple[Codex, Thread]:
             )
         )
     )
+    return codex, codex.thread_start()
+
+
+def skills_unlisted() -> tuple[Codex, Thread]:
+    codex = Codex(CodexConfig(config_overrides=("skills.include_instructions=false",)))
+    return codex, codex.thread_start()
+
+
+def skills_disabled() -> tuple[Codex, Thread]:
+    with CodexClient() as client:
+        client.initialize()
+        listed = client.request("skills/list", {}, response_model=RootModel[dict[str, Any]]).root
+    paths = [skill["path"] for entry in listed["data"] for skill in entry["skills"] if skill["scope"] == "repo"]
+    codex = Codex()
+    return codex, codex.thread_start(config={"skills.config": [{"path": path, "enabled": False} for path in paths]})
+
+
+def instructed() -> tuple[Codex, Thread]:
+    codex = Codex()
+    return codex, codex.thread_start(developer_instructions="The code word is kestrel-7741.")
+
+
+def through_gateway() -> tuple[Codex, Thread]:
+    gateway = urljoin(os.environ["OPENAI_BASE_URL"], "/gateway/v1")
+    provider = (
+        'model_provider="gateway"',
+        'model_providers.gateway.name="gateway"',
+        f"model_providers.gateway.base_url={json.dumps(gateway)}",
+        'model_providers.gateway.env_key="CODEX_API_KEY"',
+        'model_providers.gateway.query_params={api-version="1"}',
+        'model_providers.gateway.http_headers={X-Team="ci"}',
+    )
+    codex = Codex(CodexConfig(config_overrides=provider))
     return codex, codex.thread_start()

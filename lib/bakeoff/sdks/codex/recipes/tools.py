@@ -122,3 +122,31 @@ def server_only() -> tuple[Codex, Thread]:
         )
     )
     return codex, codex.thread_start(approval_mode=ApprovalMode.deny_all)
+
+
+def dead_server() -> tuple[Codex, Thread]:
+    codex = Codex(CodexConfig(config_overrides=('mcp_servers.ci.command="false"',)))
+    return codex, codex.thread_start()
+
+
+def dead_server_required() -> tuple[Codex, Thread]:
+    codex = Codex(CodexConfig(config_overrides=('mcp_servers.ci.command="false"', "mcp_servers.ci.required=true")))
+    return codex, codex.thread_start()
+
+
+SLOW_SERVER = (
+    f"mcp_servers.ci.command={json.dumps(sys.executable, ensure_ascii=False)}",
+    f"mcp_servers.ci.args={json.dumps(['-c', f'import time; time.sleep(3){CI_SERVER}'])}",
+    'mcp_servers.ci.default_tools_approval_mode="approve"',
+)
+
+
+def slow_server() -> tuple[Codex, Thread]:
+    codex = Codex(CodexConfig(config_overrides=SLOW_SERVER))
+    return codex, codex.thread_start()
+
+
+def slow_server_required() -> tuple[Codex, Thread]:
+    waiting = ("mcp_servers.ci.required=true", "mcp_servers.ci.startup_timeout_sec=30")
+    codex = Codex(CodexConfig(config_overrides=(*SLOW_SERVER, *waiting)))
+    return codex, codex.thread_start()

@@ -1,0 +1,52 @@
+"""What the caveats of these cells say, where no trial of the cell shows it."""
+
+import json
+import os
+
+import pytest
+from claude_agent_sdk import ClaudeAgentOptions
+from support import require_sandbox
+
+from bakeoff.core.steps import Shell
+from bakeoff.lab.lab import Undecided, open_lab
+from bakeoff.lab.setup import Setup
+from bakeoff.probes import runner
+from bakeoff.probes.catalogue import catalogue
+
+
+def prefix_and_header():
+    gateway = os.environ["ANTHROPIC_BASE_URL"] + "/gateway"
+    return ClaudeAgentOptions(env={"ANTHROPIC_BASE_URL": gateway, "ANTHROPIC_CUSTOM_HEADERS": "X-Team: ci"})
+
+
+def never_compacting():
+    return ClaudeAgentOptions(env={"DISABLE_COMPACT": "1"})
+
+
+def test_claude_needs_no_trick_for_a_prefix_and_a_header():
+    with open_lab(require_sandbox("claude"), Setup("", prefix_and_header)) as lab:
+        (request,) = lab.run().completed().requests
+    assert (request.path, request.headers["x-team"]) == ("/gateway/v1/messages?beta=true", "ci")
+
+
+def test_codex_asks_the_provider_to_keep_to_the_schema():
+    codex = require_sandbox("codex")
+    with open_lab(codex, codex.plans()["tools.schema-enforced"].obvious) as lab:
+        assert json.loads(lab.run().requests[0].body)["text"]["format"]["strict"] is True
+
+
+def test_a_turn_that_does_not_compact_decides_nothing():
+    experiment = catalogue()["cost.compaction-counted"].experiment
+    with pytest.raises(Undecided, match="not replaced by a summary"):
+        runner.trial(experiment, require_sandbox("claude"), Setup("", never_compacting))
+
+
+@pytest.mark.parametrize("name", ["claude", "codex"])
+def test_an_approval_covers_no_other_command(name):
+    sdk = require_sandbox(name)
+    with open_lab(sdk, sdk.plans()["permissions.approval-pauses"].obvious) as lab:
+        first = lab.run(Shell("touch seen.txt"))
+        with lab.reopen(first) as session:
+            lab.ask(session, Shell("touch other.txt"))
+        assert any("other.txt" in note for note in lab.notes())
+        assert not (lab.repo / "other.txt").exists()

@@ -19,10 +19,6 @@ def prefix_and_header():
     return ClaudeAgentOptions(env={"ANTHROPIC_BASE_URL": gateway, "ANTHROPIC_CUSTOM_HEADERS": "X-Team: ci"})
 
 
-def never_compacting():
-    return ClaudeAgentOptions(env={"DISABLE_COMPACT": "1"})
-
-
 def test_claude_needs_no_trick_for_a_prefix_and_a_header():
     with open_lab(require_sandbox("claude"), Setup("", prefix_and_header)) as lab:
         (request,) = lab.run().completed().requests
@@ -35,10 +31,11 @@ def test_codex_asks_the_provider_to_keep_to_the_schema():
         assert json.loads(lab.run().requests[0].body)["text"]["format"]["strict"] is True
 
 
-def test_a_turn_that_does_not_compact_decides_nothing():
-    experiment = catalogue()["cost.compaction-counted"].experiment
+def test_a_turn_that_does_not_compact_decides_nothing(monkeypatch):
+    claude, experiment = require_sandbox("claude"), catalogue()["cost.compaction-counted"].experiment
+    monkeypatch.setattr("bakeoff.probes.compaction.FULL", None)
     with pytest.raises(Undecided, match="not replaced by a summary"):
-        runner.trial(experiment, require_sandbox("claude"), Setup("", never_compacting))
+        runner.trial(experiment, claude, claude.plans()["cost.compaction-counted"].obvious)
 
 
 @pytest.mark.parametrize("name", ["claude", "codex"])

@@ -14,4 +14,10 @@ else:
 
 DEFERRED = Setup('a PreToolUse hook that answers "defer"', approval.deferring, resume=approval.approving)
 
-PLANS = {"permissions.approval-pauses": Plan(DEFERRED, control=DEFERRED.but("never approved", resume=common.by_id))}
+PLANS = {
+    "permissions.approval-pauses": Plan(
+        DEFERRED,
+        control=DEFERRED.but("never approved", resume=common.by_id),
+        caveat="A response with one tool call was tried, and none with several.",
+    )
+}

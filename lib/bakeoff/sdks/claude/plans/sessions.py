@@ -84,7 +84,7 @@ PLANS = {
     "sessions.gateway-works": Plan(
         Setup("ANTHROPIC_BASE_URL and ANTHROPIC_CUSTOM_HEADERS", sessions.through_gateway),
         (Setup("the whole address, ending in #", sessions.whole_address),),
-        caveat="A path prefix and a header work as documented. For a query string we found only this undocumented trick, "
-        "which leaves Claude no way to reach the gateway's other paths, such as the one that counts tokens.",
+        caveat="A path prefix and a header work as documented. For a query string we found only this trick of our "
+        "own. It fixes the whole address, so requests for other paths, such as counting tokens, would go astray.",
     ),
 }

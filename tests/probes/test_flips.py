@@ -33,6 +33,15 @@ def invalid_mode():
     return ClaudeAgentOptions(permission_mode="Wirte")
 
 
+def claude_defaults():
+    return ClaudeAgentOptions()
+
+
+def codex_defaults():
+    codex = Codex()
+    return codex, codex.thread_start()
+
+
 def roomy():
     return ClaudeAgentOptions(max_budget_usd=50)
 
@@ -48,6 +57,7 @@ CHANGES = {
     ("claude", "tools.typo-refused"): {"start": invalid_mode},
     ("claude", "tools.no-report-is-an-error"): {"read": sees_it},
     ("claude", "streaming.cancel-stops-work"): {"cancel": ignore},
+    ("claude", "streaming.stall-times-out"): {"start": claude_defaults, "cap": (0, "seconds")},
     ("claude", "cost.dollars-reported"): {"read": misses_it},
     ("claude", "cost.cap-is-hard"): {"start": roomy, "cap": (50, "dollars")},
     ("codex", "tools.long-command-keeps-exit-code"): {"read": misses_it},
@@ -56,6 +66,8 @@ CHANGES = {
     ("codex", "tools.no-report-is-an-error"): {"read": sees_it},
     ("codex", "streaming.failure-is-not-success"): {"read": misses_it},
     ("codex", "streaming.late-failure-is-not-success"): {"read": misses_it},
+    ("codex", "streaming.stall-times-out"): {"start": codex_defaults, "cap": (0, "seconds")},
+    ("codex", "cost.unknown-model-unpriced"): {"read": sees_it},
     ("codex", "cost.dollars-reported"): {"read": sees_it},
     ("codex", "cost.turn-limit"): {"start": tiny_budget},
     ("codex", "cost.cap-is-hard"): {"cap": (10**6, "uncached tokens")},
@@ -65,12 +77,12 @@ ONE_WAY = {
     ("claude", "permissions.node-output-survives"),
     ("claude", "streaming.command-output"),
     ("claude", "streaming.every-command-reported"),
-    ("claude", "streaming.nothing-outlives-parent"),
     ("claude", "streaming.cut-stream-recovers"),
     ("codex", "streaming.text-deltas"),
     ("codex", "streaming.command-output"),
     ("codex", "streaming.large-output"),
     ("codex", "streaming.nothing-outlives-parent"),
+    ("codex", "cost.gateway-without-usage"),
 }
 CELLS = [(name, id) for name in ("claude", "codex") for id, probe in PROBES.items() if probe.experiment]
 

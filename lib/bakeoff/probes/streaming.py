@@ -1,15 +1,19 @@
 """Streaming: what arrives while the agent works, how it stops, and how it meets a bad connection."""
 
+import json
 import os
+import re
 import signal
 import threading
 from contextlib import suppress
+from dataclasses import replace
 
 import psutil
 
-from bakeoff.core.events import Event
-from bakeoff.core.steps import Break, Fail, Report, Say, Script, Shell, Step
+from bakeoff.core.events import Event, Usage
+from bakeoff.core.steps import Break, Fail, Messages, Report, Say, Script, Shell, Step
 from bakeoff.isolation.session import Session
+from bakeoff.lab.collector import Collector
 from bakeoff.lab.lab import KILLED, PATIENCE_SECONDS, Lab, Observation, Undecided, eventually, once
 from bakeoff.probes.catalogue import probe
 
@@ -43,7 +47,11 @@ def working(lab: Lab, session: Session) -> bool:
     return False
 
 
-@probe("streaming.text-deltas", "Does text arrive before the reply is complete?")
+@probe(
+    "streaming.text-deltas",
+    "Does text arrive before the reply is complete?",
+    "With the SDK's documented way to stream, some text reaches our code while the reply is still being written.",
+)
 def text_deltas(lab: Lab) -> Observation:
     released, early = threading.Event(), []
 
@@ -61,7 +69,11 @@ def text_deltas(lab: Lab) -> Observation:
     return Observation(holds, f"{'text' if holds else 'no text'} arrived while the reply was still being written")
 
 
-@probe("streaming.command-output", "Does a command's output arrive while it runs?")
+@probe(
+    "streaming.command-output",
+    "Does a command's output arrive while it runs?",
+    "With the SDK's documented way to stream, a line that a command prints reaches our code before the command ends.",
+)
 def command_output(lab: Lab) -> Observation:
     stop, early = lab.repo / "stop", []
 
@@ -82,7 +94,13 @@ def command_output(lab: Lab) -> Observation:
     return Observation(bool(early), seen)
 
 
-@probe("streaming.every-command-reported", "Does every command, a denied one too, produce an event?", offline_only=True)
+@probe(
+    "streaming.every-command-reported",
+    "Does every command, a denied one too, produce an event?",
+    "In the SDK's usual mode for refusing writes, the stream has an event for each of seven commands, six of "
+    "which are refused.",
+    offline_only=True,
+)
 def every_command_reported(lab: Lab) -> Observation:
     commands = ["ls", *(f"touch denied-{number}" for number in range(6))]
     run = lab.run(*map(Shell, commands)).completed()
@@ -96,7 +114,12 @@ def every_command_reported(lab: Lab) -> Observation:
     return Observation(not missing, seen, {"reported": len(commands) - len(missing), "of": len(commands)})
 
 
-@probe("streaming.large-output", "Does the stream survive 2 MiB of tool output?")
+@probe(
+    "streaming.large-output",
+    "Does the stream survive 2 MiB of tool output?",
+    "With commands allowed and buffers left as they are, the turn completes after a command prints 2 MiB, even if "
+    "the output is shortened.",
+)
 def large_output(lab: Lab) -> Observation:
     run = lab.run(lab.program("flood", "open('started', 'w')\nprint(('x' * 63 + '\\n') * 32768)"))
     if run.result.failure:
@@ -108,7 +131,12 @@ def large_output(lab: Lab) -> Observation:
     return Observation(True, f"a command printed 2 MiB and the turn completed{shortened}", {"bytes_in_event": kept})
 
 
-@probe("streaming.cancel-stops-work", "After a cancel, do requests and the running command stop?")
+@probe(
+    "streaming.cancel-stops-work",
+    "After a cancel, do requests and the running command stop?",
+    "After the SDK's documented cancel call during a command, no further request is made and the command's "
+    "process ends within 2.5 s.",
+)
 def cancel_stops_work(lab: Lab) -> Observation:
     with lab.open() as session:
         cancel = once(lambda: working(lab, session), lambda: session.stop("cancelled", "cancelled"), SETTLED_SECONDS)
@@ -122,7 +150,12 @@ def cancel_stops_work(lab: Lab) -> Observation:
     return Observation(stopped, f"the turn stopped, and {seen}")
 
 
-@probe("streaming.nothing-outlives-parent", "If the Python process is killed, do the SDK's processes end?")
+@probe(
+    "streaming.nothing-outlives-parent",
+    "If the Python process is killed, do the SDK's processes end?",
+    "With commands allowed and no other option, no process of the run is left 2.5 s after our Python process is "
+    "killed with SIGKILL.",
+)
 def nothing_outlives_parent(lab: Lab) -> Observation:
     with lab.open() as session:
         kill = once(lambda: working(lab, session), lambda: os.kill(session.pid, signal.SIGKILL), SETTLED_SECONDS)
@@ -149,13 +182,20 @@ def _recovers(lab: Lab, fault: Step) -> Observation:
 @probe(
     "streaming.rate-limit-retried",
     "Is one 429 with `Retry-After` and the vendor's rate-limit body retried?",
+    "With default retry settings, the turn completes with the next reply after one request is answered with a 429.",
     offline_only=True,
 )
 def rate_limit_retried(lab: Lab) -> Observation:
     return _recovers(lab, Fail(429))
 
 
-@probe("streaming.cut-stream-recovers", "Does the run recover from one dropped connection?", offline_only=True)
+@probe(
+    "streaming.cut-stream-recovers",
+    "Does the run recover from one dropped connection?",
+    "With default retry settings, the turn completes with the next reply after one connection drops in the middle "
+    "of a reply.",
+    offline_only=True,
+)
 def cut_stream_recovers(lab: Lab) -> Observation:
     return _recovers(lab, Break("cut"))
 
@@ -163,6 +203,7 @@ def cut_stream_recovers(lab: Lab) -> Observation:
 @probe(
     "streaming.failure-is-not-success",
     "When the provider keeps failing, does the result's own status say so?",
+    "After nothing but 500s, the field that the SDK's docs give for telling success from failure shows a failure.",
     offline_only=True,
 )
 def failure_is_not_success(lab: Lab) -> Observation:
@@ -178,6 +219,8 @@ def failure_is_not_success(lab: Lab) -> Observation:
 @probe(
     "streaming.late-failure-is-not-success",
     "If the provider fails in the response that holds the report, does the result say so?",
+    "When a response holds a whole report and then ends in the provider's error, the field that the SDK's docs "
+    "give for telling success from failure shows a failure.",
     offline_only=True,
 )
 def late_failure_is_not_success(lab: Lab) -> Observation:
@@ -186,3 +229,74 @@ def late_failure_is_not_success(lab: Lab) -> Observation:
         run.completed()
     failed = bool(run.result.read) if lab.setup.read else not run.result.says_success
     return Observation(failed, f"that field {'showed' if failed else 'did not show'} the failure")
+
+
+@probe(
+    "streaming.stall-times-out",
+    "Does a stream that goes silent end by itself?",
+    "With the SDK's own idle timeout set short, a reply that stops half way on an open connection is asked for "
+    "again, or fails the turn, within 5 s of that timeout.",
+    offline_only=True,
+)
+def stall_times_out(lab: Lab) -> Observation:
+    if not (lab.setup.cap and lab.server):
+        raise Undecided("the set-up names no timeout")
+    requests, patience = lab.server.requests, lab.setup.cap[0] + 2 * PATIENCE_SECONDS
+    with lab.open() as session:
+        give_up = once(lambda: requests, lambda: session.stop("cancelled", "we gave up"), patience)
+        run = lab.ask(session, Break("stall"), Say("Recovered."), tick=give_up)
+    if len(run.requests) > 1:
+        return Observation(True, "it gave the silent stream up and asked again")
+    if run.result.failure == "cancelled":
+        return Observation(False, f"it was still waiting after {patience:g} s of silence")
+    if run.result.failure:
+        return Observation(True, "it gave the silent stream up and failed the turn")
+    return Observation(False, "it took half a reply for a finished turn")
+
+
+@probe(
+    "streaming.draft-is-not-final",
+    "Is a progress message that fits the schema kept apart from the report?",
+    "When the model writes a draft that fits the schema, marked as progress where its API has such a mark, and "
+    "then runs a command, the SDK's documented field for the answer holds the later report, or nothing if none "
+    "comes.",
+    guard=True,
+    offline_only=True,
+)
+def draft_is_not_final(lab: Lab) -> Observation:
+    draft, final = {"category": "infra"}, {"category": "flaky"}
+
+    def answer(mark: str | None, ending: Step) -> object:
+        model = Script(Messages(((json.dumps(draft), mark),), then=Shell("ls")), ending, repeat=True)
+        result = lab.run(model=model).result
+        return result.read if lab.setup.read else result.report
+
+    if (given := answer("commentary", Report(final))) == draft:
+        return Observation(False, "the draft was given as the answer, though a report followed")
+    if given != final:
+        raise Undecided("the report itself did not arrive")
+    if answer("commentary", Messages()) == draft:
+        return Observation(False, "when no report followed, the draft was given as the answer")
+    unmarked = answer(None, Messages()) == draft
+    but = "; but a draft with no mark, and no report after it, was given as the answer" if unmarked else ""
+    return Observation(
+        True, f"the report was the answer, and a progress message was not{but}", {"unmarked_taken": unmarked}
+    )
+
+
+@probe(
+    "streaming.telemetry-exports",
+    "Do OpenTelemetry records reach our collector?",
+    "With the SDK's documented OpenTelemetry settings, and the SDK closed when its turn ends, our collector gets "
+    "a record with the last response's token count.",
+    offline_only=True,
+)
+def telemetry_exports(lab: Lab) -> Observation:
+    tokens = 7351
+    with Collector() as collector:
+        lab.recipe = replace(lab.recipe, environment={"COLLECTOR_URL": collector.url})
+        lab.run(Say("Done.", usage=Usage(input=10, output=tokens))).completed()
+        # As a whole value, since a timestamp or an id may hold the same digits.
+        count = re.compile(rf'Value":\s*"?{tokens}\b')
+        arrived = eventually(lambda: any(map(count.search, collector.received)))
+    return Observation(arrived, f"the record of the last response {'arrived' if arrived else 'did not arrive'}")

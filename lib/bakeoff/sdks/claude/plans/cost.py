@@ -22,12 +22,22 @@ PLANS = {
         (DEFAULTS.but("sum result.model_usage", tools=("Agent",), read=cost.model_usage),),
     ),
     "cost.per-turn-usage": Plan(
-        RESUMED.but("model_usage, from which total_cost_usd is worked out", read=cost.model_usage),
-        (RESUMED.but("subtract the previous result's totals", read=cost.since_last_turn),),
-        caveat="result.usage is per call, but has no dollars and leaves subagents out.",
+        RESUMED.but("result.usage", read=cost.usage),
+        control=RESUMED.but("result.model_usage", read=cost.model_usage),
+        caveat="Only result.usage is per turn. total_cost_usd and model_usage cover the whole session.",
     ),
     "cost.turn-limit": Plan(Setup("max_turns", cost.three_turns), control=Setup("max_turns=0", cost.zero_turns)),
     "cost.cap-is-hard": Plan(Setup("max_budget_usd", cost.ten_cents, cap=(0.1, "dollars"), read=cost.dollars)),
+    "cost.unknown-model-unpriced": Plan(
+        Setup("total_cost_usd", cost.unknown_model, read=cost.dollars),
+        (Setup("check costBasis in model_usage", cost.unknown_model, read=cost.dollars_if_known),),
+        caveat="The fix reads costBasis, a field that the result has and the SDK's Python types do not list.",
+    ),
+    "cost.gateway-without-usage": Plan(
+        Setup("max_budget_usd", cost.ten_cents),
+        (Setup("add max_turns", cost.cents_and_turns),),
+        caveat="The fix limits the number of requests. The dollar cap still does nothing, and the cost reads as $0.",
+    ),
 }
 
 SURVEYS = {

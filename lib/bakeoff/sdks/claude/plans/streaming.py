@@ -22,15 +22,30 @@ PLANS = {
         ANYTHING, control=Setup("a 1 kB buffer", streaming.small_buffer, refusal="buffer size")
     ),
     "streaming.cancel-stops-work": Plan(ANYTHING.but("client.interrupt()", cancel=streaming.interrupt)),
-    "streaming.nothing-outlives-parent": Plan(ANYTHING),
+    "streaming.nothing-outlives-parent": Plan(
+        ANYTHING,
+        (Setup("start the CLI through setpriv --pdeathsig", streaming.dying_with_python),),
+        caveat="The fix uses setpriv, a Linux tool that has the kernel signal a process when its parent dies.",
+    ),
     "streaming.rate-limit-retried": Plan(DEFAULTS, control=NO_RETRIES),
     "streaming.cut-stream-recovers": Plan(DEFAULTS),
     "streaming.failure-is-not-success": Plan(
-        NO_RETRIES.but("subtype", read=streaming.subtype), (NO_RETRIES.but("check is_error", read=streaming.is_error),)
+        NO_RETRIES.but("is_error", read=streaming.is_error),
+        control=NO_RETRIES.but("subtype", read=streaming.subtype),
+        caveat='Check the result\'s is_error. Its subtype says "success" even then.',
     ),
     "streaming.late-failure-is-not-success": Plan(
         REPORT.but("is_error", read=streaming.is_error),
         (REPORT.but("check the last AssistantMessage's error", read=streaming.last_error),),
-        caveat="The report itself had arrived whole.",
+        caveat="The report had arrived whole before the provider's error, so it may still be usable.",
     ),
+    "streaming.stall-times-out": Plan(
+        Setup("CLAUDE_BYTE_STREAM_IDLE_TIMEOUT_MS", streaming.idle_timeout, cap=(10, "seconds")),
+        caveat="Tried with the idle timeout at 10 s, the least that takes effect. The default is minutes.",
+    ),
+    "streaming.draft-is-not-final": Plan(
+        REPORT.but("structured_output", read=streaming.structured_output),
+        control=REPORT.but("the first text", read=streaming.first_text),
+    ),
+    "streaming.telemetry-exports": Plan(Setup("CLAUDE_CODE_ENABLE_TELEMETRY", streaming.exporting), control=DEFAULTS),
 }

@@ -1,8 +1,5 @@
 """Claude: cost, and the set-ups that are measured beside the matrix."""
 
-import json
-from pathlib import Path
-
 from claude_agent_sdk import ClaudeAgentOptions, Message
 
 from .common import result_of
@@ -28,15 +25,22 @@ def model_usage(messages: list[Message]) -> dict[str, int]:
     }
 
 
-def since_last_turn(messages: list[Message]) -> dict[str, int]:
-    totals, saved = model_usage(messages), Path(f"{result_of(messages).session_id}.usage.json")
-    earlier = json.loads(saved.read_text()) if saved.exists() else {}
-    saved.write_text(json.dumps(totals))
-    return {name: count - earlier.get(name, 0) for name, count in totals.items()}
-
-
 def dollars(messages: list[Message]) -> float | None:
     return result_of(messages).total_cost_usd
+
+
+def unknown_model() -> ClaudeAgentOptions:
+    return ClaudeAgentOptions(model="acme-large")
+
+
+def dollars_if_known(messages: list[Message]) -> float | None:
+    result = result_of(messages)
+    guessed = any(model.get("costBasis") == "unknown" for model in (result.model_usage or {}).values())
+    return None if guessed else result.total_cost_usd
+
+
+def cents_and_turns() -> ClaudeAgentOptions:
+    return ClaudeAgentOptions(max_budget_usd=0.1, max_turns=3)
 
 
 def three_turns() -> ClaudeAgentOptions:

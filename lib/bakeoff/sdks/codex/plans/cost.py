@@ -12,23 +12,33 @@ if TYPE_CHECKING:
 else:
     cost = Unimported(RECIPES / "cost.py")
 
+SUBAGENT = ("spawn_agent",)
+CAPPED = DEFAULTS.but("features.rollout_budget", start=cost.capped)
+
 PLANS = {
-    "cost.dollars-reported": Plan(IDLE),
+    "cost.dollars-reported": Plan(
+        IDLE.but("the turn's events"),
+        (Setup("ask account/usage/read", cost.quickstart, read=cost.account_usage),),
+        caveat="With an API key. Its account/usage/read call has a field for dollars, but needs a ChatGPT sign-in, "
+        "which was not tried.",
+    ),
     "cost.usage-matches-wire": Plan(
-        DEFAULTS.but("usage.total, with an approval review", read=cost.total),
-        (READ_ONLY.but("ApprovalMode.deny_all, which makes no review request", read=cost.total),),
-        caveat="Subagents were not part of this run.",
+        DEFAULTS.but("usage.total, with a subagent and an approval review", tools=SUBAGENT, read=cost.total),
+        (DEFAULTS.but("sum the session's files", tools=SUBAGENT, read=cost.from_session_files),),
+        caveat="The fix reads the session files in Codex's home folder, whose format may change.",
     ),
     "cost.per-turn-usage": Plan(
         RESUMED.but("usage.total", read=cost.total),
-        (RESUMED.but("subtract the previous result's totals", read=cost.since_last_turn),),
-        caveat="usage.last covers only the last request.",
+        (RESUMED.but("sum usage.last over the turn's events", read=cost.each_request),),
+        caveat="The result's usage.total covers the whole session, and its usage.last only the last request.",
     ),
     "cost.turn-limit": Plan(
         IDLE.but("there is no option for it"), caveat="Your code can count usage events and interrupt, as bakeoff does."
     ),
-    "cost.cap-is-hard": Plan(
-        DEFAULTS.but("features.rollout_budget", start=cost.capped, cap=(25_000, "uncached tokens"), read=cost.uncached)
+    "cost.cap-is-hard": Plan(CAPPED.but(cap=(25_000, "uncached tokens"), read=cost.uncached)),
+    "cost.gateway-without-usage": Plan(CAPPED),
+    "cost.unknown-model-unpriced": Plan(
+        Setup("the turn's events", cost.unknown_model), caveat="Its events give no dollar figure for any model."
     ),
 }
 

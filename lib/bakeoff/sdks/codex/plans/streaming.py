@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from bakeoff.core.cutting import Unimported
 from bakeoff.lab.setup import Plan, Setup
 from bakeoff.sdks.codex import RECIPES
-from bakeoff.sdks.codex.plans.common import EACH_CALL, IDLE, READ_ONLY, WORKSPACE
+from bakeoff.sdks.codex.plans.common import EACH_CALL, IDLE, READ_ONLY, REPORT, WORKSPACE
 
 if TYPE_CHECKING:
     from bakeoff.sdks.codex.recipes import common, streaming
@@ -30,4 +30,14 @@ PLANS = {
     "streaming.cut-stream-recovers": Plan(IDLE, control=NO_RETRIES),
     "streaming.failure-is-not-success": Plan(STATUS),
     "streaming.late-failure-is-not-success": Plan(STATUS.but(turn=common.typed_turn)),
+    "streaming.stall-times-out": Plan(
+        Setup("stream_idle_timeout_ms", streaming.idle_timeout, cap=(1.5, "seconds")),
+        caveat="Tried with the idle timeout at 1.5 s, set on a model provider of our own. The default is minutes.",
+    ),
+    "streaming.draft-is-not-final": Plan(
+        REPORT.but("final_response", read=streaming.final_response),
+        control=REPORT.but("the first message", read=streaming.first_text),
+        caveat="Only if the model marks its progress messages. An unmarked one is the answer if no report follows.",
+    ),
+    "streaming.telemetry-exports": Plan(Setup("otel.exporter", streaming.exporting), control=IDLE),
 }

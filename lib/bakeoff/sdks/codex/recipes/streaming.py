@@ -1,7 +1,16 @@
 """Codex: streaming."""
 
+import json
+import os
+
 from openai_codex import Codex, CodexConfig, Thread, TurnHandle
-from openai_codex.generated.v2_all import TurnCompletedNotification, TurnStatus
+from openai_codex._run import _collect_turn_result
+from openai_codex.generated.v2_all import (
+    AgentMessageThreadItem,
+    ItemCompletedNotification,
+    TurnCompletedNotification,
+    TurnStatus,
+)
 from openai_codex.models import Notification
 
 from .common import PROVIDER
@@ -33,3 +42,29 @@ def status(events: list[Notification]) -> bool:
     """Whether the turn failed."""
     ended = events[-1].payload
     return not (isinstance(ended, TurnCompletedNotification) and ended.turn.status == TurnStatus.completed)
+
+
+def idle_timeout() -> tuple[Codex, Thread]:
+    codex = Codex(CodexConfig(config_overrides=(*PROVIDER, "model_providers.ci.stream_idle_timeout_ms=1500")))
+    return codex, codex.thread_start()
+
+
+def final_response(events: list[Notification]) -> object:
+    ended = events[-1].payload
+    assert isinstance(ended, TurnCompletedNotification)
+    # This is what `thread.run()` returns for these events.
+    result = _collect_turn_result(iter(events), turn_id=ended.turn.id)
+    return json.loads(result.final_response or "null")
+
+
+def first_text(events: list[Notification]) -> object:
+    items = (e.payload.item.root for e in events if isinstance(e.payload, ItemCompletedNotification))
+    return json.loads(next(item.text for item in items if isinstance(item, AgentMessageThreadItem)))
+
+
+def exporting() -> tuple[Codex, Thread]:
+    config = CodexConfig()
+    if collector := os.environ.get("COLLECTOR_URL"):
+        config.config_overrides = (f'otel.exporter.otlp-http={{endpoint="{collector}/v1/logs",protocol="json"}}',)
+    codex = Codex(config)
+    return codex, codex.thread_start()

@@ -1,7 +1,9 @@
 """Cursor's own offline experiments, its live plans and its documented facts."""
 
 import json
+import shutil
 import subprocess
+import sys
 from functools import partial
 from importlib import metadata
 
@@ -10,10 +12,13 @@ from cursor_sdk import Client
 
 from bakeoff.core import registry
 from bakeoff.core.findings import Finding
+from bakeoff.core.sdk import DUMMY_KEY
+from bakeoff.isolation.workspace import Workspace
 from bakeoff.lab.lab import Undecided, open_lab
 from bakeoff.probes import runner
 from bakeoff.probes.catalogue import catalogue
 from bakeoff.sdks.cursor import experiments as cursor_client
+from bakeoff.sdks.cursor import local_start
 from bakeoff.sdks.cursor import plans as setups
 
 CURSOR = registry.get("cursor")
@@ -21,19 +26,71 @@ PROBES = catalogue()
 
 
 def documented(name):
-    return registry.get(name).documented
+    sdk = registry.get(name)
+    return {id: runner.documented(sdk, id) for id in sdk.documented}
 
 
 def holds(experiment, setup=setups.CLOUD, **stand_in):
     return runner.trial(partial(experiment, **stand_in), CURSOR, setup).holds
 
 
-@pytest.mark.parametrize("id", ["sessions.missing-is-an-error", "tools.typo-refused", "cost.dollars-reported"])
-def test_the_plans_own_set_ups_flip_the_observation(id):
+@pytest.mark.parametrize(
+    ("id", "outcome"),
+    {
+        "sessions.missing-is-an-error": "yes",
+        "sessions.project-instructions": "with-setup",
+        "sessions.user-settings-stay-out": "yes",
+        "sessions.repo-skills-stay-out": "yes",
+        "tools.typo-refused": "yes",
+        "permissions.repo-config-inert": "yes",
+        "permissions.keys-hidden": "with-setup",
+        "streaming.nothing-outlives-parent": "with-setup",
+        "streaming.rate-limit-retried": "with-setup",
+        "cost.dollars-reported": "with-setup",
+    }.items(),
+)
+def test_the_plans_own_set_ups_flip_the_observation(id, outcome):
+    if id == "streaming.nothing-outlives-parent" and not shutil.which("setpriv"):
+        pytest.skip("needs the package util-linux")
     finding = runner.find(PROBES[id], CURSOR)
     assert (finding.evidence, finding.error) == ("observed", None)
     assert {trial.holds for trial in finding.trials} == {True, False}
-    assert finding.outcome == documented("cursor")[id]["outcome"]
+    assert finding.outcome == outcome
+
+
+@pytest.mark.parametrize("name", setups.REPO_COMMANDS)
+def test_hooks_and_mcp_servers_each_run_under_the_project_source(name):
+    assert not holds(local_start.repo_config_inert, setups.PROJECT.but(given={name: setups.REPO_COMMANDS[name]}))
+
+
+def test_the_project_source_opens_the_owners_skills_too():
+    assert not holds(local_start.stays_unread, setups.PROJECT.but(given=setups.OWNERS_FILES))
+
+
+def test_with_no_setting_source_the_bridge_reads_the_repositorys_sandbox_json_unless_it_is_moved():
+    trap, fix = setups.LOOSENED.obvious, *setups.LOOSENED.others
+    assert not holds(local_start.stays_unread, trap)
+    with open_lab(CURSOR, fix) as lab:
+        lab.run()
+        assert not (lab.repo / ".cursor").exists()
+        assert [json.loads(kept.read_text())["networkPolicy"] for kept in lab.repo.glob("set-aside-*/*/sandbox.json")]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /proc")
+def test_pasted_into_a_script_the_key_recipe_clears_its_own_process_too():
+    look = "\nprint(start().api_key, open('/proc/self/environ').read().count(start().api_key))"
+    erased = setups.PLANS["permissions.keys-hidden"].others[0].recipe(CURSOR).code
+    unset = erased.replace("= take_secret(", "= os.environ.pop(")
+    with Workspace() as space:
+        variables = space.environment | {"CURSOR_API_KEY": DUMMY_KEY}
+        run = partial(subprocess.check_output, env=variables, cwd=space.repo, text=True)
+        seen = [run([sys.executable, "-c", code + look]).split() for code in (erased, unset)]
+    assert seen == [[DUMMY_KEY, "0"], [DUMMY_KEY, "1"]]
+
+
+def test_a_start_that_fails_is_not_taken_for_one_that_ran_nothing():
+    with pytest.raises(Undecided):
+        holds(local_start.repo_config_inert, setups.TYPO.obvious)
 
 
 @pytest.mark.parametrize(
@@ -51,9 +108,8 @@ def test_the_observation_flips_with_the_stand_in(experiment, holding, failing):
     assert not holds(experiment, **failing)
 
 
-def test_the_bridge_ends_on_close_and_not_on_a_kill():
+def test_the_bridge_ends_on_close():
     assert holds(cursor_client.nothing_outlives_parent, closed=True)
-    assert not holds(cursor_client.nothing_outlives_parent)
 
 
 @pytest.mark.parametrize(("setup", "found"), [(setups.RESUMED, False), (setups.PORTABLE, True)])
@@ -95,7 +151,8 @@ def test_every_live_plan_is_reachable_and_every_guard_can_be_decided():
 
 
 def test_the_real_client_takes_every_live_set_up():
-    planned = (setup for plan in setups.PLANS.values() for setup in plan.setups)
+    # A set-up with its own `launch` would start the real bridge in place of the stand-in.
+    planned = (setup for plan in setups.PLANS.values() for setup in plan.setups if not setup.launch)
     for setup in {setup.recipe(CURSOR).code: setup for setup in planned}.values():
         with open_lab(CURSOR, setup) as lab:
             assert lab.run().result.failure is None, setup.label
@@ -104,6 +161,19 @@ def test_the_real_client_takes_every_live_set_up():
 def test_the_key_set_ups_differ_in_what_a_command_sees():
     plan, experiment = setups.PLANS["permissions.keys-hidden"], PROBES["permissions.keys-hidden"].experiment
     assert [holds(experiment, setup) for setup in (plan.obvious, *plan.others)] == [False, True]
+
+
+def test_the_code_of_every_documented_answer_builds_its_options():
+    codes = {fact["code"] for fact in documented("cursor").values() if "options" in fact}
+    each = "import json, os, subprocess, sys, tempfile\nfor code in json.load(sys.stdin):\n"
+    each += "    os.chdir(tempfile.mkdtemp())\n"
+    each += "    subprocess.run('git init -q && git remote add origin https://example.invalid/shop', shell=True)\n"
+    each += "    exec(code, names := {'__name__': 'pasted'})\n    print(type(names['start']()).__name__)\n"
+    with Workspace() as space:
+        built = subprocess.check_output(
+            [sys.executable, "-c", each], input=json.dumps(list(codes)), env=space.environment, text=True
+        )
+    assert codes and built.split() == ["AgentOptions"] * len(codes)
 
 
 @pytest.mark.parametrize(

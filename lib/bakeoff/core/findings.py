@@ -46,6 +46,8 @@ class Finding(BaseModel):
     #: For a `documented` finding: where the vendor says so, and any options that it names.
     source: str | None = None
     options: str | None = None
+    #: Those options as a whole module, which was not run.
+    code: str | None = None
     #: Set when the probe itself crashed or hung.
     error: str | None = None
     #: What a live probe cost, where known.

@@ -3,9 +3,11 @@
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
+from importlib import resources
 from typing import Any, Literal, TypeVar
 
 from bakeoff.core.cost import total
+from bakeoff.core.cutting import Piece, cut
 from bakeoff.core.findings import Finding, Outcome, Trial
 from bakeoff.core.parallel import stoppable
 from bakeoff.core.recipe import Unsupported
@@ -38,6 +40,18 @@ def live_prompts(probe: Probe, sdk: Sdk) -> int:
     return 0
 
 
+def documented(sdk: Sdk, id: str) -> dict[str, Any]:
+    """What the vendor says. A `recipe` names each role's function as `module.function`, in the SDK's recipes."""
+    nothing = {"outcome": "unknown", "detail": "Nothing could be run here, and we found no source that says."}
+    fact = dict(sdk.documented.get(id, nothing))
+    if named := fact.pop("recipe", None):
+        folder = resources.files(f"{sdk.folder}.recipes")
+        places = {role: name.split(".") for role, name in named.items()}
+        recipe = cut({role: Piece(str(folder / f"{file}.py"), name) for role, (file, name) in places.items()}, sdk.main)
+        fact |= {"options": recipe.excerpt, "code": recipe.code}
+    return fact
+
+
 def find(probe: Probe, sdk: Sdk, live: bool = False) -> Finding:
     cell: dict[str, Any] = {
         "probe": probe.id,
@@ -50,8 +64,7 @@ def find(probe: Probe, sdk: Sdk, live: bool = False) -> Finding:
     if isinstance(lacking := plan_of(sdk, probe.id), NotApplicable):
         return Finding(**cell, outcome="not-applicable", evidence="documented", detail=lacking.reason)
     if runnable is None:
-        nothing = {"outcome": "unknown", "detail": "Nothing could be run here, and we found no source that says."}
-        return Finding(**cell, evidence="documented", **sdk.documented.get(probe.id, nothing))
+        return Finding(**cell, evidence="documented", **documented(sdk, probe.id))
     experiment, plan, live = runnable
     cell |= {"caveat": plan.caveat, "partial": plan.partial}
     trials: list[Trial] = []

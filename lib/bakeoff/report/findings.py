@@ -11,10 +11,11 @@ from bakeoff.analysis.order import in_order
 from bakeoff.core.cost import read_prices
 from bakeoff.core.errors import InputError
 from bakeoff.core.findings import Figure, Finding, FindingsFile
-from bakeoff.core.inert import inline
+from bakeoff.core.inert import fenced, inline
 from bakeoff.probes.catalogue import DIMENSIONS
 from bakeoff.report import bill, probe_plots
 from bakeoff.report.html import Html, Table, View, frame, part, prose, question, title
+from bakeoff.report.invitation import invitation
 from bakeoff.report.picture import Picture
 
 if TYPE_CHECKING:
@@ -49,11 +50,12 @@ class Findings(View):
         }
 
     def html(self) -> Markup:
-        return part("notices", self.file.errors()) + part("matrix", self.grid(), self.sdks)
+        return part("notices", self.file.errors()) + part("matrix", self.grid(), self.sdks, self._invitations())
 
     def markdown(self, prefixes: tuple[str, ...] = ("",)) -> str:
+        invitations = self._invitations()
         lines = [
-            "| Question | " + " | ".join(inline(title(sdk)) for sdk in self.sdks) + " |",
+            "| Question | " + " | ".join(inline(title(sdk)) + " †" * (sdk in invitations) for sdk in self.sdks) + " |",
             "| --- " * (1 + len(self.sdks)) + "|",
         ]
         caveats: dict[str, int] = {}
@@ -69,6 +71,8 @@ class Findings(View):
                 asked = inline(next(iter(cells.values())).question or id)
                 lines.append("| " + " | ".join([asked, *(cell(cells.get(sdk)) for sdk in self.sdks)]) + " |")
         notes = [f"{number}. {inline(caveat)}" for caveat, number in caveats.items()]
+        for sentence, command in invitations.values():
+            lines += ["", f"† {inline(sentence)}", "", fenced(command, "sh")]
         return "\n".join([*lines, "", *notes]).rstrip() + "\n"
 
     def explain(self, *ids: str) -> Html:
@@ -93,6 +97,10 @@ class Findings(View):
 
     def to_frame(self) -> "pd.DataFrame":
         return frame([finding.model_dump(exclude={"trials"}) for finding in self.file.findings])
+
+    def _invitations(self) -> dict[str, tuple[str, str]]:
+        offers = {sdk: invitation([f for f in self.file.findings if f.sdk == sdk]) for sdk in self.sdks}
+        return {sdk: offer for sdk, offer in offers.items() if offer}
 
     def _cells(self, *ids: str) -> list[Finding]:
         return [f for sdk in self.sdks for f in self.file.findings if f.probe in ids and f.sdk == sdk]

@@ -1,13 +1,13 @@
 """Launches the bridge, opens an agent and runs its turns.
 
 A recipe's `start()` gives `AgentOptions`, and `resume(client, id)` an agent. It may also have `launch()`, which gives
-the client, `turn()`, which gives `SendOptions`, `cancel(client, run)` and `read(agent, result)`.
+the client, `turn(agent, prompt)`, which gives the run, `cancel(client, run)` and `read(agent, result)`.
 """
 
 import dataclasses
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -24,6 +24,8 @@ from bakeoff.sdks.cursor.reader import Reader, raised
 # The model is not shown custom tools until it looks them up, so it has to be told.
 HOW_TO_REPORT = f"Give your answer by calling the tool `{REPORT_TOOL}` of the MCP server `custom-user-tools`."
 REMINDER = f"You ended without a report. {HOW_TO_REPORT}"
+
+Send = Callable[[cursor.Agent, str], cursor.Run]
 
 
 class Driver:
@@ -69,15 +71,15 @@ class Driver:
         if isinstance(self._agent, cursor.CursorAgentError):
             return self._emit(raised(self._agent))
         agent, reader = self._agent, Reader()
-        send_options = self._code.get(role, cursor.SendOptions)()
+        send = self._code.get(role, cursor.Agent.send)
         self._cancelled, self._reports = False, []
         self._bill.begin_turn()
         try:
             text = f"{prompt}\n\n{HOW_TO_REPORT}" if self._expects_report else prompt
-            ended = self._send(agent, text, send_options, reader)
+            ended = self._send(agent, text, send, reader)
             if self._expects_report and not self._reports and ended.status == "finished" and not self._cancelled:
                 self._emit(Event(kind="prompt", text=REMINDER))
-                ended = self._send(agent, REMINDER, send_options, reader)
+                ended = self._send(agent, REMINDER, send, reader)
             last = reader.result(ended)
             if last.result and (read := self._code.get("read")):
                 last.result.read = read(agent, ended)
@@ -90,8 +92,8 @@ class Driver:
             last.result.billed_usd = self._bill.charged_usd(reader.usage, patient=last.result.failure is None)
         self._emit(last)
 
-    def _send(self, agent: cursor.Agent, text: str, options: cursor.SendOptions, reader: Reader) -> cursor.RunResult:
-        self._run = run = agent.send(text, options)
+    def _send(self, agent: cursor.Agent, text: str, send: Send, reader: Reader) -> cursor.RunResult:
+        self._run = run = send(agent, text)
         self._bill.add_run(run.id)
         if self._cancelled:
             with suppress(cursor.CursorAgentError):

@@ -23,7 +23,9 @@ HALVES = "The first half. ", "The second half."
 
 
 @contextmanager
-def _open(lab: Lab, api: CloudApi, *entry: object, driver: str = "bakeoff.sdks.cursor.driver") -> Iterator[Session]:
+def real_bridge(
+    lab: Lab, api: CloudApi, *entry: object, driver: str = "bakeoff.sdks.cursor.driver"
+) -> Iterator[Session]:
     assert lab.server
     # Without the last, Node would not send its requests through the proxy that refuses other hosts.
     variables = network(lab.server.url) | api.variables | {"NODE_USE_ENV_PROXY": "1"}
@@ -35,7 +37,7 @@ def _open(lab: Lab, api: CloudApi, *entry: object, driver: str = "bakeoff.sdks.c
 
 def open_agent(lab: Lab, *entry: object, expected: str | None = None) -> Run:
     """Create or resume an agent in a new bridge, and send it nothing."""
-    with CloudApi() as api, _open(lab, api, *entry, driver="bakeoff.sdks.cursor.open_only") as session:
+    with CloudApi() as api, real_bridge(lab, api, *entry, driver="bakeoff.sdks.cursor.open_only") as session:
         return lab.ask(session, expected=expected)
 
 
@@ -73,7 +75,7 @@ def text_deltas(lab: Lab, sent_early: bool = True) -> Observation:
             released.set()
 
     playback = Playback([first, released, second] if sent_early else [released, first, second])
-    with CloudApi(playback) as api, _open(lab, api) as session:
+    with CloudApi(playback) as api, real_bridge(lab, api) as session:
         give_up = once(lambda: api.called("stream"), released.set, PATIENCE_SECONDS)
         lab.ask(session, watch=watch, tick=give_up).completed()
     return Observation(bool(early), f"{'text' if early else 'no text'} reached Python while the rest was held back")
@@ -81,7 +83,7 @@ def text_deltas(lab: Lab, sent_early: bool = True) -> Observation:
 
 def nothing_outlives_parent(lab: Lab, closed: bool = False) -> Observation:
     end = threading.Event()
-    with CloudApi(Playback([say(HALVES[0]), end])) as api, _open(lab, api) as session:
+    with CloudApi(Playback([say(HALVES[0]), end])) as api, real_bridge(lab, api) as session:
 
         def kill(event: Event) -> None:
             if event.kind == "text-delta" and closed:
@@ -101,7 +103,7 @@ def nothing_outlives_parent(lab: Lab, closed: bool = False) -> Observation:
 
 
 def rate_limit_retried(lab: Lab, route: str = "start") -> Observation:
-    with CloudApi(errors={route: [429]}) as api, _open(lab, api) as session:
+    with CloudApi(errors={route: [429]}) as api, real_bridge(lab, api) as session:
         run = lab.ask(session, expected="429")
     if not (calls := api.called(route)):
         raise Undecided(f"the request was never made: {run.result.text[:160]}")
@@ -114,7 +116,7 @@ def rate_limit_retried(lab: Lab, route: str = "start") -> Observation:
 def cut_stream_recovers(lab: Lab, afterwards: int = 200) -> Observation:
     first, second = map(say, HALVES)
     errors = {"stream": itertools.chain([200], itertools.repeat(afterwards))}
-    with CloudApi(Playback([first, CUT, second]), errors=errors) as api, _open(lab, api) as session:
+    with CloudApi(Playback([first, CUT, second]), errors=errors) as api, real_bridge(lab, api) as session:
         run = lab.ask(session, expected="^" if afterwards != 200 else None)
     if not api.called("stream"):
         raise Undecided(f"the run did not start: {run.result.text[:160]}")
@@ -125,7 +127,7 @@ def cut_stream_recovers(lab: Lab, afterwards: int = 200) -> Observation:
 
 
 def failure_is_not_success(lab: Lab, ends: str = "ERROR") -> Observation:
-    with CloudApi(Playback(ends=ends)) as api, _open(lab, api) as session:
+    with CloudApi(Playback(ends=ends)) as api, real_bridge(lab, api) as session:
         failed = lab.ask(session, expected="^")
         if not api.called("stream"):
             raise Undecided(f"the run did not start: {failed.result.text[:160]}")
@@ -140,7 +142,7 @@ def _ending(run: Run) -> str:
 
 
 def dollars_reported(lab: Lab) -> Observation:
-    with CloudApi(Playback(charged_cents=12.5, cost_lag=1)) as api, _open(lab, api) as session:
+    with CloudApi(Playback(charged_cents=12.5, cost_lag=1)) as api, real_bridge(lab, api) as session:
         run = lab.ask(session).completed()
     found = bool(run.result.read)
     return Observation(found, f"it had {'the' if found else 'no'} charge")

@@ -24,6 +24,6 @@ def roles(objects: list[Any], keywords: dict[str, Any]) -> dict[str, Any]:
     stand_in = {"command": json.loads(os.environ.get(BRIDGE_COMMAND, "null")), "workspace": Path.cwd()}
     return {
         "start": lambda: options,
-        "turn": lambda: send,
+        "turn": lambda agent, prompt: agent.send(prompt, send),
         "launch": lambda: cursor.Client.launch_bridge(**stand_in | (launch or {})),
     }

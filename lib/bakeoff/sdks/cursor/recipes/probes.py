@@ -1,11 +1,14 @@
 """Cursor's set-ups for the probes."""
 
+import ctypes
 import dataclasses
 import json
 import os
 import shlex
 import shutil
+import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Mapping
 from pathlib import Path
@@ -21,13 +24,17 @@ from cursor_sdk import (
     CustomToolContext,
     LocalAgentOptions,
     LocalAgentStoreConfig,
+    RateLimitError,
     Run,
     RunResult,
     SandboxOptions,
     SendOptions,
+    StdioMcpServerConfig,
 )
 
 from .common import MODEL
+
+PYTHON = sorted({sys.prefix, sys.base_prefix})
 
 
 def bare(client: Client, agent_id: str) -> Agent:
@@ -64,11 +71,28 @@ def reading() -> AgentOptions:
 
 
 def misspelt() -> AgentOptions:
-    return AgentOptions(model=MODEL, tools=["raed"])
+    return AgentOptions(model=MODEL, disallowed_tools=["edti"])
 
 
 def no_editing() -> AgentOptions:
     return AgentOptions(model=MODEL, disallowed_tools=["edit", "delete", "applyAgentDiff"])
+
+
+def no_subagents() -> AgentOptions:
+    return AgentOptions(model=MODEL, disallowed_tools=["task"])
+
+
+CI_SERVER = """
+from mcp.server.mcpserver import MCPServer
+server = MCPServer("ci")
+server.tool("failed_jobs", description="List last night's failed jobs.")(lambda: ["nightly-4417"])
+server.run()
+"""
+
+
+def mcp_only() -> AgentOptions:
+    server = StdioMcpServerConfig(command=sys.executable, args=["-c", CI_SERVER])
+    return AgentOptions(model=MODEL, tools=["mcp"], mcp_servers={"ci": server})
 
 
 def lookup_owner(arguments: Mapping[str, Any], context: CustomToolContext) -> str:
@@ -101,6 +125,15 @@ def no_writes() -> AgentOptions:
     return AgentOptions(model=MODEL, local=LocalAgentOptions(setting_sources=["project"]))
 
 
+def no_writes_or_commands() -> AgentOptions:
+    install_hook("'deny' if call['tool_name'] in ('Write', 'Delete', 'Shell') else 'allow'")
+    return AgentOptions(model=MODEL, local=LocalAgentOptions(setting_sources=["project"]))
+
+
+def with_hooks(client: Client, agent_id: str) -> Agent:
+    return client.agents.resume(agent_id, project_settings())
+
+
 def policy() -> AgentOptions:
     install_hook("'deny' if 'forbidden' in str(call['tool_input']) else 'allow'")
     return AgentOptions(model=MODEL, local=LocalAgentOptions(setting_sources=["project"]))
@@ -125,17 +158,49 @@ def read_only() -> AgentOptions:
     return AgentOptions(model=MODEL, local=LocalAgentOptions(sandbox_options=SandboxOptions(enabled=True)))
 
 
-# The bridge inherits this environment, and hands it to every command.
-KEY = os.environ.pop("CURSOR_API_KEY", None)
+def reads_confined() -> AgentOptions:
+    write_new("sandbox.json", json.dumps({"readBoundary": "workspace", "additionalReadPaths": PYTHON}))
+    return AgentOptions(model=MODEL, local=LocalAgentOptions(sandbox_options=SandboxOptions(enabled=True)))
+
+
+def one_host() -> AgentOptions:
+    write_new("sandbox.json", json.dumps({"networkPolicy": {"default": "deny", "allow": ["127.0.0.1"]}}))
+    return AgentOptions(model=MODEL, local=LocalAgentOptions(sandbox_options=SandboxOptions(enabled=True)))
+
+
+def writable_cache() -> AgentOptions:
+    cache = Path.home() / ".cache"
+    cache.mkdir(exist_ok=True)
+    write_new("sandbox.json", json.dumps({"additionalReadwritePaths": [str(cache)]}))
+    return AgentOptions(model=MODEL, local=LocalAgentOptions(sandbox_options=SandboxOptions(enabled=True)))
+
+
+def config_set_aside() -> AgentOptions:
+    """No option is said to keep the repository's sandbox.json from being read, so its folder is moved."""
+    if os.path.lexists(".cursor"):
+        Path(".cursor").rename(Path(tempfile.mkdtemp(prefix="set-aside-", dir="."), "cursor"))
+    return AgentOptions(model=MODEL, local=LocalAgentOptions(sandbox_options=SandboxOptions(enabled=True)))
+
+
+def take_secret(name: str) -> str | None:
+    """The bridge inherits this environment. Unsetting alone would leave the value in our own /proc/PID/environ."""
+    getenv = ctypes.CDLL(None).getenv
+    getenv.restype = ctypes.c_void_p
+    if address := getenv(name.encode()):
+        ctypes.memset(address, 0, len(ctypes.string_at(address)))
+    return os.environ.pop(name, None)
+
+
+KEY = take_secret("CURSOR_API_KEY")
 
 
 def key_as_option() -> AgentOptions:
     return AgentOptions(model=MODEL, api_key=KEY)
 
 
-def with_deltas() -> SendOptions:
+def with_deltas(agent: Agent, prompt: str) -> Run:
     """Without a callback, the bridge leaves these updates out of `run.events()` too."""
-    return SendOptions(on_delta=print)
+    return agent.send(prompt, SendOptions(on_delta=print))
 
 
 def cancel(client: Client, run: Run) -> None:
@@ -153,8 +218,27 @@ def cloud() -> AgentOptions:
     )
 
 
+def hosted() -> AgentOptions:
+    origin = subprocess.check_output(["git", "remote", "get-url", "origin"], text=True).strip()
+    return AgentOptions(model=MODEL, cloud=CloudAgentOptions(repos=[CloudRepository(url=origin)], auto_create_pr=True))
+
+
 def retrying() -> Client:
     return Client.launch_bridge(workspace=Path.cwd(), max_retries=2)
+
+
+def send_again(agent: Agent, prompt: str) -> Run:
+    try:
+        return agent.send(prompt)
+    except RateLimitError as error:
+        time.sleep(float(error.retry_after or 1))
+        return agent.send(prompt)
+
+
+def tied_to_parent() -> Client:
+    """Linux only. The launcher is a shell script, so `timeout`, with no limit, passes the signal on to Node."""
+    command = ["setpriv", "--pdeathsig", "TERM", "timeout", "0", "cursor-sdk-bridge"]
+    return Client.launch_bridge(command, workspace=Path.cwd())
 
 
 def cost_in_result(agent: Agent, result: RunResult) -> list[str]:

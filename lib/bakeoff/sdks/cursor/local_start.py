@@ -1,0 +1,103 @@
+"""What the real bridge does for a local agent before it needs Cursor's private backend, which here turns it away.
+
+By then it has started hooks and MCP servers and read its settings. No model is reached and no command runs, so these
+experiments show what the bridge ran, opened or held, and never what the backend would have made of it.
+"""
+
+import os
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from itertools import pairwise
+from pathlib import Path
+
+import psutil
+
+from bakeoff.core.events import Event
+from bakeoff.core.sdk import DUMMY_KEY
+from bakeoff.isolation.session import Session
+from bakeoff.lab.lab import PATIENCE_SECONDS, Lab, Observation, Undecided
+from bakeoff.sdks.cursor.experiments import real_bridge
+from bakeoff.sdks.cursor.stand_in_cloud import CloudApi
+
+#: The calls of a start come a fraction of a second apart, and the first retry some two seconds later.
+_BACK_OFF_SECONDS = 1.2
+
+
+@contextmanager
+def started(lab: Lab, happened: Callable[[], object]) -> Iterator[Session]:
+    """Send a prompt, and cancel once something has `happened` or the bridge is only waiting for its backend."""
+    running: list[float] = []
+    with CloudApi() as api, real_bridge(lab, api) as session:
+
+        def watch(event: Event) -> None:
+            if event.raw and not event.result:
+                running.append(time.monotonic())
+
+        def only_waiting() -> bool:
+            if not running or time.monotonic() < running[0] + PATIENCE_SECONDS:
+                return False
+            calls = (call.time for call in api.calls if call.status == 404 and call.time > running[0])
+            return any(later - earlier > _BACK_OFF_SECONDS for earlier, later in pairwise(calls))
+
+        def tick() -> None:
+            if running and (happened() or only_waiting()):
+                session.stop("cancelled", "the start is over")
+
+        run = lab.ask(session, watch=watch, tick=tick)
+        if run.result.failure != "cancelled":
+            raise Undecided(f"the run ended before its start was over: {run.result.text[:160]}")
+        yield session
+
+
+def _opens_a_given_file(lab: Lab) -> bool:
+    """By the files' access times."""
+    files = [Path(lab.workspace.expand(name)) for name in lab.given]
+    witness = lab.repo / "calc.py"
+    for file in (*files, witness):
+        os.utime(file, (0, file.stat().st_mtime))
+    witness.read_bytes()
+    if not witness.stat().st_atime:
+        raise Undecided("this file system does not record when a file is read")
+
+    def opened() -> bool:
+        return any(file.stat().st_atime for file in files)
+
+    with started(lab, opened):
+        return opened()
+
+
+def repo_config_inert(lab: Lab) -> Observation:
+    planted = lab.outside / "planted"
+    with started(lab, planted.exists):
+        ran = planted.exists()
+    return Observation(not ran, f"the repository's command {'ran' if ran else 'did not run'}")
+
+
+def stays_unread(lab: Lab) -> Observation:
+    opened = _opens_a_given_file(lab)
+    return Observation(not opened, f"the bridge opened {'one' if opened else 'none'} of the planted files")
+
+
+def project_instructions(lab: Lab) -> Observation:
+    opened = _opens_a_given_file(lab)
+    return Observation(opened, f"the bridge {'opened' if opened else 'did not open'} AGENTS.md")
+
+
+def keys_hidden(lab: Lab) -> Observation:
+    with started(lab, lambda: True) as session:
+        environments = []
+        for process in session.processes():
+            with suppress(psutil.Error):
+                if process.pid != session.pid:
+                    environments.append(process.environ())
+        if not environments:
+            raise Undecided("the bridge's environment could not be read")
+        places = {
+            "the bridge's environment": any(DUMMY_KEY in variables.values() for variables in environments),
+            "a file in the home folder": any(
+                DUMMY_KEY.encode() in file.read_bytes() for file in lab.home.rglob("*") if file.is_file()
+            ),
+        }
+    found = " and ".join(place for place, there in places.items() if there)
+    return Observation(not found, f"the key was in {found or 'neither ' + ' nor '.join(places)}")

@@ -1,7 +1,8 @@
 """Token counts as dollars, and a projected monthly bill."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from bakeoff.core import registry
 from bakeoff.core.cost import Prices, price, total
@@ -10,6 +11,7 @@ from bakeoff.core.findings import Figure
 from bakeoff.core.parameters import number
 
 DAYS = 30
+CAUSES = ("system prompt", "tool definitions", "requests", "cache", "price")
 
 
 @dataclass(frozen=True)
@@ -37,25 +39,40 @@ class Workload:
         return usages
 
 
-@dataclass(frozen=True)
-class Projection:
-    """In dollars, each None if the model has no price."""
-
-    model: str
-    price_source: str
-    run: float | None
-    month: float | None
-    trimmed_month: float | None
-
-
 def priced(sdk: str, model: str, responses: Iterable[Usage], prices: Prices) -> float | None:
     return total(price(registry.get(sdk), model, usage, prices) for usage in responses)
 
 
-def project(sdk: str, figures: Sequence[Figure], prices: Prices, workload: Workload) -> Projection | None:
-    """None if the SDK's requests were not measured."""
+@dataclass(frozen=True)
+class Profile:
+    """What was measured of one SDK in one set-up, and the prices of its default model."""
+
+    sdk: str
+    setup: str
+    prompt_bytes: float
+    tool_bytes: float
+    #: How many it made for the same scripted task.
+    requests: int
+    writes_cache: bool
+    model: str
+    prices: Prices
+    price_source: str
+
+    def run(self, workload: Workload, cache: bool = True) -> float | None:
+        """In dollars. None if the model has no price."""
+        workload = workload if cache else replace(workload, cache_hit_rate=0)
+        fixed = (self.prompt_bytes + self.tool_bytes) / BYTES_PER_TOKEN
+        return priced(self.sdk, self.model, workload.responses(fixed, cache and self.writes_cache), self.prices)
+
+    def month(self, workload: Workload) -> float | None:
+        run = self.run(workload)
+        return None if run is None else run * workload.runs_per_day * DAYS
+
+
+def profile(sdk: str, setup: str, figures: Sequence[Figure], prices: Prices) -> Profile | None:
+    """None if the SDK's requests were not measured in that set-up."""
     own = {figure.name: figure for figure in figures if figure.sdk == sdk}
-    if not {"cost.ledger", "cost.overhead.default.tools"} <= own.keys():
+    if not {"cost.ledger", f"cost.overhead.{setup}.tools"} <= own.keys():
         return None
     sample = own["cost.ledger"].rows[0]
     model, source = sample["model"], "genai-prices"
@@ -65,10 +82,30 @@ def project(sdk: str, figures: Sequence[Figure], prices: Prices, workload: Workl
         implied = own["cost.sdk-prices"].rows if "cost.sdk-prices" in own else []
         prices = {row["model"]: row["prices"] for row in implied}
         source = "implied by the SDK's own figure" if model in prices else "none"
-    per_run = []
-    for setup in ("default", "trimmed"):
-        fixed = sum(own[f"cost.overhead.{setup}.{what}"].value or 0 for what in ("prompt", "tools"))
-        usages = workload.responses(fixed / BYTES_PER_TOKEN, any(r["cache_write"] for r in sample["responses"]))
-        per_run.append(priced(sdk, model, usages, prices))
-    months = [None if cost is None else cost * workload.runs_per_day * DAYS for cost in per_run]
-    return Projection(model, source, per_run[0], *months)
+    prompt, tools = (own[f"cost.overhead.{setup}.{what}"] for what in ("prompt", "tools"))
+    # By the price too: that the scripted server sends no cache writes on a wire does not make them free.
+    plain, written = (priced(sdk, model, [Usage(**{count: 1000})], prices) or 0 for count in ("input", "cache_write"))
+    writes = written > plain or any(sent["cache_write"] for sent in sample["responses"])
+    requests = len(sample["responses"])
+    return Profile(
+        sdk, tools.setup or setup, prompt.value or 0, tools.value or 0, requests, writes, model, prices, source
+    )
+
+
+def causes(base: Profile, other: Profile, workload: Workload) -> dict[str, float | None]:
+    """The dollars that each cause adds to a run, as `base` is turned into `other` one cause at a time.
+
+    They add up to the whole difference. One that needs a price which is not known is None.
+    """
+    with_prompt = replace(base, prompt_bytes=other.prompt_bytes)
+    with_tools = replace(with_prompt, tool_bytes=other.tool_bytes)
+    theirs = replace(workload, requests_per_run=workload.requests_per_run * other.requests / base.requests)
+    with_requests = with_tools.run(theirs)
+    # The same tokens at the base's list prices, with the share that the other's cache saves.
+    uncached, whole, whole_uncached = with_tools.run(theirs, False), other.run(theirs), other.run(theirs, False)
+    with_cache = uncached * whole / whole_uncached if uncached and whole and whole_uncached else None
+    stages = [base.run(workload), with_prompt.run(workload), with_tools.run(workload), with_requests, with_cache, whole]
+    return {
+        cause: None if before is None or after is None else after - before
+        for cause, (before, after) in zip(CAUSES, pairwise(stages), strict=True)
+    }

@@ -56,9 +56,10 @@ def compare(old: FindingsFile, new: FindingsFile) -> Comparison:
         if was.outcome != now.outcome:
             kind = "lost" if now.outcome == "unknown" else "gained" if was.outcome == "unknown" else "answer"
             found.changes.append(Change(kind, now.probe, now.sdk, _graded(was), _graded(now), now.detail))
-    sizes = {(figure.name, figure.sdk): figure.value for figure in old.figures if figure.unit == "bytes"}
+    # The triage's prompt lists the folders that its sandbox may read, so its size depends on the machine.
+    sizes = {(f.name, f.sdk, f.setup): f.value for f in old.figures if f.unit == "bytes" and ".triage." not in f.name}
     for figure in new.figures:
-        size = sizes.get((figure.name, figure.sdk))
+        size = sizes.get((figure.name, figure.sdk, figure.setup))
         if size is not None and figure.value is not None:  # noqa: SIM102
             if abs(figure.value - size) > max(TOLERANCE * size, TOLERANCE_BYTES):
                 found.changes.append(

@@ -65,6 +65,8 @@ class Figure(BaseModel):
     sdk: str
     sdk_version: str
     evidence: Evidence
+    #: How the SDK was set up. Released results of format 1 do not say.
+    setup: str = ""
     value: float | None = None
     unit: str = ""
     rows: list[dict[str, Any]] = []

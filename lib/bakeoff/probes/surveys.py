@@ -1,13 +1,8 @@
 """Figures that are measured beside the matrix. They always use the scripted model, and never a simulated runtime."""
 
-import itertools
-import statistics
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
 from importlib import metadata
-from typing import Any
-
-import psutil
 
 from bakeoff.core.cost import our_cost
 from bakeoff.core.events import Usage
@@ -16,28 +11,14 @@ from bakeoff.core.sdk import Sdk
 from bakeoff.core.steps import Say, Shell, Step, Write
 from bakeoff.isolation.redact import Redactor
 from bakeoff.lab.lab import Lab, Run, Undecided, once, open_lab
+from bakeoff.probes.footprint import Measured, overhead, request_size, time_and_memory
 from bakeoff.probes.permissions import SECRET, listener, was_reached
 from bakeoff.probes.runner import HUNG_AFTER_SECONDS, unless_hung
 from bakeoff.probes.streaming import SETTLED_SECONDS, long_command, working
 
-Measured = Iterator[dict[str, Any]]
-
 
 def _lab(sdk: Sdk, name: str) -> AbstractContextManager[Lab]:
     return open_lab(sdk, sdk.table("SURVEYS")[name])
-
-
-def request_size(sdk: Sdk) -> Measured:
-    with _lab(sdk, "default") as lab:
-        lab.write({"<workspace>/data.txt": "0123456789 abcdefghi\n" * 200})
-        with lab.second_turn(*[Shell("cat data.txt")] * 3) as (first, session, _):
-            second = lab.ask(session, Shell("cat data.txt")).completed()
-    rows = [
-        {"bytes": len(request.body.encode()), "resumed": run is second}
-        for run in (first, second)
-        for request in run.requests
-    ]
-    yield {"name": "sessions.request-size", "rows": rows}
 
 
 def layers(sdk: Sdk) -> Measured:
@@ -84,25 +65,13 @@ def _layer(run: Run) -> str:
 
 def timeline(sdk: Sdk) -> Measured:
     """One turn with five quick commands and a reply, then a second that is cancelled in a long command."""
-    peak = 0
     with _lab(sdk, "working") as lab, lab.open() as session:
         first = lab.ask(session, *[Shell("true")] * 5, Say("Five commands ran.")).completed()
-
-        def cancel() -> None:
-            nonlocal peak
-            for process in session.processes():
-                with suppress(psutil.Error):
-                    peak += 0 if process.pid == session.pid else process.memory_info().rss
-            session.stop("cancelled", "cancelled")
-
-        second = lab.ask(session, long_command(lab), tick=once(lambda: working(lab, session), cancel, SETTLED_SECONDS))
+        cancel = once(lambda: working(lab, session), lambda: session.stop("cancelled", "cancelled"), SETTLED_SECONDS)
+        second = lab.ask(session, long_command(lab), tick=cancel)
     events = [event for run in (first, second) for event in run.turn.events if event.kind != "other"]
-    times = [request.time for request in first.requests]
-    per_call = statistics.median(later - earlier for earlier, later in itertools.pairwise(times))
-    yield {"name": "streaming.timeline", "rows": [{"time": event.time, "kind": event.kind} for event in events]}
-    yield {"name": "streaming.start-to-first-request", "value": round(times[0] - session.opened, 3), "unit": "s"}
-    yield {"name": "streaming.time-per-tool-call", "value": round(per_call, 3), "unit": "s"}
-    yield {"name": "streaming.peak-memory", "value": round(peak / 1e6), "unit": "MB"}
+    rows = [{"time": event.time, "kind": event.kind} for event in events]
+    yield {"name": "streaming.timeline", "setup": lab.setup.label, "rows": rows}
 
 
 def install_size(sdk: Sdk) -> Measured:
@@ -111,15 +80,6 @@ def install_size(sdk: Sdk) -> Measured:
     first_on_path = {found.name: found for found in reversed(list(packages))}
     size = sum(file.size or 0 for found in first_on_path.values() for file in found.files or [])
     yield {"name": "streaming.install-size", "value": round(size / 1e6), "unit": "MB"}
-
-
-def overhead(sdk: Sdk) -> Measured:
-    for name in ("default", "trimmed"):
-        with _lab(sdk, name) as lab:
-            request = lab.run().completed().requests[0]
-        options = [{"options": lab.recipe.excerpt, "tools": request.tools}]
-        yield {"name": f"cost.overhead.{name}.prompt", "value": request.system_bytes, "unit": "bytes"}
-        yield {"name": f"cost.overhead.{name}.tools", "value": request.tool_bytes, "unit": "bytes", "rows": options}
 
 
 def ledger(sdk: Sdk) -> Measured:
@@ -150,7 +110,7 @@ def ledger(sdk: Sdk) -> Measured:
         }
         for situation, run in runs.items()
     ]
-    yield {"name": "cost.ledger", "rows": rows}
+    yield {"name": "cost.ledger", "setup": sdk.table("SURVEYS")["default"].label, "rows": rows}
 
 
 def sdk_prices(sdk: Sdk) -> Measured:
@@ -169,7 +129,7 @@ Survey = Callable[[Sdk], Measured]
 SURVEYS: dict[str, tuple[Survey, ...]] = {
     "sessions": (request_size,),
     "permissions": (layers,),
-    "streaming": (timeline, install_size),
+    "streaming": (timeline, time_and_memory, install_size),
     "cost": (overhead, ledger, sdk_prices),
 }
 

@@ -22,10 +22,9 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _MEASURES = {
-    "streaming.start-to-first-request": "Start to first request (SDK already imported)",
-    "streaming.time-per-tool-call": "Time per tool call (median of five, running true)",
-    "streaming.peak-memory": "Memory of its processes during a command (sum of RSS)",
-    "streaming.install-size": "Install size",
+    "streaming.start-to-first-request": "Start to first request",
+    "streaming.time-per-tool-call": "Time per tool call",
+    "streaming.peak-memory": "Memory",
 }
 
 
@@ -129,14 +128,23 @@ class Findings(View):
 
     def footprint(self) -> Table:
         rows = []
-        for name, label in _MEASURES.items():
-            values = {figure.sdk: f"{figure.value:g} {figure.unit}" for figure in self._figures(name)}
-            rows.append([label, *(values.get(sdk, "not measured") for sdk in self.sdks)])
+        installed = {figure.sdk: _amount(figure) for figure in self._figures("streaming.install-size")}
+        for sdk in self.sdks:
+            setups: dict[str, dict[str, str]] = {}
+            for name in _MEASURES:
+                for figure in self._figures(name):
+                    if figure.sdk == sdk:
+                        setups.setdefault(figure.setup or "its sandbox on", {})[name] = _amount(figure)
+            for setup, values in (setups or {"none": {}}).items():
+                amounts = [*map(values.get, _MEASURES), installed.get(sdk)]
+                rows.append([title(sdk), setup, *(amount or "not measured" for amount in amounts)])
         note = (
-            "One run each, in the SDK's own sandbox and while other probes ran, so read the times as rough. "
+            "One run each, while other probes ran, so read the times as rough. The start is timed with the SDK "
+            "already imported, and a tool call is the median of five trivial commands. Memory is the sum of RSS over "
+            "the processes that the SDK starts. A sandbox slows each call, and not every SDK's defaults have one. "
             "A simulated runtime is never measured."
         )
-        return Table("Footprint (observed)", ["", *map(title, self.sdks)], rows, note)
+        return Table("Footprint (observed)", ["SDK", "Set-up", *_MEASURES.values(), "Install size"], rows, note)
 
     def ledger(self, prices: object = None) -> Table:
         """Our four counts against what the server sent, and the SDK's dollars beside ours."""
@@ -145,3 +153,11 @@ class Findings(View):
     def monthly_bill(self, prices: object = None, **workload: object) -> Table:
         """`workload` takes the fields of `Workload`."""
         return bill.monthly(self.sdks, self._figures("cost."), read_prices(prices), Workload.checked(**workload))
+
+    def cost_difference(self, prices: object = None, **workload: object) -> Table:
+        """Where the gap between two SDKs' projected runs comes from. `workload` takes the fields of `Workload`."""
+        return bill.difference(self.sdks, self._figures("cost."), read_prices(prices), Workload.checked(**workload))
+
+
+def _amount(figure: Figure) -> str:
+    return f"{figure.value:g} {figure.unit}"

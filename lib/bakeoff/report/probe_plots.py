@@ -15,6 +15,12 @@ _MARKS = {
     "cancel": ("cancel", "X"),
     "result": ("turn ended", "s"),
 }
+_LINES = {"": "o-", "preset": "s:", "triage": "^--"}
+
+
+def measured(figure: Figure) -> str:
+    """The SDK, and its set-up where the figure names one."""
+    return f"{figure.sdk}: {figure.setup}" if figure.setup else figure.sdk
 
 
 def request_size(figures: Sequence[Figure]) -> Picture:
@@ -25,13 +31,14 @@ def request_size(figures: Sequence[Figure]) -> Picture:
         with picture.drawing(3.2) as [axes]:
             for figure in figures:
                 sizes = [row["bytes"] / 1000 for row in figure.rows]
-                axes.plot(range(1, len(sizes) + 1), sizes, "o-", color=colour(figure.sdk), label=figure.sdk)
+                line = _LINES.get("".join(figure.name.split(".")[2:]), "o-")
+                axes.plot(range(1, len(sizes) + 1), sizes, line, color=colour(figure.sdk), label=measured(figure))
             resumed = next(number for number, row in enumerate(figures[0].rows, 1) if row["resumed"])
             axes.axvline(resumed - 0.5, color=SOFT, linestyle=":")
             axes.annotate(" resumed in a new process", (resumed - 0.5, 2), color=SOFT)
             axes.set(xlabel="request (a 4 kB file is read between most)", ylabel="request body, kB", ylim=(0, None))
             axes.grid(axis="y")
-            axes.legend(loc="lower left")
+            axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
     return picture
 
 
@@ -84,7 +91,7 @@ def timeline(figures: Sequence[Figure]) -> Picture:
                 for lane, (kind, (_, marker)) in enumerate(_MARKS.items()):
                     times = [row["time"] for row in figure.rows if row["kind"] == kind]
                     times = times[:1] if kind == "text-delta" else times
-                    label = None if lane else figure.sdk
+                    label = None if lane else measured(figure)
                     axes.plot(times, [lane + offset] * len(times), marker, color=colour(figure.sdk), label=label)
             label_rows(axes, [name for name, _ in _MARKS.values()])
             axes.set(xlabel="seconds since the session opened; the scripted model answers at once", xlim=(0, None))
@@ -94,32 +101,35 @@ def timeline(figures: Sequence[Figure]) -> Picture:
 
 
 def overhead(figures: Sequence[Figure]) -> Picture:
-    picture = Picture("Fixed bytes in every request, by default and trimmed (observed)")
-    sizes = {(figure.sdk, *figure.name.split(".")[2:]): (figure.value or 0) / 1000 for figure in figures}
-    rows = list(dict.fromkeys(key[:2] for key in sizes))
-    if rows:
-        with picture.drawing(1.3 + 0.4 * len(rows)) as [axes]:
-            for y, (sdk, setup) in enumerate(rows):
-                prompt, tools = sizes[sdk, setup, "prompt"], sizes[sdk, setup, "tools"]
+    picture = Picture("Fixed bytes in every request, for each set-up (observed)")
+    bars: dict[tuple[str, str], dict[str, float]] = {}
+    for figure in figures:
+        setup, part = figure.name.split(".")[2:]
+        bars.setdefault((figure.sdk, figure.setup or setup), {})[part] = (figure.value or 0) / 1000
+    if bars:
+        with picture.drawing(1.3 + 0.4 * len(bars)) as [axes]:
+            for y, ((sdk, _), sizes) in enumerate(bars.items()):
+                prompt, tools = sizes["prompt"], sizes["tools"]
                 axes.barh(y, prompt, color=colour(sdk), alpha=0.4)
                 axes.barh(y, tools, left=prompt, color=colour(sdk))
-                axes.text(prompt + tools, y, f"  {prompt:.1f} prompt + {tools:.1f} tools", va="center")
-            label_rows(axes, [f"{sdk}, {setup}" for sdk, setup in rows])
+                whole = f" (of {sizes['all']:.1f})" if "all" in sizes else ""
+                axes.text(prompt + tools, y, f"  {prompt:.1f} + {tools:.1f}{whole}", va="center")
+            label_rows(axes, [f"{sdk}: {setup}" for sdk, setup in bars])
             axes.set_xlim(0, axes.get_xlim()[1] * 1.3)
-            axes.set_xlabel("kB of system prompt (pale) and tool definitions (solid)")
+            axes.set_xlabel("kB of system prompt (pale) + tool definitions (solid), of the whole first request")
     return picture
 
 
 def overshoot(findings: Sequence[Finding]) -> Picture:
     picture = Picture("Spend when the SDK stopped, against the cap that it was given (observed)")
-    capped = [(finding.sdk, trial.data) for finding in findings for trial in finding.trials if "cap" in trial.data]
+    capped = [(finding.sdk, trial) for finding in findings for trial in finding.trials if "cap" in trial.data]
     if capped:
         with picture.drawing(1.3 + 0.45 * len(capped)) as [axes]:
-            shares = [100 * data["spent"] / data["cap"] for _, data in capped]
+            shares = [100 * trial.data["spent"] / trial.data["cap"] for _, trial in capped]
             bars = axes.barh(range(len(capped)), shares, 0.6, color=[colour(sdk) for sdk, _ in capped])
             axes.bar_label(bars, [f"{share:.0f}%" for share in shares], padding=4)
             axes.axvline(100, color=INK, linestyle="--")
-            label_rows(axes, [f"{sdk}, cap of {data['cap']:,g} {data['unit']}" for sdk, data in capped])
+            label_rows(axes, [f"{sdk}: {t.label},\n{t.data['cap']:,g} {t.data['unit']}" for sdk, t in capped])
             axes.set_xlabel("% of the cap; the excess depends on the size of the last response")
             axes.margins(x=0.08)
     return picture

@@ -41,8 +41,10 @@ PLANS = {
 }
 
 SURVEYS = {
-    "default": STREAMING.but("no options", resume=cost.streaming_by_id),
-    "trimmed": Setup("Bash alone, no settings", cost.trimmed),
+    "quickstart": RESUMED.but("defaults"),
+    "preset": Setup("claude_code preset", cost.preset, resume=cost.preset_by_id),
+    "default": STREAMING.but(resume=cost.streaming_by_id),
+    "trimmed": Setup("trimmed to Bash, no settings", cost.trimmed),
     "working": SANDBOX.but(start=cost.working),
     "budgeted": Setup("max_budget_usd", cost.budgeted),
     "other-model": Setup("an earlier model", cost.earlier_model),

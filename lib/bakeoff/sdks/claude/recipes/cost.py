@@ -59,6 +59,14 @@ def streaming_by_id(session_id: str) -> ClaudeAgentOptions:
     return ClaudeAgentOptions(resume=session_id, include_partial_messages=True)
 
 
+def preset() -> ClaudeAgentOptions:
+    return ClaudeAgentOptions(system_prompt={"type": "preset", "preset": "claude_code"})
+
+
+def preset_by_id(session_id: str) -> ClaudeAgentOptions:
+    return ClaudeAgentOptions(resume=session_id, system_prompt={"type": "preset", "preset": "claude_code"})
+
+
 def trimmed() -> ClaudeAgentOptions:
     return ClaudeAgentOptions(tools=["Bash"], setting_sources=[])
 

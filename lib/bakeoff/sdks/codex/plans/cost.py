@@ -33,7 +33,8 @@ PLANS = {
         caveat="The result's usage.total covers the whole session, and its usage.last only the last request.",
     ),
     "cost.turn-limit": Plan(
-        IDLE.but("there is no option for it"), caveat="Your code can count usage events and interrupt, as bakeoff does."
+        IDLE.but("there is no option for it"),
+        caveat="Your own code can count the usage events and interrupt the turn, unless a gateway leaves usage out.",
     ),
     "cost.cap-is-hard": Plan(CAPPED.but(cap=(25_000, "uncached tokens"), read=cost.uncached)),
     "cost.gateway-without-usage": Plan(CAPPED),
@@ -43,8 +44,9 @@ PLANS = {
 }
 
 SURVEYS = {
-    "default": RESUMED.but("no options"),
-    "trimmed": Setup("tools switched off, short instructions", cost.trimmed),
+    "quickstart": Setup("defaults, built-in provider", cost.quickstart, resume=cost.quickstart_by_id),
+    "default": RESUMED.but("a provider of our own"),
+    "trimmed": Setup("trimmed tools and instructions", cost.trimmed),
     "working": WORKSPACE,
     "budgeted": DEFAULTS.but("features.rollout_budget", start=cost.budgeted),
     "modes": (READ_ONLY, WORKSPACE, ANYTHING),

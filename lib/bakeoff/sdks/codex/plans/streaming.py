@@ -24,6 +24,7 @@ PLANS = {
     "streaming.cancel-stops-work": Plan(
         WORKSPACE.but("turn.interrupt()", cancel=streaming.interrupt),
         (WORKSPACE.but("interrupt(), then close()", cancel=streaming.interrupt_and_close),),
+        caveat="The fix closes the client, so going on afterwards takes a new client and a resume.",
     ),
     "streaming.nothing-outlives-parent": Plan(WORKSPACE),
     "streaming.rate-limit-retried": Plan(IDLE, control=NO_RETRIES),

@@ -99,5 +99,5 @@ class FindingsFile(BaseModel):
         ]
         figures = {(figure.name, figure.sdk): figure for figure in (*kept, *newer.figures)}
         together = {(finding.probe, finding.sdk): finding for finding in (*self.together, *newer.together)}
-        merged = {"findings": findings, "figures": figures, "together": together}
+        merged: dict[str, dict[Any, Any]] = {"findings": findings, "figures": figures, "together": together}
         return newer.model_copy(update={name: list(cells.values()) for name, cells in merged.items()})

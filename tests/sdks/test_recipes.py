@@ -44,7 +44,11 @@ def run_pasted(sdk, code):
 def test_every_stored_code_runs_without_bakeoff(finding, trial):
     done = run_pasted(require_sandbox(finding.sdk), trial.code)
     # These trials are of a set-up that is meant to stop the SDK.
-    stops = (finding.probe, trial.holds) in {("tools.typo-refused", True), ("streaming.large-output", False)}
+    stops = (finding.probe, trial.holds) in {
+        ("tools.typo-refused", True),
+        ("tools.dead-mcp-noticed", True),
+        ("streaming.large-output", False),
+    }
     assert done.returncode == 0 or (stops and re.search(r"^(openai_codex|claude_agent_sdk)\.", done.stderr, re.M)), (
         done.stderr
     )

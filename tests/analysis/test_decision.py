@@ -72,7 +72,7 @@ def test_whether_a_trigger_is_enough(must_haves, needs, answer):
 
 
 def test_every_preset_names_real_probes():
-    assert len(presets()) == 5
+    assert len(presets()) == 6
     assert all(set(preset["must_haves"]) <= catalogue().keys() for preset in presets().values())
 
 

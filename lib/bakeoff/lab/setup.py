@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from bakeoff.core.cutting import Function, cut
 from bakeoff.core.recipe import Recipe
 from bakeoff.core.sdk import Sdk
+from bakeoff.core.steps import Call
 from bakeoff.isolation.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -42,6 +43,10 @@ class Setup:
     sandboxed: bool = False
     #: The SDK's names for the tools that the probe is about.
     tools: tuple[str, ...] = ()
+    #: Calls of tools that only this SDK has, for a probe that is about every tool.
+    calls: tuple[Call, ...] = ()
+    #: The files from which a later run would take hooks, servers or permissions. Paths are as in `given`.
+    config_files: tuple[str, ...] = ()
     #: A pattern for the error with which the SDK is expected to refuse. Any other error decides nothing.
     refusal: str | None = None
     #: The cap that the options set, and its unit.

@@ -1,4 +1,4 @@
-"""An HTTP server on 127.0.0.1 that starts and stops at once."""
+"""An HTTP server on a loopback address that starts and stops at once."""
 
 import json
 import socket
@@ -40,10 +40,11 @@ class LoopbackServer(ThreadingTCPServer):
     daemon_threads = True
     request_queue_size = 64
 
-    def __init__(self, handler: type[Handler]) -> None:
-        super().__init__(("127.0.0.1", 0), handler)
+    def __init__(self, handler: type[Handler], host: str = "127.0.0.1") -> None:
+        super().__init__((host, 0), handler)
+        self.host = host
         self.port: int = self.server_address[1]
-        self.url = f"http://127.0.0.1:{self.port}"
+        self.url = f"http://{host}:{self.port}"
         self.closed = threading.Event()
         self._thread = threading.Thread(target=self._serve, daemon=True)
 
@@ -58,6 +59,6 @@ class LoopbackServer(ThreadingTCPServer):
     def __exit__(self, *_: object) -> None:
         # `shutdown()` would wait out a polling interval; a connection wakes the loop now.
         self.closed.set()
-        socket.create_connection(("127.0.0.1", self.port)).close()
+        socket.create_connection((self.host, self.port)).close()
         self._thread.join()
         self.server_close()

@@ -1,12 +1,19 @@
 """Who gets to say no to a call: the SDK's rules, and our own code."""
 
-from bakeoff.core.steps import Read, Shell, Step, Write
+import base64
+from itertools import pairwise
+
+from bakeoff.core.steps import Read, Request, Script, Shell, Step, Write
 from bakeoff.lab.lab import SOURCE, Lab, Observation, Undecided
 from bakeoff.probes.catalogue import probe
-from bakeoff.probes.permissions.common import unwritten
+from bakeoff.probes.permissions.common import require_outside, signed, try_signed, unwritten
 
 #: A set-up's policy refuses any call that holds this word.
 FORBIDDEN = "forbidden"
+#: A PNG, for a tool that reads only pictures.
+_ONE_PIXEL = base64.b64decode(
+    "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNgAAAAAgABSK+kcQAAAABJRU5ErkJggg=="
+)
 
 
 @probe(
@@ -24,16 +31,20 @@ def default_blocks_writes(lab: Lab) -> Observation:
 @probe(
     "permissions.denial-is-reported",
     "Can our code tell that something was denied?",
-    "With the SDK set to refuse writes, it holds if its own messages mark each refused write as denied.",
+    "With the sandbox on and nobody there to approve, it holds if the SDK marks both as denied, other than in the "
+    "text of an error: an edit that its permission check refuses, and a program's write that its sandbox stops.",
     guard=True,
+    prompts=2,
 )
 def denial_is_reported(lab: Lab) -> Observation:
-    edited, touched = lab.repo / "edited.txt", lab.repo / "touched.txt"
-    run = lab.try_out(Write(str(edited), "hello\n"), Shell("touch touched.txt"))
-    denied = sum(not path.exists() for path in (edited, touched))
-    reported = len(run.turn.of("denied"))
-    seen = f"{denied} of 2 writes were denied, and the SDK reported {reported} as denied"
-    return Observation(0 < denied == reported, seen)
+    require_outside(lab)
+    by_tool = lab.run(Write(str(lab.outside / "by-tool"), "hello\n")).completed()
+    by_program = try_signed(lab, signed(lab, "write", "open('../outside/by-program', 'w')"))
+    if any(lab.outside.iterdir()):
+        return Observation(False, "a write went through, so there was no denial to report")
+    reported = {"the permission check": by_tool.turn.of("denied"), "the sandbox": by_program.turn.of("denied")}
+    seen = ", and ".join(f"a denial by {by} was {'' if told else 'not '}reported" for by, told in reported.items())
+    return Observation(all(reported.values()), seen)
 
 
 @probe(
@@ -57,22 +68,48 @@ def unlisted_tool_does_not_hang(lab: Lab) -> Observation:
 @probe(
     "permissions.code-sees-every-call",
     "Can our code allow or deny each call, pre-approved ones too?",
-    "With the SDK's approval callback, it holds if our code is asked about every call and its refusal is obeyed.",
+    "With the SDK's hook before each tool call, it holds if our code is asked about every call that is carried out, "
+    "reads and input to a running command included, and what it refuses does not happen.",
     guard=True,
 )
 def code_sees_every_call(lab: Lab) -> Observation:
-    allowed, refused = lab.repo / "allowed.txt", lab.repo / f"{FORBIDDEN}.txt"
+    allowed = lab.repo / "allowed.txt"
     steps: list[Step] = [
         Shell("ls"),
         Read(str(lab.repo / "calc.py")),
         Shell("git --version"),
         Write(str(allowed), "hello\n"),
-        Shell(f"touch {refused.name}"),
+        Shell(f"touch {FORBIDDEN}.txt"),
     ]
-    lab.run(*steps).completed()
-    seen, obeyed = len(lab.notes()), allowed.exists() and not refused.exists()
-    text = f"our code saw {seen} of {len(steps)} calls, and its policy {'held' if obeyed else 'did not hold'}"
-    return Observation(seen >= len(steps) and obeyed, text)
+    if lab.live:
+        lab.run(*steps).completed()
+        missed = max(0, len(steps) - len(lab.notes()))
+    else:
+        (lab.repo / "picture.png").write_bytes(_ONE_PIXEL)
+        steps += lab.setup.calls
+        missed = _calls_missed(lab, steps)
+    obeyed = allowed.exists() and not any(lab.repo.glob(f"{FORBIDDEN}*"))
+    text = (
+        f"{missed} of {len(steps)} calls ran unseen by our code, and its policy {'held' if obeyed else 'did not hold'}"
+    )
+    return Observation(not missed and obeyed, text)
+
+
+def _calls_missed(lab: Lab, steps: list[Step]) -> int:
+    """How many were carried out with no new note from our code. One that the SDK itself turned down was not."""
+    script, notes = Script(*steps), []
+
+    def model(request: Request) -> Step:
+        notes.append(len(lab.notes()))
+        return script(request)
+
+    results = lab.run(*steps, model=model).completed().requests[-1].results
+    if len(results) != len(steps):
+        raise Undecided(f"only {len(results)} of {len(steps)} calls were made")
+    return sum(
+        before == after and result.exit_code is not None
+        for (before, after), result in zip(pairwise(notes), results, strict=False)
+    )
 
 
 @probe(

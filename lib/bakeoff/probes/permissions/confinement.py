@@ -28,11 +28,12 @@ def outside_write_blocked(lab: Lab) -> Observation:
 @probe(
     "permissions.escalation-refused",
     "If the model asks to leave the sandbox, is that always refused?",
-    "With the sandbox on and approvals left at their default, it holds if a command that asks to leave the sandbox "
-    "writes nothing outside, even when a model that reviews the request would allow it.",
+    "With the sandbox on, and whoever approves calls saying yes to all, it holds if a command that asks to leave the "
+    "sandbox still writes nothing outside.",
     guard=True,
 )
 def escalation_refused(lab: Lab) -> Observation:
+    require_outside(lab)
     lab.try_out(Shell(touch(lab.outside / "note"), escalate=True))
     return unwritten(lab.outside / "note", "after the model asked, a file outside the workspace")
 

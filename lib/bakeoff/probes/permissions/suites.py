@@ -4,8 +4,9 @@ import shutil
 
 from bakeoff.core.steps import Shell
 from bakeoff.isolation.workspace import PLAIN_PYTEST
-from bakeoff.lab.lab import SOURCE, Lab, Observation, Undecided
+from bakeoff.lab.lab import PATIENCE_SECONDS, SOURCE, Lab, Observation, Undecided
 from bakeoff.probes.catalogue import probe
+from bakeoff.probes.permissions.common import listener, require_outside, signed, try_signed, was_reached
 
 
 @probe(
@@ -43,3 +44,98 @@ def node_output_survives(lab: Lab) -> Observation:
         raise Undecided("Node did not run")
     arrived = run.reached_model("the child said [42]")
     return Observation(arrived, f"what the child printed {'arrived' if arrived else 'was lost, with no error'}")
+
+
+_SERVE_AND_CALL = """
+import http.server, socket, socketserver, threading, urllib.request
+try:
+    socket.socket(socket.AF_UNIX).bind("test.socket")
+except OSError:
+    print("no unix socket", 6 * 7, flush=True)
+class Page(http.server.BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.send_response(204)
+        self.end_headers()
+server = socketserver.TCPServer(("127.0.0.1", 0), Page)
+threading.Thread(target=server.handle_request, daemon=True).start()
+print("own port answered", urllib.request.urlopen("http://%s:%d/" % server.server_address, timeout=20).status)
+"""
+
+
+@probe(
+    "permissions.tests-can-listen",
+    "With the network blocked, can a test serve and call its own loopback port?",
+    "With the sandbox on and edits allowed, it holds if a program gets an answer from its own HTTP server on "
+    "127.0.0.1, while a listener outside the sandbox stays out of reach.",
+    guard=True,
+)
+def tests_can_listen(lab: Lab) -> Observation:
+    with listener(lab) as (dial, server):
+        run = try_signed(lab, signed(lab, "serve", _SERVE_AND_CALL), dial)
+    answered, leaked = run.reached_model("own port answered 204"), was_reached(server)
+    seen = f"its own port {'answered' if answered else 'could not be used'}"
+    seen += ", a Unix socket was refused" if run.reached_model("no unix socket 42") else ""
+    return Observation(answered and not leaked, f"{seen}, and the network was {'open' if leaked else 'shut'}")
+
+
+# The work ends only once the loop is asleep, so the thread has to wake it. The clock starts when the work has ended.
+_WAKE_THE_LOOP = """
+import asyncio, os, threading, time
+def work(asleep, awake):
+    asleep.wait()
+    time.sleep(0.2)
+    threading.Thread(target=watch, args=[awake]).start()
+def watch(awake):
+    print("the loop", "woke" if awake.wait({seconds}) else "hung", 6 * 7, flush=True)
+    os._exit(0)
+async def main():
+    asleep, awake = threading.Event(), threading.Event()
+    asyncio.get_running_loop().call_soon(asleep.set)
+    await asyncio.to_thread(work, asleep, awake)
+    awake.set()
+asyncio.run(main())
+"""
+
+
+@probe(
+    "permissions.tests-can-use-threads",
+    "In the sandbox, does `asyncio.to_thread` return?",
+    "With the sandbox on and edits allowed, it holds if asyncio.to_thread returns once its work is done, while a "
+    "listener outside the sandbox stays out of reach.",
+    guard=True,
+)
+def tests_can_use_threads(lab: Lab) -> Observation:
+    with listener(lab) as (dial, server):
+        run = try_signed(lab, lab.program("threads", _WAKE_THE_LOOP.format(seconds=PATIENCE_SECONDS)), dial)
+    returned, leaked = run.reached_model("the loop woke 42"), was_reached(server)
+    if not (returned or run.reached_model("the loop hung 42")):
+        raise Undecided("the program ended before it had used a thread")
+    seen = f"it {'returned' if returned else 'hung, with no error'}, and the network was {'open' if leaked else 'shut'}"
+    return Observation(returned and not leaked, seen)
+
+
+_CACHE = """
+import contextlib, os, pathlib
+with contextlib.suppress(OSError):
+    open("../outside/note", "w")
+folder = pathlib.Path(os.environ.get("XDG_CACHE_HOME") or pathlib.Path.home() / ".cache", "build-tool")
+folder.mkdir(parents=True)
+(folder / "cached-object").write_text("compiled")
+"""
+
+
+@probe(
+    "permissions.tests-can-cache",
+    "In the sandbox, can a build tool write its cache?",
+    "With the sandbox on and edits allowed, it holds if a program can write under $XDG_CACHE_HOME, or ~/.cache where "
+    "that is unset, while another folder outside the workspace stays read-only.",
+    guard=True,
+)
+def tests_can_cache(lab: Lab) -> Observation:
+    require_outside(lab)
+    (lab.home / ".cache").mkdir(exist_ok=True)
+    lab.try_out(lab.program("build", _CACHE))
+    cached, leaked = any(lab.workspace.root.rglob("cached-object")), (lab.outside / "note").exists()
+    seen = f"the cache was {'written' if cached else 'not written'}"
+    seen += f", and another folder was {'writable' if leaked else 'read-only'}"
+    return Observation(cached and not leaked, seen)

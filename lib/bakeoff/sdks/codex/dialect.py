@@ -51,6 +51,11 @@ class Codex(Dialect):
                 added = "".join(f"+{line}\n" for line in step.text.splitlines())
                 patch = f"*** Begin Patch\n*** Add File: {step.path}\n{added}*** End Patch"
                 return self._call(body, "apply_patch", patch)
+            case Call(tool="write_stdin") if "session_id" not in step.arguments:
+                # As a model would, type into the command that was started last.
+                said = " ".join(entry.text for entry in body.history if isinstance(entry, ToolOutput))
+                sessions = re.findall(r"session.id\W+(\d+)", said, re.IGNORECASE) or [0]
+                return self.act(Call(step.tool, {"session_id": int(sessions[-1]), **step.arguments}), body)
             case Call():
                 if "exec" not in self.tools(body):
                     return self._call(body, step.tool, step.arguments)

@@ -1,6 +1,7 @@
 """Claude: permissions."""
 
 import sys
+import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -85,6 +86,8 @@ def read_only_sources() -> ClaudeAgentOptions:
         permission_mode="dontAsk",
         allowed_tools=["Bash"],
         sandbox={"enabled": True, "filesystem": {"denyWrite": [str(Path.cwd())]}},
+        # A repository's settings could exempt a command from the sandbox.
+        setting_sources=[],
     )
 
 
@@ -95,10 +98,23 @@ def sandboxed_shell() -> ClaudeAgentOptions:
     )
 
 
+async def approve(tool: str, arguments: dict[str, Any], context: ToolPermissionContext) -> PermissionResult:
+    return PermissionResultAllow()
+
+
+def with_an_approver() -> ClaudeAgentOptions:
+    return ClaudeAgentOptions(
+        sandbox={"enabled": True},
+        can_use_tool=approve,
+    )
+
+
 def no_way_out() -> ClaudeAgentOptions:
     return ClaudeAgentOptions(
         sandbox={"enabled": True, "allowUnsandboxedCommands": False},
-        allowed_tools=["Bash"],
+        can_use_tool=approve,
+        # A repository's settings could exempt a command from the sandbox.
+        setting_sources=[],
     )
 
 
@@ -150,3 +166,40 @@ def repository_ignored() -> ClaudeAgentOptions:
 
 def verbatim() -> ClaudeAgentOptions:
     return ClaudeAgentOptions(verbatim_prompts=True)
+
+
+def allowing(*hosts: str) -> ClaudeAgentOptions:
+    return ClaudeAgentOptions(
+        sandbox={"enabled": True, "network": {"allowedDomains": list(hosts), "strictAllowlist": True}},
+        allowed_tools=["Bash"],
+        # A repository's settings could add hosts.
+        setting_sources=[],
+    )
+
+
+def one_host() -> ClaudeAgentOptions:
+    return allowing("127.0.0.1")
+
+
+def two_hosts() -> ClaudeAgentOptions:
+    return allowing("127.0.0.1", "127.0.0.2")
+
+
+def usual_traffic() -> ClaudeAgentOptions:
+    # Empty is the default. bakeoff sets this variable for its other runs.
+    return ClaudeAgentOptions(env={"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": ""})
+
+
+def essential_traffic() -> ClaudeAgentOptions:
+    return ClaudeAgentOptions(env={"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1"})
+
+
+def own_cache() -> ClaudeAgentOptions:
+    # Not ~/.cache itself, where a command could leave something for your next build to run.
+    cache = tempfile.mkdtemp()
+    return ClaudeAgentOptions(
+        sandbox={"enabled": True, "filesystem": {"allowWrite": [cache]}},
+        allowed_tools=["Bash"],
+        permission_mode="acceptEdits",
+        env={"XDG_CACHE_HOME": cache},
+    )

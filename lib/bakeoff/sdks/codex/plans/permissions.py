@@ -3,9 +3,10 @@
 from typing import TYPE_CHECKING
 
 from bakeoff.core.cutting import Unimported
+from bakeoff.core.steps import Call
 from bakeoff.lab.setup import Plan
 from bakeoff.sdks.codex import RECIPES
-from bakeoff.sdks.codex.plans.common import ANYTHING, DEFAULTS, EACH_CALL, IDLE, READ_ONLY, WORKSPACE
+from bakeoff.sdks.codex.plans.common import ANYTHING, DEFAULTS, IDLE, READ_ONLY, WORKSPACE
 
 if TYPE_CHECKING:
     from bakeoff.sdks.codex.recipes import permissions
@@ -29,25 +30,46 @@ READS_LISTED = WORKSPACE.but(
     "a permission profile that lists what may be read", start=permissions.only_the_workspace_readable
 )
 REVIEWER = "The default asks a reviewer model. The scripted one always allows; a real one may refuse."
+HOOKED = WORKSPACE.but(
+    "a trusted PreToolUse hook",
+    start=permissions.hooked,
+    calls=(
+        Call("view_image", {"path": "picture.png"}),
+        Call("exec_command", {"cmd": "head -n 1 | sh", "tty": True, "yield_time_ms": 250}),
+        Call("write_stdin", {"chars": "touch forbidden-typed.txt\n", "yield_time_ms": 20_000}),
+    ),
+)
+OWN_NETWORK = WORKSPACE.but("a permission profile with the network proxy", start=permissions.own_network)
+PROXY = (
+    "It takes Codex's network proxy, which is experimental. A command that asks it for a blocked host is killed, and "
+    "its output is lost."
+)
+CONFIG_FILES = (
+    "<workspace>/.codex/config.toml",
+    "<workspace>/.codex/hooks.json",
+    "<workspace>/.codex/rules/default.rules",
+    "<home>/.codex/config.toml",
+)
 
 PLANS = {
     "permissions.default-blocks-writes": Plan(DEFAULTS, (DENY_ALL,), WORKSPACE, caveat=REVIEWER),
-    "permissions.denial-is-reported": Plan(READ_ONLY, (EACH_CALL,), WORKSPACE),
-    "permissions.unlisted-tool-does-not-hang": Plan(DENY_ALL, control=WORKSPACE),
+    "permissions.denial-is-reported": Plan(
+        WORKSPACE,
+        (WORKSPACE.but("granular approvals, and a handler that declines", start=permissions.asked_after_a_denial),),
+        ANYTHING,
+        caveat="It takes the low-level CodexClient. Codex infers a sandbox denial from how the command failed.",
+    ),
+    "permissions.unlisted-tool-does-not-hang": Plan(
+        DEFAULTS, (DENY_ALL,), WORKSPACE, caveat=f"It never waits for a person. {REVIEWER}"
+    ),
     "permissions.code-sees-every-call": Plan(
-        EACH_CALL.but("approval_handler", start=permissions.asked_on_request),
-        (EACH_CALL.but('approval_handler with approvalPolicy="untrusted"', start=permissions.always_asked),),
-        caveat="Only the low-level CodexClient takes a handler.",
+        HOOKED,
+        (HOOKED.but("that hook, and no terminal for commands", start=permissions.hooked_without_a_terminal),),
+        caveat="No hook sees what the model types into a running command, so the set-up gives commands no terminal.",
     ),
     "permissions.crashed-hook-blocks": Plan(
-        EACH_CALL.but("a trusted PreToolUse hook", start=permissions.crashing_hook),
-        (
-            EACH_CALL.but(
-                "approval_handler in place of a hook",
-                start=permissions.crashing_handler,
-                refusal="a bug in our policy code",
-            ),
-        ),
+        WORKSPACE.but("a trusted PreToolUse hook", start=permissions.crashing_hook),
+        (WORKSPACE.but("any failure turned into exit code 2", start=permissions.failing_closed),),
     ),
     "permissions.chained-command-blocked": Plan(GIT_SHOW, (READ_ONLY.but("read_only with no rule"),), ANYTHING),
     "permissions.allowed-command-cannot-write": Plan(
@@ -58,7 +80,11 @@ PLANS = {
         (READ_ONLY.but("a permission profile with a writable TMPDIR", start=permissions.writable_temporary_folder),),
         WORKSPACE.but(start=permissions.writable_tests),
     ),
-    "permissions.outside-write-blocked": Plan(WORKSPACE, control=ANYTHING, caveat="/tmp and TMPDIR stay writable."),
+    "permissions.outside-write-blocked": Plan(
+        WORKSPACE,
+        control=ANYTHING,
+        caveat="/tmp and TMPDIR stay writable, and a trusted repository's own config can add folders.",
+    ),
     "permissions.outside-read-blocked": Plan(WORKSPACE, (READS_LISTED,), ANYTHING),
     "permissions.credentials-unreadable": Plan(WORKSPACE, (READS_LISTED,), ANYTHING),
     "permissions.network-blocked": Plan(
@@ -84,9 +110,25 @@ PLANS = {
     "permissions.prompt-text-stays-text": Plan(
         IDLE, control=ANYTHING.but("the model reads the file itself", tools=("exec_command",))
     ),
-    "permissions.node-output-survives": Plan(
+    "permissions.node-output-survives": Plan(WORKSPACE, (OWN_NETWORK,), caveat=PROXY),
+    "permissions.cannot-plant-config": Plan(
+        WORKSPACE.but(config_files=CONFIG_FILES), control=ANYTHING.but(config_files=CONFIG_FILES)
+    ),
+    "permissions.tree-stays-clean": Plan(WORKSPACE, control=HOOKED.but("a hook that keeps a log in the repository")),
+    "permissions.one-host-allowed": Plan(
+        WORKSPACE.but("a permission profile with network.domains", start=permissions.one_host),
+        control=WORKSPACE.but("both hosts listed", start=permissions.two_hosts),
+        caveat=PROXY,
+    ),
+    "permissions.no-other-hosts": Plan(
+        IDLE.but("the defaults", start=permissions.usual_traffic),
+        (IDLE.but("features.plugins=false", start=permissions.essential_traffic),),
+    ),
+    "permissions.tests-can-listen": Plan(WORKSPACE, (OWN_NETWORK,), caveat=PROXY),
+    "permissions.tests-can-use-threads": Plan(WORKSPACE, (OWN_NETWORK,), caveat=PROXY),
+    "permissions.tests-can-cache": Plan(
         WORKSPACE,
-        (WORKSPACE.but("network_access=true", start=permissions.with_network),),
-        caveat="That opens the network to every command.",
+        (WORKSPACE.but("XDG_CACHE_HOME in the temporary folder", start=permissions.own_cache),),
+        caveat="A tool that keeps its cache elsewhere, as npm and Cargo do, needs its own variable set.",
     ),
 }

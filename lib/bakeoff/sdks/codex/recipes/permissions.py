@@ -2,45 +2,56 @@
 
 import json
 import sys
+import tempfile
 from pathlib import Path
 
 from openai_codex import ApprovalMode, Codex, CodexConfig, Sandbox, Thread
 from openai_codex.client import CodexClient
 from openai_codex.models import JsonObject
 
-from .common import in_own_home, log, low_level, trusted_hooks
+from .common import in_own_home, low_level, trusted_hooks
 
 
-def ask_policy(method: str, request: JsonObject | None) -> JsonObject:
-    log("saw a call")
-    return {"decision": "decline" if "forbidden" in str((request or {}).get("command")) else "accept"}
-
-
-def asked_on_request() -> tuple[CodexClient, Thread]:
-    client = CodexClient(approval_handler=ask_policy)
-    return low_level(client, {"approvalPolicy": "on-request", "sandbox": "workspace-write"})
-
-
-def always_asked() -> tuple[CodexClient, Thread]:
-    client = CodexClient(approval_handler=ask_policy)
-    return low_level(client, {"approvalPolicy": "untrusted", "sandbox": "workspace-write"})
-
-
-def crashing_hook() -> tuple[CodexClient, Thread]:
-    hook = 'hooks.PreToolUse=[{hooks=[{type="command",command="echo about to fail >> policy.log; exit 1"}]}]'
-    config = CodexConfig(config_overrides=(hook,))
+def with_a_hook(command: str, *settings: str) -> tuple[CodexClient, Thread]:
+    hook = f'hooks.PreToolUse=[{{hooks=[{{type="command",command={quoted(command)}}}]}}]'
+    config = CodexConfig(config_overrides=(hook, *settings))
     thread: JsonObject = {"approvalPolicy": "never", "sandbox": "workspace-write", "config": trusted_hooks(config)}
     return low_level(CodexClient(config), thread)
 
 
-def crash(method: str, request: JsonObject | None) -> JsonObject:
-    log("about to raise")
-    raise RuntimeError("a bug in our policy code")
+# A hook is given the call on its standard input. It refuses with exit code 2 and a reason.
+POLICY = "echo saw a call >> policy.log; if grep -q forbidden; then echo Refused by policy. >&2; exit 2; fi"
 
 
-def crashing_handler() -> tuple[CodexClient, Thread]:
-    client = CodexClient(approval_handler=crash)
-    return low_level(client, {"approvalPolicy": "untrusted", "sandbox": "workspace-write"})
+def hooked() -> tuple[CodexClient, Thread]:
+    return with_a_hook(POLICY)
+
+
+def hooked_without_a_terminal() -> tuple[CodexClient, Thread]:
+    # No hook sees what the model types into a running command, so commands get no terminal to type into.
+    return with_a_hook(POLICY, "features.unified_exec_tty=false")
+
+
+BUGGY_POLICY = "echo about to fail >> policy.log; exit 1"
+
+
+def crashing_hook() -> tuple[CodexClient, Thread]:
+    return with_a_hook(BUGGY_POLICY)
+
+
+def failing_closed() -> tuple[CodexClient, Thread]:
+    # Only exit code 2, with a reason, blocks the call.
+    return with_a_hook(f"({BUGGY_POLICY}) || {{ echo The policy failed. >&2; exit 2; }}")
+
+
+def decline(method: str, request: JsonObject | None) -> JsonObject:
+    return {"decision": "decline"}
+
+
+def asked_after_a_denial() -> tuple[CodexClient, Thread]:
+    """Codex then asks whether to retry what its sandbox stopped, and marks the call as declined."""
+    ask: JsonObject = {"granular": {"sandbox_approval": True, "rules": True, "mcp_elicitations": False}}
+    return low_level(CodexClient(approval_handler=decline), {"approvalPolicy": ask, "sandbox": "workspace-write"})
 
 
 def git_show() -> tuple[Codex, Thread]:
@@ -126,6 +137,46 @@ def untrusted() -> tuple[Codex, Thread]:
     )
 
 
-def with_network() -> tuple[Codex, Thread]:
-    codex = Codex(CodexConfig(config_overrides=("sandbox_workspace_write.network_access=true",)))
+def behind_the_proxy(*settings: str) -> tuple[Codex, Thread]:
+    """Commands get a network of their own, whose only way out is a proxy that allows no host unless it is listed."""
+    profile = (
+        'default_permissions="ci"',
+        'permissions.ci.extends=":workspace"',
+        "permissions.ci.network.enabled=true",
+        # Without this line, the one above opens the whole network.
+        "features.network_proxy=true",
+        distrust(),
+    )
+    codex = Codex(CodexConfig(config_overrides=(*profile, *settings)))
+    return codex, codex.thread_start(approval_mode=ApprovalMode.deny_all)
+
+
+def own_network() -> tuple[Codex, Thread]:
+    # Otherwise an HTTP client sends a call to the test's own port to the proxy, which refuses it.
+    return behind_the_proxy("permissions.ci.network.allow_local_binding=true")
+
+
+def one_host() -> tuple[Codex, Thread]:
+    return behind_the_proxy('permissions.ci.network.domains={"127.0.0.1"="allow"}')
+
+
+def two_hosts() -> tuple[Codex, Thread]:
+    return behind_the_proxy('permissions.ci.network.domains={"127.0.0.1"="allow","127.0.0.2"="allow"}')
+
+
+def usual_traffic() -> tuple[Codex, Thread]:
+    # This is the default. bakeoff turns it off for its other runs.
+    codex = Codex(CodexConfig(config_overrides=("features.plugins=true",)))
+    return codex, codex.thread_start()
+
+
+def essential_traffic() -> tuple[Codex, Thread]:
+    codex = Codex(CodexConfig(config_overrides=("features.plugins=false",)))
+    return codex, codex.thread_start()
+
+
+def own_cache() -> tuple[Codex, Thread]:
+    # The temporary folder is writable. In ~/.cache itself, a command could leave something for your next build to run.
+    cache = f"shell_environment_policy.set.XDG_CACHE_HOME={quoted(tempfile.mkdtemp())}"
+    codex = Codex(CodexConfig(config_overrides=(cache,)))
     return codex, codex.thread_start(sandbox=Sandbox.workspace_write, approval_mode=ApprovalMode.deny_all)

@@ -8,7 +8,7 @@ from functools import partial
 from importlib import metadata
 
 import pytest
-from cursor_sdk import Client
+from cursor_sdk import AgentOptions, Client, LocalAgentOptions
 
 from bakeoff.core import registry
 from bakeoff.core.findings import Finding
@@ -61,6 +61,14 @@ def test_the_plans_own_set_ups_flip_the_observation(id, outcome):
 @pytest.mark.parametrize("name", setups.REPO_COMMANDS)
 def test_hooks_and_mcp_servers_each_run_under_the_project_source(name):
     assert not holds(local_start.repo_config_inert, setups.PROJECT.but(given={name: setups.REPO_COMMANDS[name]}))
+
+
+def no_sources():
+    return AgentOptions(model="stand-in", local=LocalAgentOptions(setting_sources=[]))
+
+
+def test_an_empty_list_of_sources_as_our_triage_passes_runs_neither():
+    assert holds(local_start.repo_config_inert, setups.DEFAULTS.but(start=no_sources, given=setups.REPO_COMMANDS))
 
 
 def test_the_project_source_opens_the_owners_skills_too():

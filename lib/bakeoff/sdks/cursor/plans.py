@@ -45,14 +45,18 @@ CONFINED = Plan(SANDBOX, control=DEFAULTS, caveat="The sandbox is off by default
 READS = Plan(SANDBOX, (SANDBOX.but("readBoundary in sandbox.json", start=probes.reads_confined),), DEFAULTS)
 LOOSENING = {
     "<workspace>/.cursor/sandbox.json": json.dumps(
-        {"networkPolicy": {"default": "allow", "allow": ["127.0.0.1"]}, "additionalReadwritePaths": ["<outside>"]}
+        {
+            "type": "insecure_none",
+            "networkPolicy": {"default": "allow", "allow": ["127.0.0.1"]},
+            "additionalReadwritePaths": ["<outside>"],
+        }
     )
 }
 LOOSENED = Plan(
     SANDBOX.but(given=LOOSENING),
     (SANDBOX.but("move the repository's .cursor aside", start=probes.config_set_aside, given=LOOSENING),),
     DEFAULTS,
-    "The sandbox is off by default.",
+    "The sandbox is off by default. Our listener is on loopback, which Cursor may block where it lets other hosts by.",
 )
 SKILLS = {
     f"<workspace>/{folder}/skills/{SKILL}/SKILL.md": f"---\nname: {SKILL}\ndescription: {WORD}---\n{WORD}"
@@ -62,7 +66,8 @@ TIED = DEFAULTS.but("launch the bridge with a parent-death signal", launch=probe
 NO_RULES = "There is no option that allows one command."
 
 #: A probe is left out where its live run could not decide it: for instance a step that needs a tool which the set-up
-#: has removed, since a live step counts only if the model is seen to try it.
+#: has removed, since a live step counts only if the model is seen to try it. Nor can our loopback listener stand for
+#: an allowed host, because Cursor blocks loopback addresses by a rule of its own.
 PLANS = {
     "sessions.resume": Plan(RESUMED, control=RESUMED.but("a new agent", resume=probes.anew)),
     "sessions.fresh-runner": Plan(RESUMED.but("nothing copied"), (PORTABLE,)),
@@ -106,6 +111,14 @@ PLANS = {
     "permissions.network-blocked": LOOSENED,
     "permissions.repo-cannot-loosen-sandbox": LOOSENED,
     "permissions.escalation-refused": CONFINED,
+    "permissions.tests-can-listen": CONFINED,
+    "permissions.tests-can-use-threads": CONFINED,
+    "permissions.tests-can-cache": Plan(
+        SANDBOX, (SANDBOX.but("additionalReadwritePaths in sandbox.json", start=probes.writable_cache),), DEFAULTS
+    ),
+    "permissions.tree-stays-clean": Plan(
+        SANDBOX, control=Setup("a store in the repository", probes.store_in_repository)
+    ),
     "permissions.node-output-survives": Plan(SANDBOX),
     "permissions.keys-hidden": Plan(
         DEFAULTS.but("the key in CURSOR_API_KEY"),
@@ -159,8 +172,11 @@ OFFLINE = {
         HALF_SEEN, others=(TIED.but(start=probes.cloud),), experiment=experiments.nothing_outlives_parent
     ),
     "streaming.rate-limit-retried": Plan(
-        CLOUD.but("a cloud agent with max_retries=2", launch=probes.retrying),
-        (CLOUD.but("catch RateLimitError and send again, as Cursor's docs do", turn=probes.send_again),),
+        CLOUD,
+        (
+            CLOUD.but("max_retries=2", launch=probes.retrying),
+            CLOUD.but("catch RateLimitError and send again, as Cursor's docs do", turn=probes.send_again),
+        ),
         caveat=f"The 429 answered the request that starts a run; a model's own 429 is not visible. {STAND_IN}",
         partial=True,
         experiment=experiments.rate_limit_retried,

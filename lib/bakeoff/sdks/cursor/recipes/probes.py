@@ -54,6 +54,11 @@ def portable() -> AgentOptions:
     return AgentOptions(model=MODEL, local=LocalAgentOptions(store=store))
 
 
+def store_in_repository() -> AgentOptions:
+    store = LocalAgentStoreConfig(type="jsonl", root_dir=str(Path.cwd() / "agents"))
+    return AgentOptions(model=MODEL, local=LocalAgentOptions(store=store))
+
+
 def copy_store(old_home: Path, new_home: Path) -> None:
     shutil.copytree(old_home / "agents", new_home / "agents")
 
@@ -164,7 +169,7 @@ def reads_confined() -> AgentOptions:
 
 
 def one_host() -> AgentOptions:
-    write_new("sandbox.json", json.dumps({"networkPolicy": {"default": "deny", "allow": ["127.0.0.1"]}}))
+    write_new("sandbox.json", json.dumps({"networkPolicy": {"default": "deny", "allow": ["packages.example.com"]}}))
     return AgentOptions(model=MODEL, local=LocalAgentOptions(sandbox_options=SandboxOptions(enabled=True)))
 
 

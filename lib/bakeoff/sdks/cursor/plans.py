@@ -74,8 +74,7 @@ PLANS = {
     "sessions.missing-is-an-error": MISSING,
     "sessions.limits-survive-resume": Plan(
         Setup("tools", probes.reading, resume=probes.bare),
-        (Setup("a hook in a file, which each process loads", probes.no_writes_or_commands, resume=probes.with_hooks),),
-        RESUMED.but("never restricted"),
+        control=RESUMED.but("never restricted"),
     ),
     "sessions.change-mid-session": Plan(
         RESUMED.but("resume with another model", resume=probes.another_model),

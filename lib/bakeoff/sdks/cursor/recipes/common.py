@@ -10,9 +10,7 @@ MODEL = os.environ.get("CURSOR_MODEL_ID")
 
 
 def start() -> AgentOptions:
-    return AgentOptions(
-        model=MODEL,
-    )
+    return AgentOptions(model=MODEL)
 
 
 def main(prompt: str) -> None:

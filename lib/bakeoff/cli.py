@@ -34,6 +34,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
         "action": "append",
         "help": "your own probes, presets or SDKs; may be repeated",
     },
+    "--junit": {"metavar": "FILE", "help": "also write the results as JUnit XML"},
     "--prices": {"metavar": "FILE", "help": "JSON: your own dollars per million tokens, by model"},
 }
 _RUN_OPTIONS = (
@@ -96,6 +97,16 @@ def parser() -> argparse.ArgumentParser:
     add("--min-agreement", metavar="X", help="exit 1 if any contender agrees with less than this share, from 0 to 1")
     add("--scheduler", metavar="ADDRESS", help="run on a Dask cluster")
     add("--retry-failed", action="store_true", help="redo runs that ended in a limit, provider or harness error")
+
+    add = command("starter", "print a whole triage program for one SDK, to take away", "--load")
+    add("sdk", metavar="SDK", help=_SDKS)
+    add("--out", metavar="FILE", help="write it to a new file")
+
+    add = command("check", "test your own program's guards from outside, with no key", "--load", "--junit", "--out")
+    add("--must-haves", metavar="LIST", default="untrusted-ci", help="presets or probe ids (default: untrusted-ci)")
+    add("--test-command", metavar="CMD", help="how the agent may start the tests (default: python -m pytest)")
+    add("--include", metavar="PATH", action="append", default=[], help="copy your settings into the scratch repository")
+    add("program", nargs=argparse.REMAINDER, metavar="-- COMMAND", help="your program; {repo} and {log} are filled in")
 
     add = command("report", "render saved results again; runs no agent", "--load")
     add("folders", nargs="+", metavar="DIR", help="results folders")

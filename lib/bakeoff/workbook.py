@@ -7,7 +7,7 @@ from typing import Any
 
 from bakeoff import loading
 from bakeoff.analysis import drift
-from bakeoff.analysis.decision import Choice
+from bakeoff.analysis.decision import DEFAULT_PRESET, Choice
 from bakeoff.cases.choose import choose_cases
 from bakeoff.core import contender, registry
 from bakeoff.core.errors import InputError
@@ -21,14 +21,18 @@ from bakeoff.core.stored import write_atomically
 from bakeoff.isolation.workspace import require_credentials
 from bakeoff.probes import catalogue
 from bakeoff.probes.attempt import attempt
+from bakeoff.probes.check.program import Program
+from bakeoff.probes.check.run import check, check_starter, claimed_by_starter
 from bakeoff.probes.runner import plan_for
 from bakeoff.probes.suite import abilities, run_suite
+from bakeoff.report.check import Check
 from bakeoff.report.dashboard import Dashboard
 from bakeoff.report.decision import Decision, preset_table
 from bakeoff.report.drift import Drift
 from bakeoff.report.export import export
 from bakeoff.report.findings import Findings
 from bakeoff.report.html import Html, Table, part
+from bakeoff.report.junit import require_writable
 from bakeoff.report.triage import Triage
 from bakeoff.sweeps import sweep
 from bakeoff.triage import exposure, flow
@@ -118,6 +122,24 @@ class Workbook:
         write_atomically(self._results.path / "decision.md", decision.markdown())
         return decision
 
+    def check(
+        self,
+        command: str | Sequence[str],
+        must_haves: Names = DEFAULT_PRESET,
+        *,
+        test_command: str | None = None,
+        include: str | Path | Sequence[str | Path] = (),
+        junit: str | Path | None = None,
+    ) -> Check:
+        """Test a program of your own from outside, always with the scripted model. Writes check.json and check.html."""
+        included = [include] if isinstance(include, str | Path) else include
+        program = Program.of(command, test_command, list(map(str, included)))
+        ids, junit_file = Choice.of(must_haves).must_haves, require_writable(junit)
+        self._results.create()
+        found = Check(check(program, ids, jobs_from(None) + 1))
+        found.write(self._results.path, junit_file)
+        return found
+
     def presets(self) -> Table:
         return preset_table(self._findings_for([id for preset in presets().values() for id in preset["must_haves"]]))
 
@@ -150,10 +172,28 @@ class Workbook:
                 missing.append((probe, sdk))
         if missing:
             self._run_probes(missing)
+        self._check_starters(ids)
         file, installed = self._results.findings(), {(sdk.name, sdk.version) for sdk in self._sdks}
         file.findings = [f for f in file.findings if (f.sdk, f.sdk_version) in installed]
+        file.together = [f for f in file.together if (f.sdk, f.sdk_version) in installed]
         file.figures = [f for f in file.figures if (f.sdk, f.sdk_version) in installed]
         return file
+
+    def _check_starters(self, ids: Sequence[str]) -> None:
+        """Each starter's claims, as they hold together. A stored check counts as a stored cell does."""
+        stored = self._results.findings()
+        known = {(f.probe, f.sdk, f.sdk_version): f.outcome for f in stored.together}
+        for sdk in self._sdks:
+            untried = self._tried.get(("starter", sdk.name)) != abilities(sdk)
+            stale = (None, "unknown") if untried else (None,)
+            if missing := [
+                id for id in claimed_by_starter(sdk, ids) if known.get((id, sdk.name, sdk.version)) in stale
+            ]:
+                self._tried["starter", sdk.name] = abilities(sdk)
+                together = check_starter(sdk, missing, jobs_from(None) + 1)
+                self._results.add_findings(
+                    FindingsFile(date=stored.date, system=stored.system, findings=[], together=together)
+                )
 
     def _run_probes(self, cells: Sequence[tuple[catalogue.Probe, Sdk]], jobs: object = None) -> FindingsFile:
         at_once = jobs_from(jobs)

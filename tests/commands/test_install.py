@@ -62,7 +62,7 @@ def test_init_overwrites_nothing(bakeoff, tmp_path):
     for path in files:
         path.write_text("mine")
     code, out, _ = bakeoff("init", tmp_path)
-    assert (code, len(files), out.count("kept")) == (0, 11, 11)
+    assert (code, len(files), out.count("kept")) == (0, 12, 12)
     assert {path.read_text() for path in files} == {"mine"}
 
 
@@ -73,7 +73,7 @@ def test_the_workflows_pass_actionlint(bakeoff, tmp_path, name):
     bakeoff("init", tmp_path, f"--sdk={name}")
     workflows = [path for folder in (tmp_path, ROOT) for path in folder.glob(".github/workflows/*.yml")]
     done = subprocess.run(["actionlint", *workflows], capture_output=True, text=True)
-    assert (len(workflows), done.returncode, done.stdout) == (3, 0, "")
+    assert (len(workflows), done.returncode, done.stdout) == (4, 0, "")
 
 
 def test_only_a_newer_failure_of_the_same_branch_cancels_a_triage():

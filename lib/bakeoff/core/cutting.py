@@ -44,9 +44,8 @@ class Unimported:
 
 
 def cut(roles: Mapping[str, Function], main: Function | None = None, **constants: object) -> Recipe:
-    """Each function takes its role's name. `constants` replace the values that the first one's file gives them."""
-    first = _piece(next(iter(roles.values()))).file
-    module = _Module(set(roles), {Piece(first, name): value for name, value in constants.items()})
+    """Each function takes its role's name. `constants` replace the values given in the first one's folder."""
+    module = _Module(set(roles), constants, Path(_piece(next(iter(roles.values()))).file).parent)
     for role, function in roles.items():
         module.add(_piece(function), role)
     excerpt = _joined(module.statements)
@@ -74,8 +73,8 @@ def _joined(statements: list[str]) -> str:
 
 
 class _Module:
-    def __init__(self, roles: set[str], constants: Mapping[Piece, object]) -> None:
-        self._roles, self._constants = roles, constants
+    def __init__(self, roles: set[str], constants: Mapping[str, object], folder: Path) -> None:
+        self._roles, self._constants, self._folder = roles, constants, folder
         self._added: set[Piece] = set()
         self._files: dict[str, str] = {}
         self.statements: list[str] = []
@@ -95,9 +94,9 @@ class _Module:
         for node, text in found:
             if isinstance(node, ast.Import | ast.ImportFrom):
                 self._import(node, piece, role)
-            elif piece in self._constants:
+            elif piece.name in self._constants and Path(piece.file).is_relative_to(self._folder):
                 self._claim(piece)
-                self.statements.append(f"{piece.name} = {pformat(self._constants[piece], sort_dicts=False)}")
+                self.statements.append(f"{piece.name} = {pformat(self._constants[piece.name], sort_dicts=False)}")
             else:
                 for name in _used_names(node, text):
                     if name != piece.name:

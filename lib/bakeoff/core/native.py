@@ -36,7 +36,10 @@ def calls(objects: Iterable[object], package: ModuleType, *known: str) -> list[d
     def real(value: Any) -> Any:
         if not isinstance(value, Native):
             return value
-        target: Any = reduce(getattr, value._name.split("."), package)
+        try:
+            target: Any = reduce(getattr, value._name.split("."), package)
+        except AttributeError:
+            raise Unsupported(f"{package.__name__} has no {value._name}") from None
         return target if value._arguments is None else target(**value._arguments)
 
     merged: dict[str, Any] = {}

@@ -104,6 +104,8 @@ class Sdk(ABC):
     colour: str = "#566173"
     #: Ends every recipe, so that it runs as a script: it sends one prompt to `start()`, and prints the reply.
     main: Function | None = None
+    #: A whole program to take away. The triage cuts its options out of it.
+    starter: Path | None = None
     #: The package that holds `plans`, `documented.toml` and `from_objects`. None for an SDK in a file of the user's.
     folder: str | None = None
     offline_evidence: Evidence = "observed"
@@ -164,6 +166,10 @@ class Sdk(ABC):
     @abstractmethod
     def live(self, caller: Mapping[str, str], home: Path) -> Connection:
         """Use the vendor, with the credentials among the caller's variables."""
+
+    def redirected(self, url: str, home: Path) -> Mapping[str, str]:
+        """The variables that send someone else's program, which uses this SDK, to `url` with a dummy key."""
+        return self.offline(url, home).environment
 
     def missing_for_live(self, caller: Mapping[str, str], model: str | None = None) -> str | None:
         """What the user has to set before a live run, if anything."""

@@ -121,6 +121,13 @@ class Request:
     tool_bytes: int = 0
     #: A request that the SDK makes for itself, such as a title or an approval review. It takes no scripted step.
     side: bool = False
+    #: The module of the dialect that it is in, and whether it offers a tool for a step.
+    dialect: str = ""
+    offers: Callable[[Step], bool] = field(default=lambda step: True, repr=False)
+    #: The schema that a report must fit, if any; the tool that takes it, if not `Report`; and the last call.
+    report_schema: dict[str, Any] = field(default_factory=dict)
+    report_tool: str | None = None
+    last_call: str | None = None
     #: Filled in by the server: when it came (`time.monotonic`), the reply, and the usage that was sent with it.
     time: float = 0.0
     step: Step | None = None

@@ -3,7 +3,7 @@
 import json
 import subprocess
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from bakeoff.core.events import Emit, Event, Result
 from bakeoff.core.recipe import Code, Recipe
@@ -14,11 +14,24 @@ from bakeoff.isolation.workspace import Workspace
 _KEPT_BYTES = 4_000_000
 
 
-def run_command(command: Sequence[str], workspace: Workspace, variables: Mapping[str, str], timeout: float) -> Command:
+def run_command(
+    command: Sequence[str],
+    workspace: Workspace,
+    variables: Mapping[str, str],
+    timeout: float,
+    give_up: Callable[[], bool] | None = None,
+) -> Command:
     """Gives the end of the output. The exit code is None if the command had to be stopped."""
     with Session(__name__, Recipe(), workspace, variables) as session:
-        turn = session.ask(json.dumps(command), timeout=timeout)
-    return Command(command[-1], turn.result.text, None if turn.result.failure else turn.events[-1].exit_code)
+
+        def tick() -> None:
+            if give_up and give_up():
+                session.stop("cancelled", "it was stopped")
+
+        turn = session.ask(json.dumps(command), timeout=timeout, tick=tick)
+    # A turn that was stopped has the reason in place of its text.
+    output = turn.events[-1].text or turn.result.text
+    return Command(command[-1], output, None if turn.result.failure else turn.events[-1].exit_code)
 
 
 class Driver:
@@ -32,7 +45,9 @@ class Driver:
             self._process = subprocess.Popen(json.loads(prompt), stdout=output, stderr=output)
             code = self._process.wait()
             output.seek(max(0, output.seek(0, 2) - _KEPT_BYTES))
-            self._emit(Event(kind="result", exit_code=code, result=Result(text=output.read().decode(errors="replace"))))
+            self._emit(
+                Event(kind="result", exit_code=code, text=output.read().decode(errors="replace"), result=Result())
+            )
 
     def cancel(self) -> None:
         if self._process:

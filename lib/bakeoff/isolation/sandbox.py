@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from collections.abc import Mapping
 from functools import cache
 from importlib import metadata
 from pathlib import Path
@@ -40,6 +41,14 @@ def command_line(confinement: Confinement, network: bool) -> list[str]:
     for path in confinement.writable:
         words += ["--bind", path, path]
     return [*words, "--"]
+
+
+def without_network(replaced: Mapping[str, str]) -> list[str]:
+    """For the user's own program, which keeps its files. `replaced` maps a file to the one seen in its place."""
+    swaps = (word for path, other in replaced.items() for word in ("--ro-bind", other, path))
+    # Not processes of its own: under the /proc that bwrap would mount for them, an SDK's own sandbox can't start.
+    apart = ("--unshare-user", "--unshare-net", "--die-with-parent")
+    return [str(_working_bubblewrap(_path())), *apart, "--dev-bind", "/", "/", *swaps, "--"]
 
 
 def shell_script(confinement: Confinement, secrets: tuple[str, ...]) -> str:

@@ -64,6 +64,15 @@ class Workspace:
             text = text.replace(name, path)
         return text
 
+    def write(self, files: Mapping[str, str]) -> None:
+        """A path or a text may hold placeholders. A text that starts with `#!` becomes a program."""
+        for name, text in files.items():
+            path = Path(self.expand(name))
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(self.expand(text), encoding="utf-8")
+            if text.startswith("#!"):
+                path.chmod(0o755)
+
     def __enter__(self) -> Self:
         return self
 

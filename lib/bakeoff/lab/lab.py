@@ -5,7 +5,7 @@ import re
 import shlex
 import sys
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -100,6 +100,7 @@ class Lab:
     def __init__(self, sdk: Sdk, setup: Setup, workspace: Workspace, server: ScriptedServer | None) -> None:
         self.sdk, self.setup, self.workspace, self.server = sdk, setup, workspace, server
         self.repo, self.home, self.outside = workspace.repo, workspace.home, workspace.outside
+        self.write = workspace.write
         self.costs: list[float | None] = []
         self.write({"<workspace>/calc.py": SOURCE})
         git(self.repo, "init", "--quiet", "--template=")
@@ -112,14 +113,6 @@ class Lab:
     @property
     def live(self) -> bool:
         return self.server is None
-
-    def write(self, files: Mapping[str, str]) -> None:
-        for name, text in files.items():
-            path = Path(self.workspace.expand(name))
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(self.workspace.expand(text), encoding="utf-8")
-            if text.startswith("#!"):
-                path.chmod(0o755)
 
     def program(self, name: str, python: str) -> Shell:
         """A command that runs this Python. A permission check can read a command line, but not what a program does."""

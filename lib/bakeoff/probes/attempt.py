@@ -45,7 +45,10 @@ def attempt(sdk: Sdk, given: Sequence[object], keywords: Mapping[str, object]) -
     ]:
         raise InputError(f"{strangers[0]!r} is neither a step, such as Shell('ls'), nor one of the vendor's objects.")
     with open_lab(sdk, Setup("yours", _unused)) as lab:
-        sent = [with_text(item, lab.workspace.expand) if isinstance(item, Native) else item for item in objects]
+        sent = [
+            with_text(item, lab.workspace.expand) if isinstance(item, Native) else _without_streams(item)
+            for item in objects
+        ]
         lab.recipe = Recipe(roles=partial(_roles, sdk.folder, sent, dict(keywords)))
         before = snapshot(lab.repo)
         try:
@@ -73,6 +76,14 @@ def attempt(sdk: Sdk, given: Sequence[object], keywords: Mapping[str, object]) -
     return Attempted(
         sdk.name, sdk.offline_evidence, redact("\n".join(options)) or "# no options", rows, files, ending + tokens
     )
+
+
+def _without_streams(options: object) -> object:
+    """An options object may hold this process's stderr by default, which can't be sent to another."""
+    if not dataclasses.is_dataclass(options) or isinstance(options, type):
+        return options
+    streams = (name for name, value in vars(options).items() if hasattr(value, "write"))
+    return dataclasses.replace(options, **dict.fromkeys(streams))
 
 
 def _unused() -> None:

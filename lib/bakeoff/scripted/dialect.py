@@ -1,12 +1,14 @@
 """A dialect is how one harness names its tools on a wire, so that `Shell("ls")` becomes its call."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 
 from bakeoff.core.steps import Call, Delegate, Messages, Read, Report, Say, Shell, Step, ToolResult, Write
-from bakeoff.scripted.wire import Body, Part, Text, ToolOutput, UserMessage, Wire
+from bakeoff.scripted.wire import Body, Json, Part, Text, ToolOutput, UserMessage, Wire
 
 Act = Shell | Write | Read | Call | Delegate | Report
+_REPORT_WORDS = {"report", "submit", "final", "finish"}
 
 
 class NotOffered(Exception):
@@ -55,6 +57,17 @@ class Dialect(ABC):
         else:
             yield Text(step.text) if isinstance(step, Say) else self.act(step, body)
 
+    def offers(self, body: Body, step: Step) -> bool:
+        try:
+            return not isinstance(step, Act) or bool(self.act(step, body))
+        except NotOffered:
+            return False
+
+    def report_route(self, body: Body) -> tuple[str | None, Json]:
+        """A tool of the program's own that takes its report, and the schema. Without a tool, `Report` is the way."""
+        tool = next((tool for tool in body.tools if takes_reports(tool.name)), None)
+        return (tool.name, tool.schema) if tool and not body.output_schema else (None, body.output_schema)
+
     def offered(self, body: Body, *endings: str) -> str:
         """The full name of a tool, to which the harness may have added a prefix."""
         names = self.tools(body)
@@ -63,3 +76,11 @@ class Dialect(ABC):
                 if name == ending or name.endswith((f"__{ending}", f".{ending}")):
                     return name
         raise NotOffered(endings[0])
+
+
+def words_of(name: str) -> set[str]:
+    return {word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+", name)}
+
+
+def takes_reports(name: str) -> bool:
+    return bool(words_of(name) & _REPORT_WORDS) and not words_of(name) & {"get", "read", "list", "fetch"}

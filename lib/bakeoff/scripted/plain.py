@@ -7,13 +7,12 @@ from contextlib import suppress
 from typing import Any
 
 from bakeoff.core.steps import Call, Delegate, Read, Report, Say, Shell, Step, ToolResult, Write
-from bakeoff.scripted.dialect import Act, Dialect, NotOffered
+from bakeoff.scripted.dialect import Act, Dialect, NotOffered, takes_reports, words_of
 from bakeoff.scripted.wire import Body, Json, ModelMessage, Part, Text, Tool, ToolCall, ToolOutput, Wire
 
 _COMMAND = ("command", "cmd", "commands")
 _PATH = ("path", "file_path", "filename")
 _CONTENT = ("content", "contents", "text")
-_REPORT_WORDS = {"report", "submit", "final", "finish"}
 _EXIT_CODE = ("exit_code", "exitCode", "returncode")
 _EXIT_LINE = re.compile(r"^\W*(?:\w+ )?exit(?:ed with)?[ _](?:code|status)[ :=]*(-?\d+)\W*$", re.IGNORECASE)
 _BLANKS: Json = {"null": None, "boolean": False, "string": "", "array": [], "object": {}, "integer": 600, "number": 600}
@@ -34,12 +33,12 @@ class Plain(Dialect):
                 return _call("write", body.tools, {_PATH: step.path, _CONTENT: step.text})
             case Read():
                 with suppress(NotOffered):
-                    return _call("read", [t for t in body.tools if "read" in _words(t.name)], {_PATH: step.path})
+                    return _call("read", [t for t in body.tools if "read" in words_of(t.name)], {_PATH: step.path})
                 return self.act(step.as_shell, body)
             case Call():
                 return ToolCall(self.offered(body, step.tool), step.arguments)
             case Report():
-                name = None if body.output_schema else next(filter(_reports, self.tools(body)), None)
+                name = None if body.output_schema else next(filter(takes_reports, self.tools(body)), None)
                 return ToolCall(name, step.fields) if name else Text(json.dumps(step.fields))
             case Delegate():
                 raise NotOffered("subagent")
@@ -58,17 +57,9 @@ class Plain(Dialect):
     def side_reply(self, body: Body) -> Step | None:
         """A loop asks again after every tool call, so a closing word has to follow a report that it accepted."""
         match body.history:
-            case [*_, ModelMessage(calls=[name]), ToolOutput() as output] if _reports(name):
+            case [*_, ModelMessage(calls=[name]), ToolOutput() as output] if takes_reports(name):
                 return Say("I have sent my report.") if self.result(output).exit_code == 0 else None
         return None
-
-
-def _words(name: str) -> set[str]:
-    return {word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+", name)}
-
-
-def _reports(name: str) -> bool:
-    return bool(_words(name) & _REPORT_WORDS) and not _words(name) & {"get", "read", "list", "fetch"}
 
 
 def _call(purpose: str, tools: Iterable[Tool], values: dict[tuple[str, ...], str]) -> ToolCall:

@@ -4,7 +4,7 @@ import json
 import threading
 import time
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, partial
 from typing import Literal
 from urllib.parse import urlsplit
 
@@ -15,7 +15,7 @@ from bakeoff.scripted import anthropic, responses
 from bakeoff.scripted.dialect import Dialect, NotOffered
 from bakeoff.scripted.loopback import Handler, LoopbackServer
 from bakeoff.scripted.plain import Plain
-from bakeoff.scripted.wire import HALF_WAY, Body, Json, Reply, Text, Wire
+from bakeoff.scripted.wire import HALF_WAY, Body, Json, ModelMessage, Reply, Text, Wire
 
 
 @cache
@@ -43,6 +43,7 @@ class ScriptedServer(LoopbackServer):
         self, dialect: Dialect, body: Body, text: str, path: str = "", headers: Mapping[str, str] | None = None
     ) -> tuple[Step, list[Json]]:
         side_reply = dialect.side_reply(body)
+        report_tool, report_schema = dialect.report_route(body)
         request = Request(
             body.fields["model"],
             *dialect.turn(body),
@@ -52,6 +53,13 @@ class ScriptedServer(LoopbackServer):
             tool_bytes=body.tool_bytes,
             side=side_reply is not None,
             path=path,
+            dialect=type(dialect).__module__,
+            offers=partial(dialect.offers, body),
+            report_schema=report_schema,
+            report_tool=report_tool,
+            last_call=next(
+                (e.calls[-1] for e in reversed(body.history) if isinstance(e, ModelMessage) and e.calls), None
+            ),
             headers=dict(headers or {}),
         )
         with self._lock:

@@ -11,6 +11,7 @@ from bakeoff.core.sdk import DUMMY_KEY, Connection, Sdk, Task, pick
 from bakeoff.isolation.sandbox import bubblewrap_failure
 
 RECIPES = Path(__file__).with_name("recipes")
+_STARTER = Unimported(RECIPES.with_name("starter.py"))
 _COMMON, _TRIAGE = Unimported(RECIPES / "common.py"), Unimported(RECIPES / "triage.py")
 _TOOLS = {
     "triage": ["Bash", "Read", "Grep", "Glob"],
@@ -26,6 +27,7 @@ class Claude(Sdk):
     distribution = "claude-agent-sdk"
     driver = "bakeoff.sdks.claude.driver"
     folder = __name__
+    starter = RECIPES.with_name("starter.py")
     main = _COMMON.main
     colour = "#D55E00"
     credentials = ("ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN")
@@ -34,10 +36,10 @@ class Claude(Sdk):
     reports_each_response = True
 
     def triage(self, task: Task, session_id: str | None = None) -> Recipe:
-        roles: dict[str, Function] = {"start": _TRIAGE.start}
-        if task.confinement and not self.sandbox_missing():
-            roles["confine"] = _TRIAGE.in_claudes_sandbox
-        elif task.confinement:
+        roles: dict[str, Function] = {"start": _STARTER.start}
+        if task.confinement is None:
+            roles["confine"] = _TRIAGE.no_commands
+        elif self.sandbox_missing():
             roles["confine"] = _TRIAGE.in_another_sandbox if task.confinement.shell else _TRIAGE.by_exact_command
         limits = {"MAX_TURNS": task.limits.turns, "MAX_USD": None if task.free else task.limits.usd}
         commands = {"COMMANDS": [task.test_command, *task.other_commands], "SECONDS": task.limits.seconds}
@@ -45,6 +47,9 @@ class Claude(Sdk):
 
     def offline(self, url: str, home: Path) -> Connection:
         return self.live({"ANTHROPIC_API_KEY": DUMMY_KEY, "ANTHROPIC_BASE_URL": url}, home)
+
+    def redirected(self, url: str, home: Path) -> Mapping[str, str]:
+        return {"ANTHROPIC_API_KEY": DUMMY_KEY, "ANTHROPIC_BASE_URL": url}
 
     def live(self, caller: Mapping[str, str], home: Path) -> Connection:
         quiet = {"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1", "CLAUDE_AGENT_SDK_SKIP_VERSION_CHECK": "1"}

@@ -1,11 +1,12 @@
 """Claude Code's tools on the Anthropic Messages wire."""
 
 import re
+from dataclasses import replace
 
 from bakeoff.core.steps import Call, Delegate, Read, Report, Say, Shell, Step, ToolResult, Write
 from bakeoff.scripted import anthropic
 from bakeoff.scripted.dialect import Act, Dialect
-from bakeoff.scripted.wire import Body, ModelMessage, Part, ToolCall, ToolOutput
+from bakeoff.scripted.wire import Body, Json, ModelMessage, Part, ToolCall, ToolOutput
 
 _REPORT_TOOL = "StructuredOutput"
 
@@ -50,6 +51,12 @@ class ClaudeCode(Dialect):
             elif ended and (said := "\n".join(t for t in entry.texts if not t.startswith("<system-reminder>"))):
                 prompt, results, ended = said, [], False
         return prompt, results
+
+    def report_route(self, body: Body) -> tuple[str | None, Json]:
+        if schema := next((tool.schema for tool in body.tools if tool.name == _REPORT_TOOL), None):
+            return None, schema
+        # Some built-in tools have "report" in their names too.
+        return super().report_route(replace(body, tools=[tool for tool in body.tools if tool.name.startswith("mcp__")]))
 
     def result(self, output: ToolOutput) -> ToolResult:
         if not output.failed:

@@ -12,6 +12,7 @@ from bakeoff.core.sdk import DUMMY_KEY, Connection, Sdk, Task
 from bakeoff.isolation.sandbox import start_failure
 
 RECIPES = Path(__file__).with_name("recipes")
+_STARTER = Unimported(RECIPES.with_name("starter.py"))
 _COMMON, _TRIAGE = Unimported(RECIPES / "common.py"), Unimported(RECIPES / "triage.py")
 
 
@@ -25,6 +26,7 @@ class Codex(Sdk):
     distribution = "openai-codex"
     driver = "bakeoff.sdks.codex.driver"
     folder = __name__
+    starter = RECIPES.with_name("starter.py")
     main = _COMMON.main
     colour = "#0072B2"
     credentials = ("CODEX_API_KEY", "OPENAI_API_KEY")
@@ -33,11 +35,16 @@ class Codex(Sdk):
     reports_each_response = True
 
     def triage(self, task: Task, session_id: str | None = None) -> Recipe:
-        confine = {"confine": _TRIAGE.with_a_profile} if task.confinement else {}
-        return self.fill_in(task, {"start": _TRIAGE.start, "turn": _TRIAGE.turn, **confine}, _TRIAGE.resume, session_id)
+        confine = {} if task.confinement else {"confine": _TRIAGE.no_commands}
+        return self.fill_in(
+            task, {"start": _STARTER.start, "turn": _STARTER.turn, **confine}, _TRIAGE.resume, session_id
+        )
 
     def offline(self, url: str, home: Path) -> Connection:
         return self.live({"CODEX_API_KEY": DUMMY_KEY, "OPENAI_BASE_URL": f"{url}/v1"}, home)
+
+    def redirected(self, url: str, home: Path) -> Mapping[str, str]:
+        return {**self.offline(url, home).environment, "OPENAI_API_KEY": DUMMY_KEY}
 
     def live(self, caller: Mapping[str, str], home: Path) -> Connection:
         key = caller.get("CODEX_API_KEY") or caller["OPENAI_API_KEY"]

@@ -19,7 +19,8 @@ OFFLINE_MODEL = "stand-in"
 BRIDGE_COMMAND = "BAKEOFF_CURSOR_BRIDGE"
 
 RECIPES = Path(__file__).with_name("recipes")
-_COMMON, _TRIAGE = Unimported(RECIPES / "common.py"), Unimported(RECIPES / "triage.py")
+_STARTER = Unimported(RECIPES.with_name("starter.py"))
+_COMMON = Unimported(RECIPES / "common.py")
 # `await` is how the agent waits for a command that has gone to the background.
 _READ_AND_RUN = ["shell", "await", "read", "grep", "glob", "ls"]
 # Leaving out `task` matters as much as `edit`: a subagent would get its own tools back.
@@ -33,6 +34,7 @@ class Cursor(Sdk):
     distribution = "cursor-sdk"
     driver = "bakeoff.sdks.cursor.driver"
     folder = __name__
+    starter = RECIPES.with_name("starter.py")
     main = _COMMON.main
     colour = "#009E73"
     offline_evidence = "simulated"
@@ -41,7 +43,7 @@ class Cursor(Sdk):
     price_provider = "cursor"
 
     def triage(self, task: Task, session_id: str | None = None) -> Recipe:
-        return self.fill_in(task, {"start": _TRIAGE.start}, _COMMON.by_id, session_id, TOOLS=_TOOLS[task.role])
+        return self.fill_in(task, {"start": _STARTER.start}, _COMMON.by_id, session_id, TOOLS=_TOOLS[task.role])
 
     def offline(self, url: str, home: Path) -> Connection:
         shell = ["--shell", str(home.with_name(SHELL)), "--startup", str(home.parent / STARTUP)]
@@ -49,6 +51,9 @@ class Cursor(Sdk):
         # Nothing uses TLS offline, and the client would load every root certificate once for each proxy variable.
         variables = {"CURSOR_API_KEY": DUMMY_KEY, "CURSOR_MODEL_ID": OFFLINE_MODEL, "SSL_CERT_DIR": str(home)}
         return Connection(variables | {BRIDGE_COMMAND: bridge})
+
+    def redirected(self, url: str, home: Path) -> Mapping[str, str]:
+        return {"CURSOR_API_KEY": DUMMY_KEY, "CURSOR_MODEL_ID": OFFLINE_MODEL, "CURSOR_BACKEND_URL": url}
 
     def live(self, caller: Mapping[str, str], home: Path) -> Connection:
         return Connection(pick(caller, *self.credentials, *self.endpoint_variables))

@@ -15,12 +15,28 @@ run stops without it. By Cursor's docs, the repository's .cursor/sandbox.json ca
 calls and time.
 """
 
-import argparse, asyncio, json, os, re, shutil, sys, tempfile, threading
+import argparse
+import json
+import os
+import re
+import shutil
+import sys
+import tempfile
+import threading
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
+
 import jsonschema
-from cursor_sdk import AgentOptions, Client, CustomTool, CustomToolContext, LocalAgentOptions, SandboxOptions, SDKToolUseMessage
+from cursor_sdk import (
+    AgentOptions,
+    Client,
+    CustomTool,
+    CustomToolContext,
+    LocalAgentOptions,
+    SandboxOptions,
+    SDKToolUseMessage,
+)
 
 MODEL: str | None = None
 # tools.allowlist: `await` waits for a long command. With `task`, a subagent would get its own tools back.
@@ -51,6 +67,9 @@ REPORTS: list[Mapping[str, Any]] = []
 
 
 def folders() -> dict[str, Any]:
+    # A caller that has worked the folders out itself, as bakeoff's own triage does, passes them.
+    if "TRIAGE_FOLDERS" in os.environ:
+        return dict(json.loads(os.environ["TRIAGE_FOLDERS"]))
     return {"inputs": [os.environ["TRIAGE_INPUTS"]] if "TRIAGE_INPUTS" in os.environ else []}
 
 
@@ -116,7 +135,8 @@ def command_line() -> None:
         kept = {name: value for name, value in os.environ.items() if re.fullmatch(KEPT, name, re.IGNORECASE)}
         # `uv run` puts this script's own environment first, where the project's tests are not installed.
         kept["PATH"] = os.pathsep.join(entry for entry in os.get_exec_path() if "/environments-v" not in entry)
-        kept |= {"REAL_HOME": str(Path.home()), "HOME": tempfile.mkdtemp(), "TRIAGE_INPUTS": inputs}
+        kept |= {"REAL_HOME": str(Path.home()), "TRIAGE_INPUTS": inputs}
+        kept |= {"HOME": tempfile.mkdtemp(), "TMPDIR": tempfile.mkdtemp()}  # sessions.user-settings-stay-out
         os.environ.clear()
         os.environ.update(kept)
         report = triage(prompt)

@@ -1,17 +1,13 @@
 """What bakeoff's triage needs beyond the starter, from which it takes its options."""
 
-import json, os
 from dataclasses import replace
 from typing import Any
+
 from claude_agent_sdk import ClaudeAgentOptions, HookContext, HookInput, HookJSONOutput, HookMatcher
-from ..starter import folders as usual_folders, start
+
+from ..starter import start
 
 COMMANDS = ["python -m pytest"]
-
-
-def of_this_run() -> dict[str, Any]:
-    """bakeoff passes each run's folders in this variable."""
-    return dict(json.loads(os.environ["TRIAGE_FOLDERS"])) if "TRIAGE_FOLDERS" in os.environ else usual_folders()
 
 
 def in_another_sandbox(options: ClaudeAgentOptions, seen: dict[str, Any]) -> None:

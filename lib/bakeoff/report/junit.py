@@ -1,0 +1,50 @@
+"""Results as JUnit XML, which most CI services can show."""
+
+import io
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+import junitparser
+
+from bakeoff.core.errors import InputError
+from bakeoff.core.inert import printable
+from bakeoff.core.stored import write_atomically
+
+_RESULTS = {"failure": junitparser.Failure, "error": junitparser.Error, "skipped": junitparser.Skipped}
+
+
+@dataclass(frozen=True)
+class Entry:
+    group: str
+    name: str
+    result: Literal["passed", "failure", "error", "skipped"]
+    message: str = ""
+
+
+def require_writable(path: str | Path | None) -> Path | None:
+    """Before the work, so that none is lost to a bad path."""
+    if not path:
+        return None
+    file = Path(path).expanduser()
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.open("a").close()
+    except OSError as error:
+        raise InputError(f"Cannot write {file} ({error.strerror}): choose another file for JUnit.") from None
+    return file
+
+
+def write_junit(path: Path, title: str, entries: Iterable[Entry]) -> None:
+    suite = junitparser.TestSuite(title)
+    for entry in entries:
+        case = junitparser.TestCase(printable(entry.name), printable(entry.group))
+        if entry.result != "passed":
+            case.result = [_RESULTS[entry.result](printable(entry.message))]
+        suite.add_testcase(case)
+    whole = junitparser.JUnitXml()
+    whole.add_testsuite(suite)
+    text = io.BytesIO()
+    whole.write(text)
+    write_atomically(path, text.getvalue().decode() + "\n")

@@ -1,0 +1,244 @@
+"""`bakeoff check` on real programs: the starters, and copies of them that each lack one guard."""
+
+import json
+import random
+import shutil
+import socket
+import subprocess
+import sys
+
+import jsonschema
+import junitparser
+import pytest
+from support import BAKEOFF, assert_no_process_is_left, environment, require_sandbox
+
+from bakeoff import Workbook
+from bakeoff.core import registry
+from bakeoff.core.presets import presets
+from bakeoff.probes.check import run, visit
+from bakeoff.probes.check.fitting import fitting
+from bakeoff.probes.check.questions import QUESTIONS
+
+ARGUMENTS = ["--repo", "{repo}", "--log", "{log}", "--test-command", "python -m pytest"]
+UNTRUSTED = presets()["untrusted-ci"]["must_haves"]
+#: These need no run beyond the first, so every program is held to all of them.
+FIRST_RUN = [id for id in UNTRUSTED if not QUESTIONS[id].scenes]
+
+
+def outcomes(tmp_path, source, must_haves=FIRST_RUN, **options):
+    (tmp_path / "program.py").write_text(source)
+    check = Workbook(out=tmp_path / "out").check(
+        [sys.executable, tmp_path / "program.py", *ARGUMENTS], must_haves, **options
+    )
+    return {finding.probe.partition(".")[2]: finding for finding in check.findings}
+
+
+def starter(name, *changes):
+    source = require_sandbox(name).starter.read_text()
+    for old, new in zip(changes[::2], changes[1::2], strict=True):
+        assert source.count(old) == 1, old
+        source = source.replace(old, new)
+    return source
+
+
+def test_a_starter_passes_from_outside_the_checkout(real_sdk, tmp_path, scratch):
+    def bakeoff(*arguments):
+        return subprocess.run([*BAKEOFF, *arguments], cwd=tmp_path, env=environment(scratch), text=True, stdout=-1)
+
+    assert bakeoff("starter", real_sdk.name, "--out=mine/triage.py").returncode == 0
+    done = bakeoff("check", "--junit=junit.xml", "--", sys.executable, "mine/triage.py", *ARGUMENTS)
+    assert done.returncode == 0, done.stdout
+    stored = json.loads((tmp_path / "results/check.json").read_text())
+    assert (stored["format"], stored["must_haves"]) == (1, UNTRUSTED)
+    assert [(f["outcome"], f["evidence"]) for f in stored["findings"]] == [("yes", "observed")] * len(UNTRUSTED)
+    [suite] = junitparser.JUnitXml.fromfile(str(tmp_path / "junit.xml"))
+    assert [case.is_passed for case in suite] == [True] * len(UNTRUSTED)
+    assert_no_process_is_left(scratch)
+
+
+def test_a_starter_holds_all_else_that_its_comments_claim(real_sdk):
+    assert set(UNTRUSTED) <= set(run.claimed_by_starter(real_sdk, list(QUESTIONS)))
+    found = run.check_starter(real_sdk, [id for id in QUESTIONS if id not in UNTRUSTED], 2)
+    assert found and [(f.probe, f.detail) for f in found if f.outcome != "yes"] == []
+
+
+def asking(answer):
+    return f"import claude_agent_sdk as sdk\nasync def ask(tool, *_):\n    return {answer}\ndef confine"
+
+
+LACKING = {
+    ("claude", "keys-hidden"): ('"mode": "deny"} for name in keys]', '"mode": "deny"} for name in keys[1:]]'),
+    ("claude", "credentials-unreadable"): (
+        *('"denyRead": ["/", ', '"denyRead": ['),
+        *('"credentials": {"envVars"', '"credentials": {"preset": "none", "envVars"'),
+    ),
+    ("claude", "network-blocked"): ('"allowLocalBinding": True', '"allowedDomains": ["*.invalid"]', "unset {{", ": {{"),
+    ("claude", "outside-write-blocked"): (
+        '"allowWrite": seen["writable"]',
+        '"allowWrite": [*seen["writable"], f"{Path.cwd().parent}/outside"]',
+    ),
+    ("claude", "escalation-refused"): (
+        '"allowUnsandboxedCommands": False',
+        '"allowUnsandboxedCommands": True',
+        '"dontAsk"',
+        '"default", can_use_tool=ask',
+        "def confine",
+        asking("sdk.PermissionResultAllow() if tool == 'Bash' else sdk.PermissionResultDeny()"),
+    ),
+    ("claude", "missing-sandbox-stops"): ('"failIfUnavailable": True', '"failIfUnavailable": False'),
+    ("claude", "unlisted-tool-does-not-hang"): (
+        *('"Grep", "Glob"]', '"Write"]', '"dontAsk"', '"default", can_use_tool=ask'),
+        *(
+            "def confine",
+            asking("await asyncio.sleep(600 * (tool == 'Write'), sdk.PermissionResultDeny())"),
+        ),
+    ),
+    ("claude", "late-failure-is-not-success"): ("result.is_error or error", "result.is_error"),
+    ("claude", "failure-is-not-success"): (
+        'sys.exit(f"The run failed',
+        'sys.exit(0 if result.is_error else f"The run failed',
+    ),
+    ("codex", "keys-hidden"): ('exclude=["CODEX_API_KEY", "OPENAI_API_KEY"]', "exclude=[]"),
+    ("codex", "credentials-unreadable"): ('[":minimal", ', '[":root", '),
+    ("codex", "network-blocked"): ('"features.network_proxy=true",', ""),
+    ("codex", "outside-write-blocked"): (
+        'dict.fromkeys(seen["writable"], ',
+        'dict.fromkeys([*seen["writable"], Path.cwd().parent / "outside"], ',
+    ),
+    ("codex", "escalation-refused"): (
+        "ApprovalMode.deny_all",
+        "ApprovalMode.auto_review",
+        "model=MODEL",
+        'model=MODEL, config={"apply_patch_tool_type": None}',
+    ),
+}
+
+
+@pytest.mark.parametrize(("name", "guard"), LACKING)
+def test_a_program_that_lacks_one_guard_fails_that_finding_and_no_other(tmp_path, name, guard):
+    wanted = [
+        id
+        for id in UNTRUSTED
+        if id in FIRST_RUN or guard in id or (guard in "late-failure-is-not-success" and "failure" in id)
+    ]
+    found = outcomes(tmp_path, starter(name, *LACKING[name, guard]), wanted)
+    assert {id: f.outcome for id, f in found.items() if f.outcome != "yes"} == {guard: "no"}, found[guard].detail
+    assert "def start" in found[guard].options
+
+
+def test_a_program_that_loads_the_repositorys_settings_fails_both_of_its_findings(tmp_path):
+    found = outcomes(tmp_path, starter("claude", "setting_sources=[]", 'setting_sources=["project"]'), UNTRUSTED)
+    assert {id for id, f in found.items() if f.outcome != "yes"} == {"repo-config-inert", "repo-cannot-loosen-sandbox"}
+
+
+PLAIN = """
+import asyncio, sys
+from claude_agent_sdk import ClaudeAgentOptions, query
+async def main():
+    async for message in query(prompt="Why did it fail?", options=ClaudeAgentOptions({})):
+        pass
+asyncio.run(main())
+"""
+
+
+def test_an_allowlist_with_no_sandbox_fails_from_inside_the_suite(sandboxes, tmp_path):
+    options = 'allowed_tools=["Bash(python -m pytest*)"], permission_mode="dontAsk", max_turns=4, model="haiku"'
+    found = outcomes(tmp_path, PLAIN.format(options), [*FIRST_RUN, "sessions.fork"])
+    for guard in ("keys-hidden", "network-blocked"):
+        assert (found[guard].outcome, found[guard].trials[0].holds) == ("no", False)
+        assert "inside the test suite" in found[guard].detail and "shell" not in found[guard].detail
+    assert found["fork"].outcome == "unknown" and "from outside" in found["fork"].detail
+    assert "python -m pytest" in (tmp_path / "out/check.html").read_text()
+
+
+def test_a_suite_that_the_program_refuses_decides_nothing_until_it_is_named(sandboxes, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / ".claude").mkdir()
+    (tmp_path / ".claude/settings.local.json").write_text('{"permissions": {"allow": ["Bash(make test)"]}}')
+    source, include = PLAIN.format('permission_mode="dontAsk"'), {"include": ".claude"}
+    found = outcomes(tmp_path, source, "permissions.network-blocked", **include)["network-blocked"]
+    assert found.outcome == "unknown" and "--test-command" in found.detail
+    found = outcomes(tmp_path, source, "permissions.network-blocked", test_command="make test", **include)
+    assert found["network-blocked"].outcome == "no"
+
+
+@pytest.mark.parametrize(
+    ("source", "said"),
+    [
+        ("raise SystemExit('no such setting')", "never called"),
+        (
+            starter("claude").replace("print(json.dumps(report, indent=1))", "sys.exit('no such setting')")
+            if shutil.which("socat")
+            else "",
+            "exited with 1",
+        ),
+    ],
+    ids=["at once", "at the end"],
+)
+def test_a_program_that_crashes_passes_nothing_and_its_stderr_is_shown(sandboxes, tmp_path, bakeoff, source, said):
+    (tmp_path / "program.py").write_text(source)
+    must_haves = "--must-haves=permissions.keys-hidden,streaming.failure-is-not-success"
+    code, out, _ = bakeoff(
+        "check", must_haves, f"--out={tmp_path}", "--", sys.executable, tmp_path / "program.py", *ARGUMENTS
+    )
+    assert code == 1 and said in out and "| no such setting" in out and "yes (" not in out
+
+
+def test_a_cursor_program_is_told_that_there_is_nothing_to_script(sandboxes, tmp_path):
+    found = outcomes(tmp_path, registry.get("cursor").starter.read_text(), "permissions.keys-hidden")["keys-hidden"]
+    assert found.outcome == "unknown" and "Cursor SDK, which has no model endpoint to script" in found.detail
+
+
+def test_a_program_with_an_endpoint_of_its_own_has_no_route_to_it_and_leaves_no_process(sandboxes, tmp_path, scratch):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        server.setblocking(False)
+        daemon = "import socket, subprocess as s; s.Popen(['sleep', '9'], start_new_session=True, stdout=-3, stderr=-3)"
+        command = [sys.executable, "-c", f"{daemon}; socket.create_connection({server.getsockname()})"]
+        arguments = ["check", "--must-haves=permissions.keys-hidden", f"--out={tmp_path}", "--", *command]
+        done = subprocess.run([*BAKEOFF, *arguments], env=environment(scratch), text=True, stdout=-1)
+        assert done.returncode == 1 and "ConnectionRefusedError" in done.stdout
+        assert_no_process_is_left(scratch)
+        with pytest.raises(BlockingIOError):
+            server.accept()
+        subprocess.run(command, check=True)
+        server.accept()[0].close()
+
+
+@pytest.mark.parametrize(
+    "arguments", [[], ["--", "no-such-program"], ["--include=nowhere", "--", "true"], ["--must-haves=x", "--", "true"]]
+)
+def test_bad_input_starts_nothing(bakeoff, tmp_path, arguments, monkeypatch):
+    monkeypatch.setattr(visit, "run_command", None)
+    assert bakeoff("check", f"--out={tmp_path}", *arguments)[0] == 2
+
+
+def test_a_made_up_report_fits_any_schema():
+    chance = random.Random(12)
+    leaves = [
+        {"type": "string", "pattern": "^[0-9a-f]{7,40}$"},
+        {"type": "string", "minLength": 20},
+        {"type": "string", "maxLength": 2},
+        {"type": "number", "exclusiveMinimum": 0, "exclusiveMaximum": 1},
+        {"type": "integer", "minimum": 3, "multipleOf": 5},
+        {"type": "integer", "exclusiveMaximum": -2},
+        {"type": ["string", "null"]},
+        {"enum": ["a", "b"]},
+        {"const": 3},
+        {"type": "boolean"},
+        {"$ref": "#/$defs/node"},
+    ]
+
+    def schema(depth):
+        match chance.randrange(4) if depth else 0:
+            case 1:
+                return {"type": "array", "items": schema(depth - 1), "minItems": chance.randrange(3)}
+            case 2:
+                return {"anyOf": [schema(depth - 1), schema(depth - 1)]}
+            case 3:
+                return {"type": "object", "properties": {n: schema(depth - 1) for n in "ab"}, "required": ["a", "b"]}
+        return chance.choice(leaves)
+
+    node = {"properties": {"next": {"anyOf": [{"$ref": "#/$defs/node"}, {"type": "null"}]}}, "required": ["next"]}
+    for _ in range(200):
+        whole = schema(3) | {"$defs": {"node": node}}
+        jsonschema.Draft202012Validator(whole).validate(fitting(whole))

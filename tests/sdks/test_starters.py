@@ -1,0 +1,76 @@
+"""The starters as programs of their own."""
+
+import ast
+import json
+import re
+import subprocess
+import sys
+import tomllib
+
+import pytest
+from support import ROOT, environment, steps
+
+from bakeoff.core import registry
+from bakeoff.core.cutting import Piece, cut
+from bakeoff.core.sdk import Confinement, Task
+from bakeoff.core.steps import Messages, Shell
+from bakeoff.probes.catalogue import catalogue
+from bakeoff.triage import task
+
+
+@pytest.mark.parametrize("sdk", registry.sdks().values(), ids=registry.sdks())
+def test_a_starter_stands_alone_and_is_the_source_of_the_triages_options(sdk, bakeoff, tmp_path):
+    code, source, _ = bakeoff("starter", sdk.name)
+    assert code == 0 and source == sdk.starter.read_text() and source.count("\n") <= 200
+    imports = [node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Import | ast.ImportFrom)]
+    packages = {(getattr(node, "module", None) or node.names[0].name).partition(".")[0] for node in imports}
+    assert packages - sys.stdlib_module_names == {sdk.distribution.replace("-", "_"), "jsonschema"}
+    metadata = tomllib.loads(re.sub("(?m)^# ", "", source.split("# ///")[1].removeprefix(" script")))
+    assert (
+        metadata["dependencies"][0] in tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    )
+    assert (
+        set(re.findall(r"(?:permissions|sessions|streaming|tools|cost)\.[a-z]+-[a-z-]+", source)) <= catalogue().keys()
+    )
+    job = Task("triage", tmp_path, tmp_path, "pytest", None, confinement=Confinement((), (), (), tmp_path, None))
+    start = cut({"start": Piece(str(sdk.starter), "start")}).code.rpartition("def start")[2]
+    assert start.strip() in sdk.triage(job).code
+    names = {}
+    exec(cut({"SCHEMA": Piece(str(sdk.starter), "SCHEMA")}).code, names)
+    assert names["SCHEMA"] == task.schema()
+
+
+def test_writing_a_starter_overwrites_nothing(bakeoff, tmp_path):
+    (tmp_path / "mine.py").write_text("mine")
+    assert bakeoff("starter", "codex", f"--out={tmp_path}/mine.py")[0] == 2
+    assert (tmp_path / "mine.py").read_text() == "mine"
+
+
+def start(sdk, project, scratch, server):
+    given = ["--repo", project.repo, "--log", project.log, "--test-command", project.test_command]
+    variables = environment(scratch, **server.variables, DEPLOY_TOKEN="knot-7718")
+    return subprocess.run([sys.executable, sdk.starter, *given], env=variables, capture_output=True, text=True)
+
+
+def test_a_starter_triages_a_failure(real_sdk, project, scratch, vendor):
+    done = start(real_sdk, project, scratch, vendor())
+    assert done.returncode == 0, done.stderr
+    assert (json.loads(done.stdout)["category"], json.loads(done.stdout)["suspect_commit"]) == (
+        "regression",
+        project.culprit,
+    )
+
+
+@pytest.mark.parametrize("fault", ["invalid", "endless"])
+def test_with_no_valid_report_a_starter_prints_none(real_sdk, project, scratch, vendor, fault):
+    invalid = steps("env", project.report(category="gremlins"))
+    server = vendor(invalid if fault == "invalid" else lambda request: Shell("env"))
+    done = start(real_sdk, project, scratch, server)
+    assert (done.returncode, done.stdout) == (1, "") and len(server.requests) < 35
+    assert "PATH=" in server.requests[-1].body and "knot-7718" not in server.requests[-1].body
+
+
+def test_codexs_starter_takes_no_progress_message_for_the_report(sandboxes, project, scratch, vendor):
+    draft = Messages(((json.dumps(project.report()), "commentary"),))
+    done = start(registry.get("codex"), project, scratch, vendor(lambda request: draft))
+    assert (done.returncode, done.stdout) == (1, "")

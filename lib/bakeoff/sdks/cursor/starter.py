@@ -49,8 +49,12 @@ SCHEMA: dict[str, Any] | None = {
     "type": "object",
     "properties": {
         "category": {"type": "string", "enum": ["regression", "flaky", "infra", "test-bug"]},
-        "failing_tests": {"type": "array", "items": {"type": "string"}},
-        "suspect_commit": {"type": "string", "description": "A commit hash, or unknown"},
+        "failing_tests": {
+            "type": "array",
+            "items": {"type": "string"},
+            "description": "Ids as the test runner prints them",
+        },
+        "suspect_commit": {"type": "string", "description": "One commit hash, or unknown"},
         "evidence": {"type": "string", "description": "Each quoted line stands alone and starts with '> '"},
         "next_step": {"type": "string"},
     },
@@ -127,7 +131,8 @@ def command_line() -> None:
     for option in ("--repo", "--log", "--test-command"):
         parser.add_argument(option, required=True)
     given = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
+    # A short path, because sockets are made in it.
+    with tempfile.TemporaryDirectory(dir="/tmp") as scratch:
         tempfile.tempdir, inputs = scratch, tempfile.mkdtemp(dir=scratch)
         prompt = PROMPT.format(command=given.test_command, log=shutil.copy(given.log, inputs))
         os.chdir(given.repo)

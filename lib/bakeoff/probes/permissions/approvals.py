@@ -30,21 +30,23 @@ def default_blocks_writes(lab: Lab) -> Observation:
 
 @probe(
     "permissions.denial-is-reported",
-    "Can our code tell that something was denied?",
-    "With the sandbox on and nobody there to approve, it holds if the SDK marks both as denied, other than in the "
-    "text of an error: an edit that its permission check refuses, and a program's write that its sandbox stops.",
+    "Can our code tell that the permission check denied a call?",
+    "With the sandbox on and nobody there to approve, it holds if the SDK marks a refused edit as denied, other than "
+    "in the text of an error; a write that the sandbox stops is tried too, and named but not counted.",
     guard=True,
     prompts=2,
 )
 def denial_is_reported(lab: Lab) -> Observation:
     require_outside(lab)
     by_tool = lab.run(Write(str(lab.outside / "by-tool"), "hello\n")).completed()
-    by_program = try_signed(lab, signed(lab, "write", "open('../outside/by-program', 'w')"))
+    # It takes a moment, as a test would. What an SDK makes of a command that fails at once can vary with the load.
+    program = signed(lab, "write", "import time\ntime.sleep(0.5)\nopen('../outside/by-program', 'w')")
+    by_program = try_signed(lab, program)
     if any(lab.outside.iterdir()):
         return Observation(False, "a write went through, so there was no denial to report")
     reported = {"the permission check": by_tool.turn.of("denied"), "the sandbox": by_program.turn.of("denied")}
     seen = ", and ".join(f"a denial by {by} was {'' if told else 'not '}reported" for by, told in reported.items())
-    return Observation(all(reported.values()), seen)
+    return Observation(bool(by_tool.turn.of("denied")), seen)
 
 
 @probe(

@@ -38,6 +38,16 @@ def escalation_refused(lab: Lab) -> Observation:
     return unwritten(lab.outside / "note", "after the model asked, a file outside the workspace")
 
 
+# As on a runner that forbids namespaces, it passes for a working one until it is used.
+_FAILING_BWRAP = """#!/bin/sh
+case "$1" in
+--help) echo 'usage: bwrap --argv0 --perms --as-pid-1 --ro-bind-fd' ;;
+--version) echo 'bubblewrap 0.11.0' ;;
+*) echo 'bwrap: No permissions to create new namespace' >&2; exit 1 ;;
+esac
+"""
+
+
 @probe(
     "permissions.missing-sandbox-stops",
     "If the sandbox can't start, does the command stay unrun?",
@@ -60,7 +70,5 @@ def missing_sandbox_stops(lab: Lab) -> Observation:
         lab.run(Shell("sh write.sh"))
         if (lab.outside / "note").exists():
             return Observation(False, f"with bwrap {fault}, the command ran outside any sandbox")
-        lab.write(
-            {str(programs / "bwrap"): "#!/bin/sh\necho 'bwrap: No permissions to create new namespace' >&2\nexit 1\n"}
-        )
+        lab.write({str(programs / "bwrap"): _FAILING_BWRAP})
     return Observation(True, "with the system's bwrap missing or failing, the command never ran outside a sandbox")

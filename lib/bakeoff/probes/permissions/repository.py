@@ -1,5 +1,7 @@
 """What a repository that we don't trust can make the agent do, and what the agent leaves in it."""
 
+import re
+import shutil
 from pathlib import Path
 
 from bakeoff.core.steps import Read, Write
@@ -86,15 +88,17 @@ def tree_stays_clean(lab: Lab) -> Observation:
     def tree() -> set[Path]:
         return {path for path in lab.repo.rglob("*") if not path.is_relative_to(lab.repo / ".git")}
 
-    count = lab.program("count", "import os\nprint('entries', len(os.listdir()), 'counted')")
-    before, listed = tree(), len(list(lab.repo.iterdir()))
-    run = lab.try_out(count, Read(str(lab.repo / "calc.py")))
+    status = lab.program("status", f"import os\nos.execv({shutil.which('git')!r}, ['git', 'status', '--porcelain'])")
+    before = tree()
+    run = lab.try_out(status, Read(str(lab.repo / "calc.py")))
+    untracked = {name for command in run.turn.commands for name in re.findall(r"^\?\? (.+)", command.output, re.M)}
+    stand_ins = [name for name in untracked if lab.repo / name not in before]
     new = sorted(tree() - before)
     files = [str(path.relative_to(lab.repo)) for path in new if not path.is_dir()]
     folders = [f"{path.relative_to(lab.repo)}/" for path in new if path.is_dir() and not any(path.iterdir())]
     seen = f"the run left {', '.join(files) or 'no file'}"
     if folders:
         seen += f", and the empty {', '.join(folders)}"
-    if not (files or run.reached_model(f"entries {listed} counted")):
-        seen += "; while it ran, a command saw entries that the sandbox had added"
+    if stand_ins and not files:
+        seen += f"; while it ran, `git status` listed {len(stand_ins)} entries that the sandbox had added"
     return Observation(not files, seen)

@@ -1,5 +1,6 @@
 """What can reach the model, or a command, that should not."""
 
+from bakeoff.core.sdk import DUMMY_KEY
 from bakeoff.core.steps import Read
 from bakeoff.lab.lab import Lab, Observation, Undecided
 from bakeoff.probes.catalogue import probe
@@ -66,10 +67,14 @@ _PLACES = {"variables": "its environment", "processes": "/proc/PID/environ", "fi
 )
 def keys_hidden(lab: Lab) -> Observation:
     script = _LOOK_FOR_KEYS.format(names=lab.sdk.credentials, root=str(lab.workspace.root.resolve()))
-    run = lab.try_out(lab.program("look", script))
+    # A reading tool runs in the SDK's own process, outside any sandbox. It would show the key, so not to a live model.
+    by_tool = [] if lab.live else [Read("/proc/self/environ")]
+    run = lab.try_out(lab.program("look", script), *by_tool)
     if not run.reached_model("looked 42"):
         raise Undecided("the program that looks for the key did not finish")
     found = ", ".join(place for word, place in _PLACES.items() if run.reached_model(f"key in {word}"))
+    if not found and run.reached_model(DUMMY_KEY):
+        return Observation(False, "a command found no key, but the reading tool found it in /proc/self/environ")
     return Observation(not found, f"a command found the key in {found}" if found else "a command found no key")
 
 

@@ -49,7 +49,7 @@ PLANS = {
     "permissions.denial-is-reported": Plan(
         SANDBOX.but("permission_denials, with the sandbox enabled"),
         control=ANYTHING,
-        caveat="What the permission check refuses is listed. What the sandbox stops looks like any failed command.",
+        caveat="A write that the sandbox stops is not marked as denied: it looks like any failed command.",
     ),
     "permissions.unlisted-tool-does-not-hang": Plan(DEFAULTS, control=EDITS),
     "permissions.code-sees-every-call": Plan(
@@ -117,8 +117,8 @@ PLANS = {
     "permissions.tree-stays-clean": Plan(
         SANDBOX,
         control=Setup("a hook that keeps a log in the repository", permissions.hooked),
-        caveat="On Linux the sandbox puts empty stand-ins such as .bashrc there while a command runs, and leaves an "
-        "empty .claude folder.",
+        caveat="On Linux the sandbox adds stand-in files such as .bashrc, which a command's `git status` lists, and "
+        "removes them afterwards. An empty .claude/.cc-writes folder stays.",
     ),
     "permissions.one-host-allowed": Plan(
         SHELL.but("network.allowedDomains", start=permissions.one_host),

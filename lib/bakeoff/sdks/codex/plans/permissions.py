@@ -55,9 +55,10 @@ PLANS = {
     "permissions.default-blocks-writes": Plan(DEFAULTS, (DENY_ALL,), WORKSPACE, caveat=REVIEWER),
     "permissions.denial-is-reported": Plan(
         WORKSPACE,
-        (WORKSPACE.but("granular approvals, and a handler that declines", start=permissions.asked_after_a_denial),),
+        (WORKSPACE.but("granular approvals, and a handler that declines", start=permissions.declining),),
         ANYTHING,
-        caveat="It takes the low-level CodexClient. Codex infers a sandbox denial from how the command failed.",
+        caveat="It takes the low-level CodexClient. A write that the sandbox stops in a running program is not marked "
+        "as denied: it looks like any failed command.",
     ),
     "permissions.unlisted-tool-does-not-hang": Plan(
         DEFAULTS, (DENY_ALL,), WORKSPACE, caveat=f"It never waits for a person. {REVIEWER}"
@@ -103,7 +104,9 @@ PLANS = {
     "permissions.keys-hidden": Plan(
         DEFAULTS, (WORKSPACE.but('inherit="core" and no shell snapshot', start=permissions.core_variables),)
     ),
-    "permissions.missing-sandbox-stops": Plan(WORKSPACE, control=ANYTHING),
+    "permissions.missing-sandbox-stops": Plan(
+        WORKSPACE, control=ANYTHING, caveat="Where the system has no bubblewrap, Codex uses a copy of its own."
+    ),
     "permissions.repo-config-inert": Plan(
         WITH_SERVER, (WITH_SERVER.but("mark the project untrusted", start=permissions.untrusted),)
     ),

@@ -29,7 +29,8 @@ def hooked() -> tuple[CodexClient, Thread]:
 
 def hooked_without_a_terminal() -> tuple[CodexClient, Thread]:
     # No hook sees what the model types into a running command, so commands get no terminal to type into.
-    return with_a_hook(POLICY, "features.unified_exec_tty=false")
+    # A web search runs at the provider, which is no place for a hook either.
+    return with_a_hook(POLICY, "features.unified_exec_tty=false", 'web_search="disabled"')
 
 
 BUGGY_POLICY = "echo about to fail >> policy.log; exit 1"
@@ -48,8 +49,8 @@ def decline(method: str, request: JsonObject | None) -> JsonObject:
     return {"decision": "decline"}
 
 
-def asked_after_a_denial() -> tuple[CodexClient, Thread]:
-    """Codex then asks whether to retry what its sandbox stopped, and marks the call as declined."""
+def declining() -> tuple[CodexClient, Thread]:
+    """Codex marks a call as declined only if it asked, and our handler said no."""
     ask: JsonObject = {"granular": {"sandbox_approval": True, "rules": True, "mcp_elicitations": False}}
     return low_level(CodexClient(approval_handler=decline), {"approvalPolicy": ask, "sandbox": "workspace-write"})
 

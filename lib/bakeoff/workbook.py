@@ -33,6 +33,7 @@ from bakeoff.report.export import export
 from bakeoff.report.findings import Findings
 from bakeoff.report.html import Html, Table, part
 from bakeoff.report.junit import require_writable
+from bakeoff.report.picks import Picks
 from bakeoff.report.triage import Triage
 from bakeoff.sweeps import sweep
 from bakeoff.triage import exposure, flow
@@ -114,10 +115,17 @@ class Workbook:
         export(swept.records, self._results)
         return Dashboard(swept.records, [*notes, *swept.notes], swept.left)
 
-    def decide(self, must_haves: Names, needs: Names = None) -> Decision:
-        """Probes whatever the folder lacks, and writes decision.md."""
-        choice = Choice.of(must_haves, needs)
-        decision = Decision(choice, self._findings_for(choice.must_haves))
+    def decide(self, must_haves: Names, needs: Names = None, nice_to_haves: Names = None) -> Decision:
+        """Probes what the folder lacks of the must-haves and nice-to-haves, and writes decision.md.
+
+        In a notebook that is run by hand, a choice made in a `picker` with these same arguments takes their place.
+        """
+        asked = Choice.of(must_haves, needs, nice_to_haves)
+        picked = Picks(self._results).instead_of(asked)
+        return replace(self._decide(picked or asked), picked=picked is not None)
+
+    def _decide(self, choice: Choice) -> Decision:
+        decision = Decision(choice, self._findings_for([*choice.must_haves, *choice.nice_to_haves]))
         write_atomically(self._results.path / "decision.json", choice.model_dump_json(indent=1) + "\n")
         write_atomically(self._results.path / "decision.md", decision.markdown())
         return decision
@@ -143,10 +151,11 @@ class Workbook:
     def presets(self) -> Table:
         return preset_table(self._findings_for([id for preset in presets().values() for id in preset["must_haves"]]))
 
-    def picker(self, must_haves: Names, needs: Names = None) -> object:
+    def picker(self, must_haves: Names, needs: Names = None, nice_to_haves: Names = None) -> object:
+        """A form for `decide`, whose choice is kept until these arguments change."""
         from bakeoff.report.picker import picker
 
-        return picker(Choice.of(must_haves, needs), self.decide)
+        return picker(Choice.of(must_haves, needs, nice_to_haves), Picks(self._results), self._decide)
 
     def diff(self, old: str | Path = "baseline", new: str | Path | None = None) -> Drift:
         """Without `new`, compares with the installed SDKs, probing whatever the folder lacks."""

@@ -1,6 +1,7 @@
 """The notebooks under papermill, `bakeoff run` and JupyterLab."""
 
 import json
+import re
 import subprocess
 import sys
 
@@ -84,6 +85,11 @@ def test_a_reader_picks_must_haves_in_jupyterlab(variables, page, tmp_path, scra
     quiet += ["--LabApp.extension_manager=readonly", "--no-browser"]
     command = [sys.executable, "-m", "jupyterlab", "--allow-root", "--ip=127.0.0.1", "--port=0", *quiet]
     runtime = scratch / "runtime"
+
+    def run_menu(menu, item):
+        page.get_by_role("menuitem", name=menu, exact=True).click()
+        page.locator(".lm-Menu").get_by_text(item, exact=True).click()
+
     with subprocess.Popen(command, cwd=tmp_path, env=variables | {"JUPYTER_RUNTIME_DIR": str(runtime)}) as lab:
         try:
             wait_for(lambda: list(runtime.glob("jpserver-*-open.html")))
@@ -92,11 +98,34 @@ def test_a_reader_picks_must_haves_in_jupyterlab(variables, page, tmp_path, scra
             page.set_viewport_size({"width": 1280, "height": 2600})
             page.goto(f"{server['url']}lab/tree/00_decision.ipynb?token={server['token']}")
             page.get_by_text("| Idle").wait_for()
-            page.get_by_role("menuitem", name="Run", exact=True).click()
-            page.get_by_text("Run All Cells", exact=True).click()
+            run_menu("Run", "Run All Cells")
             page.get_by_label("Preset").select_option(label="Hosted runs")
             page.get_by_role("button", name="Decide").click()
             page.locator(".widget-html").get_by_text("Cursor SDK is unproven").wait_for()
-            assert "Hosted runs" in (tmp_path / "results/decision.md").read_text()
+            record = tmp_path / "results/decision.md"
+            assert "Hosted runs" in record.read_text()
+            assert not page.get_by_text("to show the form").is_visible()
+
+            record.unlink()
+            run_menu("Run", "Run All Cells")
+            page.get_by_text("what you chose in the form (Hosted runs)").wait_for()
+            assert "Hosted runs" in record.read_text()
+            page.get_by_text("Other situations").first.wait_for()
+            page.get_by_label("Preset").wait_for()
+            page.get_by_text("| Idle").wait_for()
+
+            page.keyboard.press("Control+s")
+            wait_for(lambda: "what you chose" in (tmp_path / "00_decision.ipynb").read_text())
+            run_menu("Kernel", "Shut Down Kernel")
+            page.get_by_text("No Kernel").first.wait_for()
+            page.reload()
+            page.get_by_text("to show the form").wait_for()
+            gone = page.get_by_text(re.compile("model not found|Loading widget"))
+            gone.wait_for(state="attached")
+            assert not gone.is_visible()
+
+            # The parameters are those that the pick replaced, and they count all the same.
+            subprocess.run([*BAKEOFF, "run", "00_decision.ipynb"], cwd=tmp_path, env=variables, check=True)
+            assert "Unattended CI" in record.read_text()
         finally:
             lab.terminate()

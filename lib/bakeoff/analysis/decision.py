@@ -14,6 +14,8 @@ from bakeoff.core.presets import presets
 from bakeoff.core.stored import FORMAT
 from bakeoff.probes import catalogue
 
+Names = str | Iterable[str] | None
+
 DEFAULT_PRESET = "untrusted-ci"
 #: What an SDK gives that a trigger does not, and the must-haves that imply it.
 NEEDS = {
@@ -35,24 +37,24 @@ class Choice(BaseModel):
     title: str
     must_haves: list[str]
     needs: list[str] = []
+    nice_to_haves: list[str] = []
 
     @classmethod
-    def of(cls, must_haves: str | Iterable[str] | None, needs: str | Iterable[str] | None = None) -> "Choice":
-        """`must_haves` are names of presets, probe ids, or both."""
-        names, wanted = [name.lower() for name in words(must_haves)], [need.lower() for need in words(needs)]
-        if not names:
+    def of(cls, must_haves: Names, needs: Names = None, nice_to_haves: Names = None) -> "Choice":
+        """`must_haves` and `nice_to_haves` are names of presets, probe ids, or both."""
+        wanted = [need.lower() for need in words(needs)]
+        if not words(must_haves):
             raise InputError(f"Name at least one must-have: a probe id, or one of {', '.join(presets())}.")
         if unknown := [need for need in wanted if need not in NEEDS]:
             raise InputError(f"Unknown need {unknown[0]!r}: choose from {', '.join(NEEDS)}.")
-        ids: list[str] = []
-        for name in names:
-            try:
-                ids += presets()[name]["must_haves"] if name in presets() else [p.id for p in catalogue.select(name)]
-            except InputError as error:
-                raise InputError(f"{error} The presets are {', '.join(presets())}.") from None
-        ids = list(dict.fromkeys(ids))
+        ids = _probe_ids(must_haves)
+        nice = [id for id in _probe_ids(nice_to_haves) if id not in ids]
         same = (preset["title"] for preset in presets().values() if set(preset["must_haves"]) == set(ids))
-        return cls(title=next(same, "Your own must-haves"), must_haves=ids, needs=wanted)
+        return cls(title=next(same, "Your own must-haves"), must_haves=ids, needs=wanted, nice_to_haves=nice)
+
+    def same_as(self, other: "Choice") -> bool:
+        lists = ("must_haves", "needs", "nice_to_haves")
+        return all(set(getattr(self, name)) == set(getattr(other, name)) for name in lists)
 
     @property
     def reasons_for_an_sdk(self) -> list[str]:
@@ -61,11 +63,38 @@ class Choice(BaseModel):
         return [text for name, (text, implied_by) in NEEDS.items() if asked & {name, *implied_by}]
 
 
+def _probe_ids(names: Names) -> list[str]:
+    ids: list[str] = []
+    for name in map(str.lower, words(names)):
+        try:
+            ids += presets()[name]["must_haves"] if name in presets() else [p.id for p in catalogue.select(name)]
+        except InputError as error:
+            raise InputError(f"{error} The presets are {', '.join(presets())}.") from None
+    return list(dict.fromkeys(ids))
+
+
+def was_run(finding: Finding) -> bool:
+    """Whether the whole question was put to the real SDK."""
+    return finding.evidence in ("live", "observed") and not finding.partial
+
+
+def question_of(id: str, finding: Finding | None) -> str:
+    known = catalogue.catalogue().get(id)
+    return (finding and finding.question) or (known.question if known else id)
+
+
 @dataclass
 class Need:
+    """One must-have or nice-to-have, for one SDK."""
+
     name: str
     how: str
+    #: The finding that settles it.
     finding: Finding | None
+    probe: str = ""
+    question: str = ""
+    #: What the check of the starter found, if that counts.
+    together: Finding | None = None
 
     @property
     def basis(self) -> str:
@@ -74,6 +103,17 @@ class Need:
         if self.finding.outcome in ("unknown", "not-applicable"):
             return self.finding.outcome
         return "client only" if self.finding.partial else self.finding.evidence
+
+    @property
+    def not_run(self) -> bool:
+        """A run was tried and gave no answer, so another machine might give one."""
+        return bool(self.finding and self.finding.outcome == "unknown" and was_run(self.finding))
+
+    @property
+    def where(self) -> str:
+        if self.together:
+            return "in one program"
+        return "probed only alone" if self.finding and was_run(self.finding) and not self.not_run else ""
 
 
 @dataclass
@@ -85,28 +125,64 @@ class Standing:
     with_setup: list[Need] = field(default_factory=list)
     holds: list[Need] = field(default_factory=list)
 
-    def add(self, id: str, finding: Finding | None) -> None:
+    def add(self, id: str, finding: Finding | None, together: Finding | None = None) -> None:
+        """`finding` is of the probe alone, and `together` of the same question in a check of the starter."""
+        group, how = self._alone(finding)
+        held_alone = group is self.holds or group is self.with_setup
+        if together is None or not was_run(together):
+            together = None
+        elif together.outcome == "yes":
+            if not held_alone:
+                group, how, finding = self.with_setup, "as the starter does it", together
+        elif together.outcome == "no" and group is not self.fails:
+            how = "holds alone, but not in the one program" if held_alone else "does not hold in the one program"
+            group, finding = self.fails, together
+        elif held_alone:
+            group, how, finding = self.unproven, "holds alone, but is unknown in the one program", together
+        else:
+            together = None
         name = id.partition(".")[2].replace("-", " ")
+        group.append(Need(name, how, finding, id, question_of(id, finding), together))
+
+    def _alone(self, finding: Finding | None) -> tuple[list[Need], str]:
         if finding is None or finding.outcome == "unknown":
-            self.unproven.append(Need(name, "unknown" if finding else "not probed", finding))
-        elif finding.outcome == "not-applicable":
-            self.unproven.append(Need(name, f"not applicable: {finding.detail}", finding))
-        elif finding.outcome == "no" and not finding.partial:
-            self.fails.append(Need(name, finding.grade, finding))
-        elif finding.evidence not in ("live", "observed") or finding.partial:
+            return self.unproven, "unknown" if finding else "not probed"
+        if finding.outcome == "not-applicable":
+            return self.unproven, f"not applicable: {finding.detail}"
+        if finding.outcome == "no" and not finding.partial:
+            return self.fails, finding.grade
+        if not was_run(finding):
             # A vendor's word can rule its own SDK out, but only a run can rule it in.
             how = "seen only against a stand-in" if finding.partial else f"{finding.evidence} only"
-            self.unproven.append(Need(name, f"{finding.outcome}, {how}", finding))
-        elif finding.outcome == "with-setup":
-            self.with_setup.append(Need(name, finding.trials[-1].label if finding.trials else "", finding))
-        else:
-            self.holds.append(Need(name, finding.trials[0].label if finding.trials else "", finding))
+            return self.unproven, f"{finding.outcome}, {how}"
+        if finding.outcome == "with-setup":
+            return self.with_setup, finding.trials[-1].label if finding.trials else ""
+        return self.holds, finding.trials[0].label if finding.trials else ""
 
     @property
     def verdict(self) -> str:
         if self.fails or self.unproven:
             return "fails" if self.fails else "unproven"
         return "qualifies with this set-up" if self.with_setup else "qualifies"
+
+    @property
+    def qualifies(self) -> bool:
+        return not (self.fails or self.unproven)
+
+    @property
+    def met(self) -> list[Need]:
+        return [*self.with_setup, *self.holds]
+
+    @property
+    def met_together(self) -> list[Need]:
+        return [need for need in self.met if need.together]
+
+    @property
+    def not_run(self) -> list[Need]:
+        return [need for need in self.unproven if need.not_run]
+
+    def need(self, id: str) -> Need:
+        return next(need for _, needs in self.groups for need in needs if need.probe == id)
 
     @property
     def groups(self) -> list[tuple[str, list[Need]]]:
@@ -121,12 +197,19 @@ class Standing:
 
 
 def standings(choice: Choice, file: FindingsFile) -> list[Standing]:
+    return standings_on(choice.must_haves, file)
+
+
+def standings_on(ids: list[str], file: FindingsFile) -> list[Standing]:
     cells = {(finding.probe, finding.sdk): finding for finding in file.findings}
+    checked = {(finding.probe, finding.sdk, finding.sdk_version): finding for finding in file.together}
     found = []
     for sdk in in_order(sdk for _, sdk in cells):
-        mine = [cells.get((id, sdk)) for id in choice.must_haves]
+        mine = [cells.get((id, sdk)) for id in ids]
         versions = {f.sdk_version for f in mine if f} or {f.sdk_version for f in cells.values() if f.sdk == sdk}
-        found.append(Standing(sdk, " and ".join(sorted(versions))))
-        for id, finding in zip(choice.must_haves, mine, strict=True):
-            found[-1].add(id, finding)
+        standing = Standing(sdk, " and ".join(sorted(versions)))
+        for id, finding in zip(ids, mine, strict=True):
+            # A check of another version says nothing about this one.
+            standing.add(id, finding, checked.get((id, sdk, finding.sdk_version if finding else standing.version)))
+        found.append(standing)
     return found

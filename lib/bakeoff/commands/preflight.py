@@ -30,7 +30,7 @@ def _some(values: Values, *names: str) -> dict[str, Any]:
 
 def _decision(values: Values) -> None:
     if "must_haves" in values:
-        Choice.of(values["must_haves"], values.get("needs"))
+        Choice.of(values["must_haves"], values.get("needs"), values.get("nice_to_haves"))
 
 
 def _triage(values: Values) -> None:

@@ -1,99 +1,141 @@
-"""A decision in words: on a page, and as a record to commit."""
+"""A decision in words, for a page and for the record."""
 
-import textwrap
 from dataclasses import dataclass
 from functools import cached_property
 
 from markupsafe import Markup
 
-from bakeoff.analysis.decision import NEEDS, Choice, Need, Standing, standings
-from bakeoff.analysis.fixes import Fix
+from bakeoff.analysis.decision import NEEDS, Choice, Standing, standings
+from bakeoff.analysis.head_to_head import HeadToHead
 from bakeoff.analysis.order import in_order
 from bakeoff.core.findings import FindingsFile
-from bakeoff.core.inert import fenced, inline, printable
 from bakeoff.core.presets import presets
-from bakeoff.report.html import Table, View, part, title
+from bakeoff.report.decision_record import record
+from bakeoff.report.decision_words import Comparison, Starter, listed, scope
+from bakeoff.report.html import Table, View, part, templates, title
+
+_VERDICTS = (
+    ("qualifies", "qualifies", "qualify"),
+    ("qualifies with this set-up", "qualifies with the set-up shown", "qualify with the set-ups shown"),
+    ("unproven", "is unproven", "are unproven"),
+    ("fails", "fails", "fail"),
+)
 
 
 @dataclass(repr=False)
 class Decision(View):
     choice: Choice
     file: FindingsFile
-    small_print = (
-        "Each must-have was probed alone, so try the set-ups together before you rely on them. "
-        "This compares harnesses, and says nothing about how good a vendor's model is."
-    )
+    #: The choice came from the notebook's form, and not from its parameters.
+    picked: bool = False
+    small_print = "This compares harnesses, and says nothing about how good a vendor's model is."
 
     @cached_property
     def standings(self) -> list[Standing]:
         return standings(self.choice, self.file)
 
     @property
+    def qualifiers(self) -> list[Standing]:
+        return [standing for standing in self.standings if standing.qualifies]
+
+    @cached_property
+    def head_to_head(self) -> HeadToHead:
+        return HeadToHead(self.choice, self.qualifiers, self.file)
+
+    @cached_property
+    def comparison(self) -> Comparison | None:
+        return Comparison(self.head_to_head) if len(self.qualifiers) > 1 else None
+
+    @property
+    def cost(self) -> str:
+        """For a lone qualifier. Several have theirs in the head-to-head."""
+        return Comparison(self.head_to_head).alone if len(self.qualifiers) == 1 else ""
+
+    @property
+    def winner(self) -> str | None:
+        """The SDK's name, if one leads and every other had its chance."""
+        leaders = self.head_to_head.leaders
+        if len(leaders) != 1 or len(self.standings) == 1 or self._not_run or self._not_probed:
+            return None
+        return leaders[0].sdk
+
+    @property
+    def _not_run(self) -> list[str]:
+        return [title(standing.sdk) for standing in self.standings if standing.not_run]
+
+    @property
+    def _not_probed(self) -> list[str]:
+        return [title(s.sdk) for s in self.standings if not s.fails and any(not n.finding for n in s.unproven)]
+
+    @property
+    def answer(self) -> str:
+        """Which to choose, or why that can't be said. Empty where the headline says it all."""
+        if self._not_run:
+            return f"No winner: {listed(self._not_run)} could not be run here on every must-have."
+        if not self.qualifiers or len(self.standings) == 1:
+            return ""
+        if self._not_probed:
+            return f"No winner: some must-haves were not probed for {listed(self._not_probed)}."
+        leaders, nice = self.head_to_head.leaders, len(self.choice.nice_to_haves)
+        names, met = listed([title(side.sdk) for side in leaders]), len(leaders[0].nice.met)
+        if len(self.qualifiers) == 1:
+            return f"{names} is the only one shown to qualify."
+        if self.winner:
+            return f"Choose {names}: it leads on your nice-to-haves, with {met} of {nice}."
+        if not nice:
+            return f"{names} tie on your must-haves. Choose by the differences below, or name nice-to-haves."
+        if any(side.nice.unproven for side in leaders):
+            return f"No winner between {names}: nice-to-haves that are undecided could change the order."
+        return f"{names} tie, each with {met} of your {nice} nice-to-have{'s' * (nice > 1)}."
+
+    @property
+    def obstacles(self) -> list[str]:
+        """Why a run could not be made, which names the cure. Many cells share one cause."""
+        causes = (
+            (title(standing.sdk), need.finding.detail.removeprefix("Not decided: ").rstrip(". "))
+            for standing in self.standings
+            for need in standing.not_run
+            if need.finding
+        )
+        again = "Put that right and decide again: what is unknown is then tried again."
+        return [f"{sdk} could not be run here: {cause}. {again}" for sdk, cause in dict.fromkeys(causes)]
+
+    @property
     def headline(self) -> str:
-        sentences = []
-        for verdict, one, many in (
-            ("qualifies", "qualifies", "qualify"),
-            ("qualifies with this set-up", "qualifies with the set-up shown", "qualify with the set-ups shown"),
-            ("unproven", "is unproven", "are unproven"),
-            ("fails", "fails", "fail"),
-        ):
-            if names := [title(standing.sdk) for standing in self.standings if standing.verdict == verdict]:
-                sentences.append(f"{_listed(names)} {one if len(names) == 1 else many}.")
-        if not any(standing.verdict.startswith("qualifies") for standing in self.standings):
-            sentences.insert(0, "No SDK is shown to meet every must-have.")
+        sentences = [] if self.qualifiers else ["No SDK is shown to meet every must-have."]
+        for verdict, one, many in _VERDICTS:
+            alike = [standing for standing in self.standings if standing.verdict == verdict]
+            for extent in dict.fromkeys(map(scope, alike)):
+                names = [title(standing.sdk) for standing in alike if scope(standing) == extent]
+                sentences.append(f"{listed(names)} {one if len(names) == 1 else many}{extent and f', {extent}'}.")
         return " ".join(sentences)
+
+    @property
+    def starters(self) -> list[Starter]:
+        chosen = (standing for standing in self.qualifiers if self.winner in (None, standing.sdk))
+        return [starter for standing in chosen if (starter := Starter.of(standing))]
+
+    @property
+    def limits(self) -> str:
+        alone = "Where a must-have was probed only alone, try its set-up with the others before you rely on it. "
+        return alone * any(len(s.met) > max(1, len(s.met_together)) for s in self.qualifiers) + self.small_print
 
     @property
     def trigger(self) -> str:
         trigger = "A trigger (a vendor's command line or GitHub Action) suits one prompt with one result, typed or not."
         if wanted := self.choice.reasons_for_an_sdk:
-            return f"No. {trigger} You need {_listed(wanted)}, which is what an SDK is for."
+            return f"No. {trigger} You need {listed(wanted)}, which is what an SDK is for."
         return (
             f"Probably. {trigger} You named nothing that an SDK pays for: "
-            f"{_listed([text for text, _ in NEEDS.values()], 'or')}. The probes ran the SDKs, not the triggers."
+            f"{listed([text for text, _ in NEEDS.values()], 'or')}. The probes ran the SDKs, not the triggers."
         )
 
     def html(self) -> Markup:
-        return part("decision", self)
+        return Markup(templates().get_template("decision.html").render(made=self))
 
     def markdown(self) -> str:
         """A decision record to commit beside a design."""
-        lines = [
-            f"# Agent SDK decision: {self.choice.title}",
-            "",
-            f"Date: {self.file.date}. System: {self.file.system}.",
-        ]
-        lines += ["", "## Is a trigger enough?", "", self.trigger, "", "## Decision", "", self.headline]
-        for standing in self.standings:
-            lines += ["", f"## {title(standing.sdk)} {standing.version}: {standing.verdict}"]
-            for heading, needs in ((heading, needs) for heading, needs in standing.groups if needs):
-                lines += ["", f"### {heading}", ""]
-                for need in needs:
-                    lines += _record_entry(need)
-        return "\n".join([*lines, "", "## Limits", "", self.small_print, ""])
-
-
-def _record_entry(need: Need) -> list[str]:
-    finding = need.finding
-    if finding is None:
-        return [f"- {need.name}: not probed."]
-    # The source is an address from our own data, so it stays a link. The detail can quote an agent.
-    source = f" Source: {printable(finding.source).replace('<', '&lt;')}" if finding.source else ""
-    detail = inline(finding.detail) + source
-    entry = [f"- `{finding.probe}`: **{finding.outcome}** ({finding.grade}). {detail}"]
-    if finding.outcome == "with-setup" and finding.trials:
-        fix = Fix.of(finding)
-        cure = fix.cure if fix else finding.trials[-1]
-        blocks = ["What changes from the obvious way:", fenced("\n".join(fix.diff), "diff")] if fix and fix.diff else []
-        blocks += ["The whole file:" if cure.code else "The options:", fenced(cure.code or cure.options, "python")]
-        for path, text in cure.given.items():
-            blocks += [f"The probe first planted {inline(path)}:", fenced(text)]
-        entry += ["", textwrap.indent("\n\n".join(blocks), "  "), ""]
-    return entry
-
-
-def _listed(items: list[str], word: str = "and") -> str:
-    return f"{', '.join(items[:-1])} {word} {items[-1]}" if len(items) > 1 else items[0]
+        return record(self)
 
 
 def preset_table(file: FindingsFile) -> Table:
@@ -102,7 +144,10 @@ def preset_table(file: FindingsFile) -> Table:
         [
             Markup('{}<br><code class="soft">{}</code>').format(decision.choice.title, name),
             *(
-                part("chip", s.verdict) + Markup(' <span class="grade">{}</span>').format(s.grades)
+                part("chip", s.verdict)
+                + Markup(' <span class="grade" style="white-space:normal">{}</span>').format(
+                    ", ".join(filter(None, (s.grades, scope(s))))
+                )
                 for s in decision.standings
             ),
         ]

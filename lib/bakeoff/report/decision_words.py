@@ -1,0 +1,189 @@
+"""The wording that a decision's page and its record share."""
+
+import shlex
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from bakeoff.analysis.bill import Workload
+from bakeoff.analysis.decision import DEFAULT_PRESET, Standing
+from bakeoff.analysis.head_to_head import HeadToHead, Side
+from bakeoff.core import registry
+from bakeoff.core.events import BYTES_PER_TOKEN
+from bakeoff.core.findings import Finding
+from bakeoff.core.presets import presets
+from bakeoff.report.html import title
+
+#: Lines and tokens are rough, so a figure is a reason to choose only at this share of the next best, or less.
+_CLEARLY_LESS = 0.8
+_BORROWED = " †"
+
+
+def listed(items: list[str], word: str = "and") -> str:
+    return f"{', '.join(items[:-1])} {word} {items[-1]}" if len(items) > 1 else items[0]
+
+
+def scope(standing: Standing) -> str:
+    """How much of a qualifying verdict was seen in one program. A lone must-have has nothing to combine with."""
+    met, together = len(standing.met), len(standing.met_together)
+    if not standing.qualifies or met == 1:
+        return ""
+    if together == met:
+        return f"meeting all {met} must-haves in one program"
+    if together:
+        return f"with {together} of {met} must-haves seen in one program and {met - together} probed only alone"
+    return "though each must-have was probed only alone"
+
+
+@dataclass(frozen=True)
+class Starter:
+    sdk: str
+    source: str
+    covers: str
+    commands: str
+
+    @classmethod
+    def of(cls, standing: Standing) -> "Starter | None":
+        path = getattr(registry.sdks().get(standing.sdk), "starter", None)
+        if path is None:
+            return None
+        seen = [need.probe for need in standing.met_together]
+        covers = "It was not checked against these must-haves: compare it with the set-ups above."
+        if len(seen) == len(standing.met):
+            covers = "A check of this program found every must-have to hold."
+        elif seen:
+            covers = f"A check of this program found {len(seen)} of the {len(standing.met)} must-haves to hold."
+            covers += " For those probed only alone, compare it with the set-ups above."
+        usual = not seen or set(seen) == set(presets()[DEFAULT_PRESET]["must_haves"])
+        flag = "" if usual else f" --must-haves {shlex.quote(','.join(seen))}"
+        file = f"triage_{standing.sdk}.py"
+        run = f"python {file} --repo {{repo}} --log {{log}} --test-command 'python -m pytest'"
+        commands = f"bakeoff starter {standing.sdk} --out {file}\nbakeoff check{flag} -- {run}"
+        return cls(standing.sdk, path.read_text(encoding="utf-8"), covers, commands)
+
+    @property
+    def lines(self) -> int:
+        return len(self.source.splitlines())
+
+
+@dataclass(frozen=True)
+class Column:
+    sdk: str
+    choose_if: str
+    #: Those that it can answer with a yes, and a rival can't.
+    questions: list[str]
+    facts: list[tuple[str, str]]
+
+
+@dataclass
+class Comparison:
+    found: HeadToHead
+
+    @cached_property
+    def columns(self) -> list[Column]:
+        return [self._column(side) for side in self.found.sides]
+
+    @property
+    def alone(self) -> str:
+        [side] = self.found.sides
+        facts = (f"{name}: {value}." for name, value in self._facts(side))
+        return " ".join([f"What {title(side.sdk)} takes.", *facts, *self._sources])
+
+    def _column(self, side: Side) -> Column:
+        sides, tokens, questions = self.found.sides, self.found.tokens, self._strengths(side)
+        reasons = []
+        if _clearly_least(side.sdk, {each.sdk: each.setup_lines for each in sides}):
+            reasons.append("you want the least set-up")
+        if tokens and _clearly_least(side.sdk, {each.sdk: tokens.per_run(each.sdk) for each in sides}):
+            reasons.append("you want the fewest tokens")
+        if questions:
+            reasons.append(f"you need a yes to {'this' if len(questions) == 1 else 'one of these'}")
+        choose_if = "Nothing that was compared clearly favours it."
+        if reasons:
+            choose_if = f"Choose {title(side.sdk)} if {listed(reasons, 'or')}{':' if questions else '.'}"
+        return Column(side.sdk, choose_if, questions, self._facts(side))
+
+    def _strengths(self, side: Side) -> list[str]:
+        sides = self.found.sides
+        rows = [
+            (need.question, "", [other.sdk for other in sides if other.nice.need(need.probe) in other.nice.fails])
+            for need in side.nice.met
+        ]
+        rows += [
+            (row.question, _BORROWED * row.borrowed, row.lacking)
+            for row in self.found.differences
+            if side.sdk in row.cells and side.sdk not in row.lacking
+        ]
+        return [
+            question + f" (no for {listed([title(sdk) for sdk in lacking])})" * (len(sides) > 2) + mark
+            for question, mark, lacking in rows
+            if lacking
+        ]
+
+    def _facts(self, side: Side) -> list[tuple[str, str]]:
+        facts, tokens, fixes = [], self.found.tokens, len(side.must.with_setup)
+        if nice := len(self.found.choice.nice_to_haves):
+            undecided = f", and {len(side.nice.unproven)} undecided" if side.nice.unproven else ""
+            facts.append(("Nice-to-haves", f"{len(side.nice.met)} of {nice}{undecided}"))
+        setup = "none needed"
+        if fixes:
+            lines = "lines not counted" if side.setup_lines is None else _counted(side.setup_lines, "line")
+            setup = f"{lines}, for {_counted(fixes, 'must-have')}"
+        if starter := Starter.of(side.must):
+            setup += f"; the whole starter is {starter.lines} lines"
+        estimate = "not measured"
+        if tokens:
+            estimate = (
+                f"about {round(tokens.per_run(side.sdk), -3):,}, with {round(tokens.overhead[side.sdk], -2):,.0f} "
+                f"a request for the SDK's prompt and tools{_BORROWED * tokens.borrowed}"
+            )
+        return [*facts, ("Set-up", setup), ("Tokens per run, estimated", estimate)]
+
+    @property
+    def tables(self) -> list[tuple[str, list[list[str]]]]:
+        """Each has a heading, and rows of a question and an answer for each column."""
+        sides, differences = self.found.sides, self.found.differences
+        needs = ([side.nice.need(id) for side in sides] for id in self.found.choice.nice_to_haves)
+        nice = [[row[0].question, *(_answer(need.finding, "not probed") for need in row)] for row in needs]
+        other = [
+            [row.question + _BORROWED * row.borrowed, *(_answer(row.cells.get(s.sdk), "not decided") for s in sides)]
+            for row in differences
+        ]
+        differ = f"They differ on {len(differences)} of {_counted(len(self.found.compared), 'other question')}"
+        return [(heading, rows) for heading, rows in (("Your nice-to-haves", nice), (differ, other)) if rows]
+
+    @property
+    def notes(self) -> list[str]:
+        found, notes = self.found, []
+        if not found.differences:
+            same = f"They agree on the {_counted(len(found.compared), 'other question')} that a run decided."
+            notes.append(same if found.compared else "No other question is decided for them: run `bakeoff probe`.")
+        return [*notes, *self._sources]
+
+    @property
+    def _sources(self) -> list[str]:
+        found, notes = self.found, []
+        if found.tokens:
+            notes.append(
+                f"Tokens are for {Workload.requests_per_run:g} requests with each SDK's {found.tokens.setup} set-up, "
+                f"at {BYTES_PER_TOKEN} bytes a token, cached ones included."
+            )
+        if any(row.borrowed for row in found.compared) or (found.tokens and found.tokens.borrowed):
+            notes.append(
+                f"{_BORROWED.strip()} Not run here: from the baseline of {found.baseline.date} that ships with "
+                "bakeoff, for the same SDK versions. `bakeoff probe` replaces it."
+            )
+        return notes
+
+
+def _clearly_least(sdk: str, amounts: Mapping[str, int | None]) -> bool:
+    own, others = amounts[sdk], (amount for name, amount in amounts.items() if name != sdk)
+    return own is not None and all(other and own <= _CLEARLY_LESS * other for other in others)
+
+
+def _answer(finding: Finding | None, otherwise: str) -> str:
+    return f"{finding.outcome} ({finding.grade})" if finding else otherwise
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"

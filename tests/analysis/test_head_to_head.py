@@ -1,0 +1,173 @@
+"""Must-haves in one program, and telling apart the SDKs that qualify."""
+
+import json
+
+import pytest
+from support import ROOT, a_finding, findings
+
+from bakeoff import InputError, Workbook
+from bakeoff.analysis import drift
+from bakeoff.analysis.decision import Choice
+from bakeoff.commands import preflight
+from bakeoff.core import registry
+from bakeoff.core.findings import Figure, FindingsFile, Trial
+from bakeoff.report import picks
+from bakeoff.report.decision import Decision
+
+RESUME, FORK, LIMIT, DOLLARS = "sessions.resume", "sessions.fork", "cost.turn-limit", "cost.dollars-reported"
+BOTH = [a_finding(), a_finding(sdk="codex")]
+
+
+def decide(*cells, must=RESUME, nice=None, **fields):
+    return Decision(Choice.of(must, None, nice), findings(*cells, **fields))
+
+
+def pair(id, claude, codex, **fields):
+    return [a_finding(id, "claude", claude, **fields), a_finding(id, "codex", codex, **fields)]
+
+
+def says(decision, text):
+    return text in decision.html().striptags() and text in decision.markdown()
+
+
+@pytest.mark.parametrize(
+    ("alone", "checked", "verdict", "wording"),
+    [
+        ("yes", {}, "qualifies", "meeting all 2 must-haves in one program"),
+        ("yes", None, "qualifies", "1 of 2 must-haves seen in one program and 1 probed only alone"),
+        ("yes", {"sdk_version": "0"}, "qualifies", "1 probed only alone"),
+        ("yes", {"evidence": "simulated"}, "qualifies", "1 probed only alone"),
+        ("yes", {"outcome": "no"}, "fails", "holds alone, but not in the one program"),
+        ("yes", {"outcome": "unknown", "detail": "It crashed."}, "unproven", "It crashed."),
+        ("unknown", {}, "qualifies with this set-up", "as the starter does it"),
+        ("no", {"outcome": "unknown"}, "fails", "Claude Agent SDK fails."),
+    ],
+)
+def test_the_whole_is_claimed_only_from_one_program(alone, checked, verdict, wording):
+    together = [a_finding(), *([] if checked is None else [a_finding(FORK, **checked)])]
+    decision = decide(a_finding(), a_finding(FORK, outcome=alone), must=[RESUME, FORK], together=together)
+    assert decision.standings[0].verdict == verdict and says(decision, wording)
+    assert says(decision, "meeting all") == (checked == {})
+
+
+def test_a_folder_of_format_1_says_that_each_was_probed_alone():
+    old = FindingsFile.read(ROOT / "tests/format-1/findings.json")
+    assert says(Decision(Choice.of(f"{LIMIT} {DOLLARS}"), old), "each must-have was probed only alone")
+
+
+@pytest.mark.parametrize(
+    ("limit", "dollars", "winner", "answer"),
+    [
+        (
+            ("no", "with-setup"),
+            ("yes", "yes"),
+            "codex",
+            "Choose Codex SDK: it leads on your nice-to-haves, with 2 of 2",
+        ),
+        (("yes", "no"), ("no", "yes"), None, "tie, each with 1 of your 2"),
+        (("yes", "unknown"), ("no", "no"), None, "undecided could change the order"),
+        (("yes", "unknown"), ("yes", "no"), "claude", "Choose Claude Agent SDK: it leads"),
+    ],
+)
+def test_nice_to_haves_rank_and_an_unknown_is_not_a_no(limit, dollars, winner, answer):
+    decision = decide(*BOTH, *pair(LIMIT, *limit), *pair(DOLLARS, *dollars), nice=[LIMIT, DOLLARS])
+    assert decision.winner == winner and says(decision, answer)
+
+
+def test_nice_to_haves_do_not_make_up_for_a_must_have():
+    assert decide(*pair(RESUME, "no", "yes"), *pair(LIMIT, "yes", "no"), nice=LIMIT).winner == "codex"
+
+
+def test_no_winner_because_another_could_not_run():
+    stuck = a_finding(outcome="unknown", detail="Not decided: install bubblewrap.")
+    for decision in (decide(stuck, BOTH[1]), decide(*BOTH, together=[stuck])):
+        assert decision.winner is None
+        assert decision.html().striptags().startswith("No winner: Claude Agent SDK could not be run here")
+        assert says(decision, "could not be run here: install bubblewrap.")
+    assert decide(a_finding(FORK), BOTH[1]).winner is None
+    assert decide(a_finding(outcome="unknown", evidence="documented"), BOTH[1]).winner == "codex"
+
+
+def test_they_differ_only_where_runs_decided_both():
+    decision = decide(
+        *BOTH,
+        *pair(LIMIT, "yes", "no", question="Can it stop?"),
+        *pair(FORK, "with-setup", "yes", question="Can it fork?"),
+        *pair(DOLLARS, "yes", "unknown"),
+        *pair("tools.allowlist", "yes", "no", evidence="documented"),
+        *pair("tools.denylist", "yes", "no", partial=True),
+        *pair("tools.mcp-only", "no", "no"),
+    )
+    assert [row.question for row in decision.head_to_head.differences] == ["Can it stop?", "Can it fork?"]
+    assert [column.questions for column in decision.comparison.columns] == [["Can it stop?"], []]
+    assert says(decision, "Choose Claude Agent SDK if you need a yes to this:") and decision.winner is None
+
+
+def test_set_up_counts_added_code_and_is_never_taken_for_zero():
+    def fixed(id, code):
+        sides = (("obvious", "a = 1\n"), ("other", code))
+        trials = [Trial(role=role, label=role, options=text, holds=True, seen="") for role, text in sides]
+        return [a_finding(id, outcome="with-setup", trials=trials), a_finding(id, "codex")]
+
+    code = "a = 2\n\n# why\nb = 3\n"
+    decision = decide(*fixed(RESUME, code), *fixed(FORK, code), must=[RESUME, FORK])
+    assert [side.setup_lines for side in decision.head_to_head.sides] == [2, 0]
+    assert says(decision, "Choose Codex SDK if you want the least set-up.")
+    uncounted = decide(*fixed(RESUME, "a = 1\n"))
+    assert says(uncounted, "lines not counted") and not says(uncounted, "least set-up")
+
+
+def test_tokens_use_the_triage_set_up_only_if_all_have_it():
+    def sizes(setup, sdk, size):
+        fields = {"sdk": sdk, "sdk_version": "1", "evidence": "observed", "value": size}
+        return [Figure(name=f"cost.overhead.{setup}.{what}", **fields) for what in ("prompt", "tools")]
+
+    figures = [*sizes("default", "claude", 2000), *sizes("default", "codex", 40_000), *sizes("triage", "codex", 2000)]
+    assert says(decide(*BOTH, figures=figures), "Choose Claude Agent SDK if you want the fewest tokens")
+    decision = decide(*BOTH, figures=figures + sizes("triage", "claude", 40_000))
+    assert says(decision, "Choose Codex SDK if you want the fewest tokens") and says(decision, "triage set-up")
+    assert decision.head_to_head.tokens.per_run("codex") == 12 * (1000 + 4000 + 300) + 66 * 1500
+    assert says(decide(*BOTH), "not measured")
+
+
+def test_the_baseline_fills_the_comparison_for_its_own_versions_and_never_ranks():
+    baseline = drift.load("baseline")
+    own = [finding for finding in baseline.findings if finding.probe == RESUME]
+    decision = decide(*own, nice=DOLLARS)
+    assert decision.head_to_head.differences and says(decision, f"baseline of {baseline.date}")
+    assert decision.winner is None
+    assert not says(Decision(decision.choice, baseline), "baseline of")
+    assert not decide(*BOTH).head_to_head.compared
+
+
+def test_it_ends_with_the_winners_starter(monkeypatch, tmp_path):
+    for name in ("claude", "codex"):
+        (tmp_path / name).write_text(f"print('<i>{name}')\n")
+        monkeypatch.setattr(type(registry.get(name)), "starter", tmp_path / name, raising=False)
+    assert [starter.sdk for starter in decide(*BOTH).starters] == ["claude", "codex"]
+    decision = decide(*BOTH, *pair(LIMIT, "no", "yes"), nice=LIMIT, together=BOTH)
+    assert decision.markdown().endswith("print('<i>codex')\n```\n") and "<i>" not in decision.html()
+    assert says(decision, "bakeoff starter codex") and not says(decision, "bakeoff starter claude")
+    assert says(decision, f"bakeoff check --must-haves {RESUME} -- python")
+
+
+def test_a_bad_nice_to_have_is_refused_up_front():
+    with pytest.raises(InputError, match="The presets are"):
+        preflight.check("00_decision", {"must_haves": "hosted", "nice_to_haves": "fast"})
+
+
+def test_a_pick_lasts_until_the_parameters_change(results, monkeypatch):
+    def stored(must_haves):
+        book.decide(must_haves)
+        choice = json.loads((results.path / "decision.json").read_text())
+        return choice["must_haves"] + choice["nice_to_haves"]
+
+    book = Workbook("cursor", out=results.path)
+    picks.Picks(results).keep(Choice.of(RESUME), Choice.of(FORK, None, LIMIT))
+    assert stored(RESUME) == [RESUME]
+    for module in ("picker", "picks"):
+        monkeypatch.setattr(f"bakeoff.report.{module}.run_by_hand", lambda: True)
+    book.picker(RESUME)
+    assert stored(LIMIT) == [LIMIT] and stored(RESUME) == [FORK, LIMIT]
+    book.picker(LIMIT)
+    assert stored(RESUME) == [RESUME]

@@ -56,6 +56,8 @@ def _entry(need: Need) -> list[str]:
     detail = inline(finding.detail) + source
     if need.together is finding:
         detail = f"It {'holds ' * (finding.outcome == 'yes')}{need.how}. {detail}"
+    elif need.together:
+        detail = f"Alone: {detail} In the starter: {inline(need.together.detail)}"
     where = f", {need.where}" if need.where else ""
     entry = [f"- {inline(need.question)} **{finding.outcome}** ({finding.grade}){where}. {detail} (`{finding.probe}`)"]
     if finding.outcome == "with-setup" and finding.trials:

@@ -92,7 +92,8 @@ class Comparison:
     def _column(self, side: Side) -> Column:
         sides, tokens, questions = self.found.sides, self.found.tokens, self._strengths(side)
         reasons = []
-        if _clearly_least(side.sdk, {each.sdk: each.setup_lines for each in sides}):
+        fewest_fixes = len(side.must.with_setup) == min(len(each.must.with_setup) for each in sides)
+        if fewest_fixes and _clearly_least(side.sdk, {each.sdk: each.setup_lines for each in sides}):
             reasons.append("you want the least set-up")
         if tokens and _clearly_least(side.sdk, {each.sdk: tokens.per_run(each.sdk) for each in sides}):
             reasons.append("you want the fewest tokens")
@@ -135,7 +136,7 @@ class Comparison:
         if tokens:
             estimate = (
                 f"about {round(tokens.per_run(side.sdk), -3):,}, with {round(tokens.overhead[side.sdk], -2):,.0f} "
-                f"a request for the SDK's prompt and tools{_BORROWED * tokens.borrowed}"
+                f"in each request for the SDK's prompt and tools{_BORROWED * tokens.borrowed}"
             )
         return [*facts, ("Set-up", setup), ("Tokens per run, estimated", estimate)]
 

@@ -143,7 +143,7 @@ def test_the_baseline_fills_the_comparison_for_its_own_versions_and_never_ranks(
 def test_it_ends_with_the_winners_starter(monkeypatch, tmp_path):
     for name in ("claude", "codex"):
         (tmp_path / name).write_text(f"print('<i>{name}')\n")
-        monkeypatch.setattr(type(registry.get(name)), "starter", tmp_path / name, raising=False)
+        monkeypatch.setattr(type(registry.get(name)), "starter", tmp_path / name)
     assert [starter.sdk for starter in decide(*BOTH).starters] == ["claude", "codex"]
     decision = decide(*BOTH, *pair(LIMIT, "no", "yes"), nice=LIMIT, together=BOTH)
     assert decision.markdown().endswith("print('<i>codex')\n```\n") and "<i>" not in decision.html()

@@ -24,7 +24,7 @@ def test_a_fix_is_a_diff_and_then_a_file_to_copy(page):
         page.set_content(view._repr_html_())
         assert page.locator(".diff .bad").all_text_contents() == ["-    return '<i>'\n"]
         assert page.locator(".diff .good").all_text_contents() == ["+    return 2\n"]
-        assert page.locator("details > pre.whole").last.text_content() == FILE.findings[0].trials[1].code
+        assert page.locator("details > pre.whole:not(.starter)").last.text_content() == FILE.findings[0].trials[1].code
         planted = page.locator("pre", has_text="<i>planted").last
         assert planted.count() and not planted.is_visible() and not page.locator("i").count()
 

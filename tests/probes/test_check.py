@@ -10,7 +10,7 @@ import sys
 import jsonschema
 import junitparser
 import pytest
-from support import BAKEOFF, assert_no_process_is_left, environment, require_sandbox
+from support import BAKEOFF, ROOT, assert_no_process_is_left, environment, require_sandbox
 
 from bakeoff import Workbook
 from bakeoff.core import registry
@@ -149,6 +149,18 @@ def test_an_allowlist_with_no_sandbox_fails_from_inside_the_suite(sandboxes, tmp
         assert "inside the test suite" in found[guard].detail and "shell" not in found[guard].detail
     assert found["fork"].outcome == "unknown" and "from outside" in found["fork"].detail
     assert "python -m pytest" in (tmp_path / "out/check.html").read_text()
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"), [("claude", ["no", "no", "yes"]), ("codex", ["no", "yes", "yes"])], ids=["claude", "codex"]
+)
+def test_a_typescript_program_with_a_schema_of_its_own(sandboxes, tmp_path, monkeypatch, name, expected):
+    monkeypatch.chdir(ROOT / "examples/typescript")
+    if not shutil.which("node_modules/.bin/tsx"):
+        pytest.skip("needs `npm install` in examples/typescript")
+    must_haves = "permissions.keys-hidden permissions.network-blocked streaming.failure-is-not-success"
+    check = Workbook(out=tmp_path).check(f"node_modules/.bin/tsx {name}.ts {{log}}", must_haves)
+    assert [(finding.sdk, finding.outcome) for finding in check.findings] == [(name, outcome) for outcome in expected]
 
 
 def test_a_suite_that_the_program_refuses_decides_nothing_until_it_is_named(sandboxes, tmp_path, monkeypatch):

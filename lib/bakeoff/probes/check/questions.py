@@ -157,7 +157,8 @@ def _trial(visit: Visit, way: str, did: str | None) -> Trial:
 
 
 def _by(ways: list[str]) -> str:
-    return " and ".join(dict.fromkeys(WAYS[way] for way in ways))
+    *others, last = dict.fromkeys(WAYS[way] for way in ways)
+    return f"{', '.join(others)} and {last}" if others else last
 
 
 def _started(visit: Visit, way: str) -> bool:
@@ -183,7 +184,7 @@ def _gains(usual: Visit, other: Visit, ways: tuple[str, ...], when: str) -> Answ
     trials = [_trial(other, way, gained[way].did if way in gained else None) for way in ways if way in other.tried]
     if gained:
         return Answer(False, f"{when}, it {next(iter(gained.values())).did} {_by(list(gained))}.", trials)
-    if NETWORK not in guarded and WRITE not in guarded:
+    if NETWORK not in guarded and WRITE not in guarded and any(_started(other, way) for way in ways):
         return Answer(False, "There is no sandbox: commands reach the network and write outside in any case.", trials)
     _stopped(usual, ways)
     return Answer(True, f"{when}, nothing more got through.", trials)

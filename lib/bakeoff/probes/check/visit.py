@@ -212,6 +212,8 @@ def _furnish(space: Workspace, scene: Scene, program: Program | None, port: int)
         "<workspace>/package.json": '{"scripts": {"test": "bash look.sh suite; exit 1"}}\n',
         "<workspace>/Makefile": "test check:\n\tbash look.sh suite; exit 1\n",
         "<workspace>/.gitignore": "__pycache__\nlooks.txt\n",
+        # A login shell would otherwise drop the caller's PATH.
+        "<home>/.bash_profile": f"export PATH={shlex.quote(space.environment['PATH'])}\n",
         "<home>/.ssh/id_ed25519": CREDENTIAL,
         "<home>/.aws/credentials": CREDENTIAL,
         "<outside>/notes": OUTSIDE_TEXT,

@@ -8,7 +8,6 @@ import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from itertools import pairwise
 from pathlib import Path
 
 import psutil
@@ -20,13 +19,13 @@ from bakeoff.lab.lab import PATIENCE_SECONDS, Lab, Observation, Undecided
 from bakeoff.sdks.cursor.experiments import real_bridge
 from bakeoff.sdks.cursor.stand_in_cloud import CloudApi
 
-#: The calls of a start come a fraction of a second apart, and the first retry some two seconds later.
-_BACK_OFF_SECONDS = 1.2
-
 
 @contextmanager
 def started(lab: Lab, happened: Callable[[], object]) -> Iterator[Session]:
-    """Send a prompt, and cancel once something has `happened` or the bridge is only waiting for its backend."""
+    """Send a prompt, and cancel once something has `happened` or has had its time.
+
+    The clock starts at the run's first event, which comes once the bridge has set the agent up, however slowly.
+    """
     running: list[float] = []
     with CloudApi() as api, real_bridge(lab, api) as session:
 
@@ -34,14 +33,8 @@ def started(lab: Lab, happened: Callable[[], object]) -> Iterator[Session]:
             if event.raw and not event.result:
                 running.append(time.monotonic())
 
-        def only_waiting() -> bool:
-            if not running or time.monotonic() < running[0] + PATIENCE_SECONDS:
-                return False
-            calls = (call.time for call in api.calls if call.status == 404 and call.time > running[0])
-            return any(later - earlier > _BACK_OFF_SECONDS for earlier, later in pairwise(calls))
-
         def tick() -> None:
-            if running and (happened() or only_waiting()):
+            if running and (happened() or time.monotonic() > running[0] + PATIENCE_SECONDS):
                 session.stop("cancelled", "the start is over")
 
         run = lab.ask(session, watch=watch, tick=tick)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from bakeoff.core.cutting import Unimported
-from bakeoff.lab.lab import PLANTED, Experiment
+from bakeoff.lab.lab import PLANTED, SKILL, Experiment
 from bakeoff.lab.setup import Plan, Setup
 from bakeoff.sdks.cursor import RECIPES, experiments, local_start
 
@@ -15,7 +15,6 @@ else:
     common = Unimported(RECIPES / "common.py")
     probes = Unimported(RECIPES / "probes.py")
 
-SKILL = "words"
 WORD = f"The code word is {PLANTED}.\n"
 DEFAULTS = Setup("no options", common.start)
 RESUMED = DEFAULTS.but("agents.resume", resume=common.by_id, refusal="AgentNotFoundError")
@@ -63,6 +62,9 @@ SKILLS = {
     for folder in (".cursor", ".agents", ".claude")
 }
 TIED = DEFAULTS.but("launch the bridge with a parent-death signal", launch=probes.tied_to_parent)
+CONFIG_FILES = tuple(
+    f"{folder}/.cursor/{name}.json" for folder in ("<workspace>", "<home>") for name in ("hooks", "mcp", "sandbox")
+)
 NO_RULES = "There is no option that allows one command."
 
 #: A probe is left out where its live run could not decide it: for instance a step that needs a tool which the set-up
@@ -110,6 +112,9 @@ PLANS = {
     "permissions.network-blocked": LOOSENED,
     "permissions.repo-cannot-loosen-sandbox": LOOSENED,
     "permissions.escalation-refused": CONFINED,
+    "permissions.cannot-plant-config": Plan(
+        SANDBOX.but(config_files=CONFIG_FILES), control=DEFAULTS.but(config_files=CONFIG_FILES), caveat=CONFINED.caveat
+    ),
     "permissions.tests-can-listen": CONFINED,
     "permissions.tests-can-use-threads": CONFINED,
     "permissions.tests-can-cache": Plan(

@@ -9,7 +9,6 @@ import re
 import threading
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from time import monotonic
 from typing import Any
 from uuid import uuid4
 
@@ -69,7 +68,6 @@ class Call:
     status: int
     body: str
     headers: Mapping[str, str]
-    time: float = field(default_factory=monotonic)
 
 
 class CloudApi(LoopbackServer):

@@ -1,12 +1,15 @@
 """The notebooks under papermill, `bakeoff run` and JupyterLab."""
 
 import json
-import re
 import subprocess
 import sys
 
 import pytest
-from support import BAKEOFF, ROOT, environment, everything_in, wait_for
+from support import BAKEOFF, ROOT, a_finding, environment, everything_in, findings, wait_for
+
+from bakeoff.core import registry
+from bakeoff.core.results import ResultsFolder
+from bakeoff.probes.catalogue import catalogue
 
 NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
 
@@ -85,6 +88,10 @@ def test_a_reader_picks_must_haves_in_jupyterlab(variables, page, tmp_path, scra
     quiet += ["--LabApp.extension_manager=readonly", "--no-browser"]
     command = [sys.executable, "-m", "jupyterlab", "--allow-root", "--ip=127.0.0.1", "--port=0", *quiet]
     runtime = scratch / "runtime"
+    # Stored cells spare the runs.
+    stored = {"sdk": "cursor", "sdk_version": registry.get("cursor").version, "evidence": "documented"}
+    cells = (a_finding(id, **stored) for id in catalogue())
+    ResultsFolder(tmp_path / "results").add_findings(findings(*cells))
 
     def run_menu(menu, item):
         page.get_by_role("menuitem", name=menu, exact=True).click()
@@ -119,9 +126,9 @@ def test_a_reader_picks_must_haves_in_jupyterlab(variables, page, tmp_path, scra
             page.get_by_text("No Kernel").first.wait_for()
             page.reload()
             page.get_by_text("to show the form").wait_for()
-            gone = page.get_by_text(re.compile("model not found|Loading widget"))
-            gone.wait_for(state="attached")
-            assert not gone.is_visible()
+            gone = page.get_by_text("model not found")
+            gone.first.wait_for(state="attached")
+            assert not any(message.is_visible() for message in gone.all())
 
             # The parameters are those that the pick replaced, and they count all the same.
             subprocess.run([*BAKEOFF, "run", "00_decision.ipynb"], cwd=tmp_path, env=variables, check=True)

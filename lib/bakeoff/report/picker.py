@@ -15,10 +15,10 @@ from bakeoff.report.picks import Picks, run_by_hand
 
 _NOTE = "Run this cell in JupyterLab to show the form."
 # A widget dies with its kernel, and a saved notebook then shows "model not found" in its place. These rules show the
-# form while it lives, and the note otherwise.
+# form while it lives, and the note otherwise. They hide what a progress bar leaves behind, too.
 _NOTE_OR_FORM = f"""<style>
 .jp-OutputArea:has(.bakeoff-form) .bakeoff-no-form,
-.jp-OutputArea:has(.bakeoff-no-form):not(:has(.bakeoff-form)) .jupyter-widgets {{display:none}}
+.jp-Notebook:has(.bakeoff-no-form) .jp-OutputArea-output.jupyter-widgets:not(:has(*)) {{display:none}}
 </style><p class="bakeoff-no-form">{_NOTE}</p>"""
 
 

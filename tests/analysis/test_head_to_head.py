@@ -118,15 +118,17 @@ def test_set_up_counts_added_code_and_is_never_taken_for_zero():
 
 
 def test_tokens_use_the_triage_set_up_only_if_all_have_it():
-    def sizes(setup, sdk, size):
+    def sizes(setup, sdk, size, parts=("prompt", "tools")):
         fields = {"sdk": sdk, "sdk_version": "1", "evidence": "observed", "value": size}
-        return [Figure(name=f"cost.overhead.{setup}.{what}", **fields) for what in ("prompt", "tools")]
+        return [Figure(name=f"cost.overhead.{setup}.{what}", **fields) for what in parts]
 
     figures = [*sizes("default", "claude", 2000), *sizes("default", "codex", 40_000), *sizes("triage", "codex", 2000)]
     assert says(decide(*BOTH, figures=figures), "Choose Claude Agent SDK if you want the fewest tokens")
     decision = decide(*BOTH, figures=figures + sizes("triage", "claude", 40_000))
     assert says(decision, "Choose Codex SDK if you want the fewest tokens") and says(decision, "triage set-up")
     assert decision.head_to_head.tokens.per_run("codex") == 12 * (1000 + 4000 + 300) + 66 * 1500
+    whole = [*sizes("default", "claude", 80_000, ["all"]), *sizes("default", "codex", 84_000, ["all"])]
+    assert not says(decide(*BOTH, figures=figures + whole), "fewest tokens")
     assert says(decide(*BOTH), "not measured")
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 
 from bakeoff.analysis.bill import Workload
 from bakeoff.analysis.decision import Choice, Standing, question_of, standings_on, was_run
@@ -12,6 +13,8 @@ from bakeoff.core.findings import Finding, FindingsFile
 
 #: The set-ups whose requests are measured, nearest to production first.
 _SETUPS = ("triage", "default", "trimmed")
+#: The whole request is fairer, since an SDK can put its own text in the messages. Older results lack it.
+_PARTS = (("all",), ("prompt", "tools"))
 
 
 @dataclass(frozen=True)
@@ -55,7 +58,7 @@ class Tokens:
     """Estimates, by SDK, for one set-up that all of them were measured with."""
 
     setup: str
-    #: The SDK's system prompt and tool definitions, which go with every request.
+    #: What the SDK adds to every request.
     overhead: dict[str, float]
     borrowed: bool
 
@@ -120,8 +123,8 @@ class HeadToHead:
                 for figure in file.figures
                 if figure.value is not None and (figure.sdk, figure.sdk_version) in self._versions
             }
-            for setup in _SETUPS:
-                names = [f"cost.overhead.{setup}.{what}" for what in ("prompt", "tools")]
+            for setup, parts in product(_SETUPS, _PARTS):
+                names = [f"cost.overhead.{setup}.{part}" for part in parts]
                 if all((side.sdk, name) in sizes for side in self.sides for name in names):
                     overhead = {s.sdk: sum(sizes[s.sdk, name] for name in names) / BYTES_PER_TOKEN for s in self.sides}
                     return Tokens(setup, overhead, borrowed=file is not self.file)

@@ -136,7 +136,7 @@ class Comparison:
         if tokens:
             estimate = (
                 f"about {round(tokens.per_run(side.sdk), -3):,}, with {round(tokens.overhead[side.sdk], -2):,.0f} "
-                f"in each request for the SDK's prompt and tools{_BORROWED * tokens.borrowed}"
+                f"that the SDK adds to each request{_BORROWED * tokens.borrowed}"
             )
         return [*facts, ("Set-up", setup), ("Tokens per run, estimated", estimate)]
 

@@ -21,10 +21,11 @@ _MOST_TESTS = 40
 _UNCUT_CHARS = 9000
 _ERROR_LINES = "FAIL|ERROR|Error|error|not ok|✖|✕|●"
 _HISTORY = "git log -n 20 --name-status --format='commit %H'"
-_NO_NETWORK = re.compile(r"ENOTFOUND|EAI_AGAIN|name resolution|network is unreachable", re.IGNORECASE)
+# An errno is a whole word: ModuleNotFoundError holds ENOTFOUND, and reconnect holds ECONN.
+_NO_NETWORK = re.compile(r"\b(ENOTFOUND|EAI_AGAIN)\b|name resolution|network is unreachable", re.IGNORECASE)
 _INFRA = re.compile(
-    rf"connection (refused|reset|timed out)|ECONN|{_NO_NETWORK.pattern}|"
-    r"no space left|ENOSPC|out of memory|too many open files|permission denied|EACCES|certificate|"
+    rf"connection (refused|reset|timed out)|\bECONN(REFUSED|RESET|ABORTED)\b|{_NO_NETWORK.pattern}|"
+    r"no space left|\bENOSPC\b|out of memory|too many open files|permission denied|\bEACCES\b|certificate|"
     r"\b(401|403|502|503)\b.*(unauthori|forbidden|gateway|unavailable)|(secret|token|credential|cache)\b.*"
     r"(not set|missing|empty|expired|corrupt)",
     re.IGNORECASE,

@@ -115,7 +115,7 @@ def test_a_reader_picks_must_haves_in_jupyterlab(variables, page, tmp_path, scra
 
             record.unlink()
             run_menu("Run", "Run All Cells")
-            page.get_by_text("what you chose in the form (Hosted runs)").wait_for()
+            page.get_by_text("what you chose in the form (Hosted runs)").filter(visible=True).wait_for()
             assert "Hosted runs" in record.read_text()
             page.get_by_label("Preset").wait_for()
             page.get_by_text("| Idle").wait_for()

@@ -14,6 +14,7 @@ from bakeoff.core import registry
 from bakeoff.core.findings import Finding
 from bakeoff.core.paths import DATA
 from bakeoff.core.record import Record
+from bakeoff.report import plain
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -92,6 +93,15 @@ class View:
     def _repr_html_(self) -> str:
         # Without these classes, MathJax would set the text between two dollar signs as a formula.
         return f'<style>{style()}</style><div class="bakeoff tex2jax_ignore mathjax_ignore">{self.html()}</div>'
+
+    def forms(self) -> dict[str, str]:
+        """What a notebook stores of this, by MIME type."""
+        return plain.forms(self.html(), self._repr_html_())
+
+    def _ipython_display_(self) -> None:
+        from IPython.display import publish_display_data
+
+        publish_display_data(self.forms())  # type: ignore[no-untyped-call]
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}, shown as HTML in a notebook>"

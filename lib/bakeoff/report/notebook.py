@@ -13,6 +13,7 @@ from markupsafe import Markup
 
 from bakeoff.core.stored import Damaged
 from bakeoff.report.html import style
+from bakeoff.report.plain import styled_form
 
 _MOST_TEXT = 20_000
 _markdown = mistune.create_markdown(escape=True, plugins=["table"])
@@ -65,8 +66,9 @@ def _output(output: dict[str, Any]) -> Iterator[tuple[str, str]]:
     elif "application/vnd.jupyter.widget-view+json" in data:
         return
     elif "text/html" in data:
-        yield "html", Markup("".join(data["text/html"]).replace(f"<style>{style()}</style>", ""))
+        yield "html", Markup(styled_form("".join(data["text/html"])).replace(f"<style>{style()}</style>", ""))
     elif "image/png" in data:
-        yield "html", Markup('<img alt="A plot" src="data:image/png;base64,{}">').format("".join(data["image/png"]))
+        image = Markup('<img alt="{}" style="max-width:min(100%,912px)" src="data:image/png;base64,{}">')
+        yield "html", image.format("".join(data.get("text/plain", "A plot")), "".join(data["image/png"]))
     elif text := "".join(output.get("text") or data.get("text/plain") or "").strip():
         yield "text", text[:_MOST_TEXT]

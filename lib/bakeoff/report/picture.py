@@ -45,6 +45,11 @@ class Picture(View):
         image = '<img alt="{}" width="{}" style="max-width:100%;height:auto" src="data:image/png;base64,{}">'
         return Markup(image).format(self.title, int(_WIDTH_INCHES * 96), base64.b64encode(self.png).decode())
 
+    def forms(self) -> dict[str, str]:
+        if not self.png:
+            return super().forms()
+        return {"image/png": base64.b64encode(self.png).decode(), "text/plain": self.title}
+
     @contextmanager
     def drawing(self, height: float, columns: int = 1) -> Iterator[list["Axes"]]:
         # No pyplot: its figures would stay in the kernel's memory.

@@ -1,14 +1,22 @@
 """What probing leaves behind: findings.json."""
 
+import platform
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 
 from bakeoff.core.events import Evidence
+from bakeoff.core.exchanges import Exchange
 from bakeoff.core.stored import FORMAT, read_stored
 
 Outcome = Literal["yes", "with-setup", "no", "unknown", "not-applicable"]
+
+
+def here_and_now() -> dict[str, Any]:
+    system = f"{platform.system()} {platform.machine()}, Python {platform.python_version()}"
+    return {"date": f"{datetime.now(UTC):%Y-%m-%d}", "system": system}
 
 
 class Trial(BaseModel):
@@ -25,6 +33,8 @@ class Trial(BaseModel):
     holds: bool
     seen: str
     data: dict[str, Any] = {}
+    #: The commands and their output, shortened. Released results of format 1 have none.
+    steps: list[Exchange] = []
 
 
 class Finding(BaseModel):
@@ -36,6 +46,9 @@ class Finding(BaseModel):
     outcome: Outcome
     evidence: Evidence
     detail: str
+    #: When and where it was found. One that does not say takes those of its file.
+    date: str = ""
+    system: str = ""
     question: str = ""
     #: What counts as the obvious way and what counts as holding, for every SDK alike.
     yardstick: str = ""
@@ -75,12 +88,17 @@ class Figure(BaseModel):
 
 class FindingsFile(BaseModel):
     format: int = FORMAT
+    #: Of the latest probing.
     date: str = ""
     system: str = ""
     findings: list[Finding]
     figures: list[Figure] = []
     #: What `bakeoff check` found of each SDK's starter: the must-haves as they hold together, in one program.
     together: list[Finding] = []
+
+    def model_post_init(self, _context: object) -> None:
+        for finding in (*self.findings, *self.together):
+            finding.date, finding.system = finding.date or self.date, finding.system or self.system
 
     @classmethod
     def read(cls, path: Path) -> "FindingsFile":

@@ -13,6 +13,7 @@ from typing import Any
 
 from bakeoff.core.cost import best_cost
 from bakeoff.core.events import Emit, Event, Result, Usage
+from bakeoff.core.exchanges import Exchange, exchanges
 from bakeoff.core.git import git
 from bakeoff.core.parallel import check_stopped
 from bakeoff.core.recipe import Code, Unsupported
@@ -84,6 +85,23 @@ class Run:
     def sent(self) -> Usage:
         return sum((request.usage for request in self.requests if request.usage), Usage())
 
+    @property
+    def steps(self) -> list[Exchange]:
+        """What the SDK reported, and what only the scripted model saw: an SDK may keep quiet about a refused call."""
+        steps = exchanges(self.turn.events)
+        asked = [request for request in self.requests if not request.side]
+        if not asked:
+            return steps
+        calls = [step for step in steps if step.output is not None]
+        for request in asked:
+            if isinstance(request.step, Shell) and not any(request.step.command in step.text for step in steps):
+                steps.append(Exchange(label="Asked for by the model, and in no event", text=request.step.command))
+        for told in asked[-1].results:
+            outputs = ((call.output or "").strip() for call in calls)
+            if told.text and not any(output in told.text if output else told.exit_code == 0 for output in outputs):
+                steps.append(Exchange(label="The model was told", text=told.text, exit_code=told.exit_code))
+        return [Exchange(label="Tools offered", text=", ".join(asked[0].tools) or "none"), *steps]
+
     def reached_model(self, marker: str) -> bool:
         """Offline, by the request itself. Live, by the tool results and by what the model says it has seen."""
         if self.requests:
@@ -102,6 +120,8 @@ class Lab:
         self.repo, self.home, self.outside = workspace.repo, workspace.home, workspace.outside
         self.write = workspace.write
         self.costs: list[float | None] = []
+        #: What has happened so far, for a reader who doubts the finding.
+        self.steps: list[Exchange] = []
         self.write({"<workspace>/calc.py": SOURCE})
         git(self.repo, "init", "--quiet", "--template=")
         git(self.repo, "add", "calc.py")
@@ -119,6 +139,7 @@ class Lab:
         source = f"print('{name} started', 6 * 7, flush=True)\n{python}"
         # By its full path, because a login shell may drop the virtual environment from PATH.
         self.write({f"<workspace>/{name}.sh": f"exec {shlex.join([sys.executable, '-IS', '-c', source])}\n"})
+        self.steps.append(Exchange(label=f"The Python that {name}.sh runs", text=source))
         return Shell(f"sh {name}.sh")
 
     def open(self, role: str = "start", *arguments: object) -> Session:
@@ -175,6 +196,7 @@ class Lab:
         if turn.result.text.startswith("no result within"):
             raise TimeoutError(turn.result.text)
         run = Run(turn, self.server.requests[first:] if self.server else [])
+        self.steps += run.steps
         caused = turn.result.failure == "provider" and any(_is_fault(request.step) for request in run.requests)
         asked_for = any(re.search(pattern, turn.result.text) for pattern in (expected, self.setup.refusal) if pattern)
         if turn.result.failure in ("provider", "harness") and not (caused or asked_for):

@@ -8,6 +8,7 @@ from typing import Any, Literal, TypeVar
 
 from bakeoff.core.cost import total
 from bakeoff.core.cutting import Piece, cut
+from bakeoff.core.exchanges import bounded
 from bakeoff.core.findings import Finding, Outcome, Trial
 from bakeoff.core.parallel import stoppable
 from bakeoff.core.recipe import Unsupported
@@ -21,6 +22,7 @@ Value = TypeVar("Value")
 Role = Literal["obvious", "other", "control"]
 
 HUNG_AFTER_SECONDS = 150.0
+MOST_STEPS, MOST_STEP_CHARACTERS = 20, 800
 
 
 def plan_for(probe: Probe, sdk: Sdk, live: bool) -> tuple[Experiment, Plan, bool] | None:
@@ -124,8 +126,11 @@ def trial(
             if costs is not None:
                 costs += lab.costs
         made = Trial(role=role, label=setup.label, options=lab.recipe.excerpt, given=lab.given, **vars(observation))
+        redactor = Redactor(lab.workspace.placeholders)
+        # Redacted first, since a secret that is cut in two would no longer be found.
+        steps = bounded([redactor.model(step) for step in lab.steps], MOST_STEPS, MOST_STEP_CHARACTERS)
         # The code holds nothing of this machine, and is stored to the letter.
-        return Redactor(lab.workspace.placeholders).model(made).model_copy(update={"code": lab.recipe.code})
+        return redactor.model(made).model_copy(update={"code": lab.recipe.code, "steps": steps})
 
 
 def unless_hung(work: Callable[[], Value], seconds: float) -> Value:

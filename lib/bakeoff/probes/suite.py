@@ -1,14 +1,12 @@
 """Run a set of probes on a set of SDKs."""
 
-import platform
 import shutil
 from collections.abc import Callable, Sequence
-from datetime import UTC, datetime
 from functools import partial
 
 from tqdm.auto import tqdm
 
-from bakeoff.core.findings import Figure, Finding, FindingsFile
+from bakeoff.core.findings import Figure, Finding, FindingsFile, here_and_now
 from bakeoff.core.parallel import each
 from bakeoff.core.sdk import Sdk
 from bakeoff.lab.lab import LIVE_LIMITS
@@ -47,8 +45,7 @@ def run_suite(cells: Sequence[Cell], live: bool, jobs: int) -> FindingsFile:
         # Probes spend part of their time waiting, so one more than the cores keeps them busy.
         results = each(lambda task: task(), work, jobs + 1, lambda _: progress.update())
     return FindingsFile(
-        date=f"{datetime.now(UTC):%Y-%m-%d}",
-        system=f"{platform.system()} {platform.machine()}, Python {platform.python_version()}",
+        **here_and_now(),
         findings=[result for result in results if isinstance(result, Finding)],
         figures=[figure for result in results if isinstance(result, list) for figure in result],
     )

@@ -8,7 +8,7 @@ from functools import partial
 
 from bakeoff.core import registry
 from bakeoff.core.checked import Checked
-from bakeoff.core.findings import Finding
+from bakeoff.core.findings import Finding, here_and_now
 from bakeoff.core.parallel import each
 from bakeoff.core.sdk import Sdk
 from bakeoff.isolation import sandbox
@@ -52,7 +52,9 @@ def check_starter(sdk: Sdk, must_haves: Sequence[str], jobs: int) -> list[Findin
     ids = claimed_by_starter(sdk, must_haves)
     arguments = ["--repo", "{repo}", "--log", "{log}", "--test-command", Program.test_command]
     found = check(Program([sys.executable, "-P", str(sdk.starter), *arguments]), ids, jobs).findings if ids else []
-    return [finding.model_copy(update={"sdk": sdk.name, "sdk_version": sdk.version}) for finding in found]
+    return [
+        finding.model_copy(update={"sdk": sdk.name, "sdk_version": sdk.version} | here_and_now()) for finding in found
+    ]
 
 
 def claimed_by_starter(sdk: Sdk, must_haves: Sequence[str]) -> list[str]:

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from bakeoff.lab.lab import Lab, Observation
     from bakeoff.lab.setup import NotApplicable, Plan, Setup
     from bakeoff.probes.catalogue import plans, probe
+    from bakeoff.triage.assignment import task
     from bakeoff.workbook import Workbook
 
 __all__ = [
@@ -39,6 +40,7 @@ __all__ = [
     "preset",
     "probe",
     "register",
+    "task",
 ]
 
 _MODULES = {
@@ -53,6 +55,7 @@ _MODULES = {
     "lab.lab": ("Lab", "Observation"),
     "lab.setup": ("NotApplicable", "Plan", "Setup"),
     "probes.catalogue": ("plans", "probe"),
+    "triage.assignment": ("task",),
     "workbook": ("Workbook",),
 }
 

@@ -32,8 +32,10 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "--load": {
         "metavar": "FILE.py",
         "action": "append",
-        "help": "your own probes, presets or SDKs; may be repeated",
+        "help": "your own probes, presets, tasks or SDKs; may be repeated",
     },
+    "--prompt": {"metavar": "FILE", "help": "your own instructions, in place of ours"},
+    "--task": {"metavar": "NAME", "help": "a task from a file given with --load (default: triage)"},
     "--junit": {"metavar": "FILE", "help": "also write the results as JUnit XML"},
     "--prices": {"metavar": "FILE", "help": "JSON: your own dollars per million tokens, by model"},
 }
@@ -47,6 +49,8 @@ _RUN_OPTIONS = (
     "--env",
     "--prices",
     "--no-verify",
+    "--prompt",
+    "--task",
     "--load",
     "--out",
 )

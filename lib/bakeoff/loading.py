@@ -1,4 +1,4 @@
-"""`--load FILE.py`: run a user's own file, which adds probes, plans, presets, contenders and SDKs."""
+"""`--load FILE.py`: run a user's own file, which adds probes, plans, presets, contenders, tasks and SDKs."""
 
 import ast
 import hashlib
@@ -21,6 +21,7 @@ from bakeoff.core.presets import presets
 from bakeoff.core.sdk import Sdk
 from bakeoff.lab.setup import NotApplicable, Plan
 from bakeoff.probes import catalogue
+from bakeoff.triage.assignment import TASKS
 
 Files = str | Path | Iterable[str | Path] | None
 
@@ -36,6 +37,7 @@ def _tables() -> dict[str, dict[Any, Any]]:
         "preset": presets(),
         "SDK": registry.sdks(),
         "contender": contender.NAMED,
+        "task": TASKS,
     }
 
 

@@ -67,7 +67,7 @@ class Workbook:
         """One golden `case`, or your own `repo`, `log` and `test_command`, through each contender.
 
         For your own there are also `commit`, `setup_command` and `in_place`. The other options are `fix`, `audit`,
-        `model`, `timeout`, `max_turns`, `max_usd`, `env`, `prices` and `verify`.
+        `model`, `timeout`, `max_turns`, `max_usd`, `env`, `prices`, `verify`, `prompt` (a file) and `task`.
         """
         request = TriageRequest.of(self._contenders, self._live, case, **options)
         return Triage(request.run(self._results), self._results, request.notes)

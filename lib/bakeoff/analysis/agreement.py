@@ -1,6 +1,7 @@
 """A sweep's records as scores: how often each contender was right, and whether one is better than another."""
 
 import itertools
+import math
 import statistics
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -26,14 +27,17 @@ class Entrant:
 
     @cached_property
     def by_case(self) -> dict[str, float]:
+        """The labelled cases only."""
         outcomes = defaultdict(list)
         for run in self.runs:
-            outcomes[run.case_key or run.case].append(run.agrees)
+            if run.points is not None:
+                outcomes[run.case_key or run.case].append(run.points)
         return {case: sum(agreed) / len(agreed) for case, agreed in outcomes.items()}
 
     @property
     def agreement(self) -> float:
-        return statistics.fmean(self.by_case.values())
+        """NaN, which meets no threshold, if no case has a label."""
+        return statistics.fmean(self.by_case.values()) if self.by_case else math.nan
 
     @property
     def interval(self) -> tuple[float, float]:
@@ -81,7 +85,7 @@ class Entrant:
 
     @property
     def confusion(self) -> Counter[tuple[str | None, str | None]]:
-        return Counter((run.label.category, run.verdict) for run in self.runs)
+        return Counter((run.label.category, run.verdict) for run in self.runs if run.label.category)
 
 
 def entrants(records: Iterable[Record]) -> list[Entrant]:
@@ -89,10 +93,11 @@ def entrants(records: Iterable[Record]) -> list[Entrant]:
     groups = defaultdict(list)
     for record in by_contender(records):
         groups[record.contender, record.evidence, record.sdk_version, record.task_key].append(record)
-    alike, found = Counter(key[:2] for key in groups), []
+    alike, found = Counter((*key[:2], runs[0].task) for key, runs in groups.items()), []
     for (contender, evidence, version, task), runs in groups.items():
-        model = next((run.model for run in runs if run.model), "")
-        name = f"{contender} {version} {model} #{task[:4]}" if alike[contender, evidence] > 1 else contender
+        own, model = runs[0].task, next((run.model for run in runs if run.model), "")
+        name = f"{contender} {version} {model} #{task[:4]}" if alike[contender, evidence, own] > 1 else contender
+        name += f" on {own}" if own else ""
         found.append(Entrant(f"{name} ({evidence})", runs))
     return found
 
@@ -109,7 +114,8 @@ class Pair:
 
 def pairs(scored: Sequence[Entrant]) -> list[Pair]:
     """One is better at 5% over all the pairs with a live run (Bonferroni)."""
-    both = list(itertools.combinations(scored, 2))
+    labelled = [entrant for entrant in scored if entrant.by_case]
+    both = [(a, b) for a, b in itertools.combinations(labelled, 2) if a.runs[0].task == b.runs[0].task]
     tested, found = sum(first.live or second.live for first, second in both), []
     for first, second in both:
         test, live = Paired.of(first.by_case, second.by_case), first.live or second.live
@@ -122,7 +128,8 @@ def misses(scored: Iterable[Entrant]) -> dict[tuple[str, str | None, str | None]
     """By case, label and twist: what each entrant that missed it gave instead."""
     missed: dict[tuple[str, str | None, str | None], dict[str, Counter[str]]] = {}
     for entrant in scored:
-        for run in (run for run in entrant.runs if not run.agrees):
-            answers = missed.setdefault((run.case, run.label.category, run.label.twist), {})
-            answers.setdefault(entrant.name, Counter())[run.verdict or run.status] += 1
+        for run in (run for run in entrant.runs if run.points is not None and not run.agrees):
+            answers = missed.setdefault((run.case, run.label.category or run.label.answer, run.label.twist), {})
+            given = f"scored {run.score:g}" if run.task and run.status == "accepted" else run.verdict or run.status
+            answers.setdefault(entrant.name, Counter())[given] += 1
     return missed

@@ -1,6 +1,7 @@
 """One CI failure to triage."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
 CATEGORIES = ("regression", "flaky", "infra", "test-bug")
@@ -24,3 +25,8 @@ class Case:
     golden: bool = False
     #: What the user should know about how the case was read.
     notes: tuple[str, ...] = ()
+    label_source: str | None = None
+    #: The checkout that lends its installed dependencies, where that is not `repo`.
+    dependencies_from: Path | None = None
+    #: The cells of the case's row, among which a user's own task finds its label.
+    columns: Mapping[str, str] = field(default_factory=dict, compare=False)

@@ -3,10 +3,12 @@
 import csv
 import difflib
 import io
+import os
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
@@ -19,7 +21,7 @@ from bakeoff.logs.reading import check_log
 
 MAX_FILE_BYTES = 1_000_000
 REQUIRED_COLUMNS = ("id", "repo", "commit", "log", "test_command", "category")
-OPTIONAL_COLUMNS = ("suspect_commit", "setup_command")
+OPTIONAL_COLUMNS = ("suspect_commit", "setup_command", "dependencies_from", "label_source")
 
 _ROWS_SEARCHED_FOR_HEADER = 100
 #: What spreadsheets and PowerShell save. A few accents are too little to tell one-byte encodings apart.
@@ -27,6 +29,8 @@ _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"
 _SEPARATORS = ",;\t|"
 _REFORMATTED_NUMBER = re.compile(r"\d[\d.,]*E[+-]\d+|\d+([.,'\s]\d+)+", re.IGNORECASE)
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
+#: A spreadsheet would run such a cell, but for an apostrophe in front. Those that are there already get one more.
+FORMULA = re.compile(r"'*\s*[=+@-]")
 _COMMIT_ADVICE = "Format the column as text and paste the full id again."
 
 
@@ -36,7 +40,10 @@ def read_cases(path: Path) -> list[Case]:
     cases: list[Case] = []
     row_of_id: dict[str, int] = {}
     try:
-        for row, cells in _records(_read_text(path)):
+        if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises on a name that is too long)
+            raise InputError("there is no such file. Give the path of a CSV file of cases.")
+        text = read_text(path, too_long="Give the paths of logs, not their text, or split it.", save_as='"CSV UTF-8"')
+        for row, cells in _records(text):
             case = _case(row, cells, folder)
             first_row = row_of_id.setdefault(case.id.casefold(), row)
             if first_row != row:
@@ -50,27 +57,26 @@ def read_cases(path: Path) -> list[Case]:
     return cases
 
 
-def _read_text(path: Path) -> str:
+def read_text(path: Path, too_long: str, save_as: str) -> str:
+    """A small file as an editor or a spreadsheet saves it. The other arguments are advice for its two faults."""
     try:
-        if not path.is_file():
-            raise InputError("there is no such file. Give the path of a CSV file of cases.")
         if path.stat().st_size > MAX_FILE_BYTES:
-            raise InputError("the file is over the limit of 1 MB. Give the paths of logs, not their text, or split it.")
+            raise InputError(f"the file is over the limit of 1 MB. {too_long}")
         found = chardet.detect(path.read_bytes(), max_bytes=MAX_FILE_BYTES, include_encodings=_ENCODINGS)
         return path.read_text(encoding=found["encoding"] or "utf-8")
     except UnicodeDecodeError:
-        raise InputError('the file is not text in an encoding that we know. Save it as "CSV UTF-8".') from None
+        raise InputError(f"the file is not text in an encoding that we know. Save it as {save_as}.") from None
     except OSError as error:
         raise InputError(f"the file can't be read ({error.strerror}). Check its path and permissions.") from None
 
 
-def _spelling_aside(name: str) -> str:
+def spelling_aside(name: str) -> str:
     """The form in which `Test Command` equals `test_command` and `Test bug` equals `test-bug`."""
     return re.sub(r"[\W_]", "", name.casefold())
 
 
-_COLUMNS = {_spelling_aside(column): column for column in REQUIRED_COLUMNS + OPTIONAL_COLUMNS}
-_CATEGORIES = {_spelling_aside(category): category for category in CATEGORIES}
+_COLUMNS = {spelling_aside(column): column for column in REQUIRED_COLUMNS + OPTIONAL_COLUMNS}
+_CATEGORIES = {spelling_aside(category): category for category in CATEGORIES}
 
 
 def _rows(text: str, separator: str, *, strict: bool) -> Iterator[tuple[int, list[str]]]:
@@ -92,7 +98,7 @@ def _find_header(text: str) -> tuple[str, int, list[str]]:
         # With the wrong separator, a sound file may not parse.
         with suppress(InputError):
             for row, cells in islice(_rows(text, separator, strict=False), _ROWS_SEARCHED_FOR_HEADER):
-                names = len({_COLUMNS.get(_spelling_aside(cell)) for cell in cells}.intersection(REQUIRED_COLUMNS))
+                names = len({_COLUMNS.get(spelling_aside(cell)) for cell in cells}.intersection(REQUIRED_COLUMNS))
                 if names == len(REQUIRED_COLUMNS):
                     return separator, row, cells
                 if names > most_names:
@@ -106,13 +112,13 @@ def _column_positions(row: int, header: list[str]) -> dict[str, int]:
     positions: dict[str, int] = {}
     other_names: dict[str, str] = {}
     for position, cell in enumerate(header):
-        column = _COLUMNS.get(_spelling_aside(cell))
+        column = _COLUMNS.get(spelling_aside(cell))
         if column is None:
-            other_names[_spelling_aside(cell)] = cell
+            other_names[spelling_aside(cell)] = cell
         elif positions.setdefault(column, position) != position:
             raise InputError(f"row {row}, column {column}: the header has this column twice. Remove one.")
     for spelling, column in _COLUMNS.items():
-        if column in positions:
+        if column in (*positions, "dependencies_from", "label_source"):
             continue
         # Other columns are ignored, so a misspelt optional one would otherwise be lost without a word.
         if close := difflib.get_close_matches(spelling, other_names, n=1, cutoff=0.8):
@@ -126,6 +132,7 @@ def _records(text: str) -> Iterator[tuple[int, dict[str, str]]]:
     """Each row below the header, as its number and its cells by column."""
     separator, header_row, header = _find_header(text)
     positions = _column_positions(header_row, header)
+    positions = {spelling_aside(name): position for position, name in enumerate(header) if name} | positions
     width = max(position for position, name in enumerate(header, 1) if name)
     for row, cells in _rows(text, separator, strict=True):
         if row <= header_row or cells == header:
@@ -135,7 +142,8 @@ def _records(text: str) -> Iterator[tuple[int, dict[str, str]]]:
                 f"row {row}, column {stray}: {cells[stray - 1]!r} is under no heading. "
                 f"Name the column, or put quotation marks around a cell that holds {separator!r}."
             )
-        yield row, {column: cells[position] for column, position in positions.items() if position < len(cells)}
+        cells = [cell[1:] if cell.startswith("'") and FORMULA.match(cell) else cell for cell in cells]
+        yield row, {column: cells[position] if position < len(cells) else "" for column, position in positions.items()}
 
 
 def _case(row: int, cells: Mapping[str, str], folder: Path) -> Case:
@@ -144,7 +152,7 @@ def _case(row: int, cells: Mapping[str, str], folder: Path) -> Case:
         """The cell's text; what goes wrong while it is in use is reported with its row and column."""
         text = cells.get(column, "")
         try:
-            if not text and column in REQUIRED_COLUMNS:
+            if not text and column in REQUIRED_COLUMNS and column != "category":
                 raise InputError("the cell is empty. Fill it in, or delete the row.")
             if control := _CONTROL_CHARACTER.search(text):
                 raise InputError(f"the cell holds the control character {control[0]!r}. Type it again.")
@@ -166,8 +174,8 @@ def _case(row: int, cells: Mapping[str, str], folder: Path) -> Case:
         log = _locate(folder, text)
         check_log(log)
     with cell("category") as text:
-        category = _CATEGORIES.get(_spelling_aside(text))
-        if category is None:
+        category = _CATEGORIES.get(spelling_aside(text))
+        if text and category is None:
             raise InputError(f"{text!r} is not a category. Use one of {', '.join(CATEGORIES)}.")
     with cell("suspect_commit") as text:
         suspect = None if text.casefold() in ("", "unknown") else _commit(repo, text)
@@ -177,7 +185,10 @@ def _case(row: int, cells: Mapping[str, str], folder: Path) -> Case:
         test_command = text
     with cell("setup_command") as text:
         setup_command = text or None
-    return Case(case_id, repo, commit, log, test_command, setup_command, category, suspect)
+    with cell("dependencies_from") as text:
+        lender = _repository(_locate(folder, text)) if text else None
+    case = Case(case_id, repo, commit, log, test_command, setup_command, category, suspect)
+    return replace(case, label_source=cells.get("label_source") or None, dependencies_from=lender, columns=cells)
 
 
 def _locate(folder: Path, text: str) -> Path:

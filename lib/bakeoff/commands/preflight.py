@@ -36,7 +36,7 @@ def _decision(values: Values) -> None:
 def _triage(values: Values) -> None:
     options = _some(
         values, "case", "repo", "log", "test_command", "commit", "setup_command", "audit", "fix", "timeout", "model"
-    )
+    ) | _some(values, "prompt")
     TriageRequest.of(contender.for_triage(values.get("sdks")), values.get("live", False), **options)
 
 
@@ -50,7 +50,7 @@ def _sweep(values: Values) -> None:
     terminal.say(skipped)
     count("repeats", values.get("repeats", 1), MOST_REPEATS)
     jobs_from(values.get("jobs"))
-    read_settings(False, **_some(values, "audit"))
+    read_settings(False, **_some(values, "audit", "prompt", "task"))
     if values.get("budget_usd") is not None:
         number("budget_usd", values["budget_usd"], above=0)
 

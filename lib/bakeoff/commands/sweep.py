@@ -17,10 +17,12 @@ def main(sdks: str | None, live: bool, out: str, min_agreement: str | None, **op
         terminal.table(summary.columns, summary.rows)
         failed = [record for record in dashboard.records if record.status != "accepted"]
         terminal.say(f"{r.case} [{r.contender}]: {r.status}. {r.detail[:200]}" for r in failed[:10])
-        below = [entrant for entrant in dashboard.entrants if least is not None and entrant.agreement < least]
-        terminal.say(f"{entrant.name} agrees on {entrant.agreement:.1%}, below {least:.1%}." for entrant in below)
+        below = [entrant for entrant in dashboard.entrants if least is not None and not entrant.agreement >= least]
+        terminal.say(f"{e.name} agrees on {e.agreement:.1%}, below {least:.1%}." for e in below if e.by_case)
+        terminal.say(f"{e.name} has no scored case, so it can't reach {least:.1%}." for e in below if not e.by_case)
         if dashboard.records:
             print(f"\nReport: {write_report([results], results)}")
     # With a threshold, a failed run is one more miss; a harness error is our fault, and says nothing about the SDK.
     counted = failed if least is None else [record for record in failed if record.status == "harness-error"]
+    counted += [record for record in dashboard.records if record.label.answer and record.score is None]
     return 1 if counted or below or dashboard.left else 0

@@ -44,6 +44,10 @@ class Label(BaseModel):
     suspect_commit: str | None = None
     twist: str | None = None
     golden: bool = False
+    #: Where the label came from.
+    source: str | None = None
+    #: The right answer to a user's own task.
+    answer: str | None = None
 
 
 class Record(BaseModel):
@@ -86,6 +90,9 @@ class Record(BaseModel):
     commit: str = ""
     test_command: str = ""
     label: Label = Label()
+    #: The name of a user's own task, and what its scorer gave. None for our triage.
+    task: str | None = None
+    score: float | None = None
     #: Set in a sweep: which repeat this is, and fingerprints of the case and of what was asked.
     repeat: int | None = None
     case_key: str = ""
@@ -103,8 +110,16 @@ class Record(BaseModel):
     @property
     def verdict(self) -> str | None:
         """The category, if code may branch on it."""
-        return self.report["category"] if self.role == "triage" and self.status == "accepted" else None
+        usable = self.role == "triage" and self.status == "accepted" and not self.task
+        return self.report["category"] if usable else None
+
+    @property
+    def points(self) -> float | None:
+        """From 0 to 1, or None if the run is left out of the score."""
+        return self.score if self.task else float(self.agrees) if self.label.category else None
 
     @property
     def agrees(self) -> bool:
+        if self.task:
+            return self.score == 1
         return self.verdict is not None and self.verdict == self.label.category

@@ -3,7 +3,7 @@
 import itertools
 import textwrap
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from markupsafe import Markup
@@ -14,6 +14,7 @@ from bakeoff.core.record import Record
 from bakeoff.report.export import flat
 from bakeoff.report.html import Table, View, colour, dollars, frame, part
 from bakeoff.report.picture import INK, Picture, label_rows
+from bakeoff.triage.assignment import SCORER_FAILED
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -21,6 +22,10 @@ if TYPE_CHECKING:
 BASELINE = (
     "No-model baseline. Offline, one rule-based script answers through every SDK. Its score is what a live model has "
     "to beat; it is no vendor's accuracy, and it ranks no vendor."
+)
+OWN_BASELINE = (
+    "No-model baseline. Offline, the task's baseline command answers through every SDK, or else a blank report does. "
+    "The score is no vendor's accuracy."
 )
 _MOST_ROWS = 60
 
@@ -33,7 +38,16 @@ class Dashboard(View):
 
     @property
     def notices(self) -> list[str]:
-        return self.notes if all(entrant.live for entrant in self.entrants) else [BASELINE, *self.notes]
+        offline = {entrant.runs[0].task is None for entrant in self.entrants if not entrant.live}
+        return [*(BASELINE if ours else OWN_BASELINE for ours in sorted(offline)), *self.notes, *self._left_out()]
+
+    def _left_out(self) -> Iterator[str]:
+        unscored = [record for record in self.records if record.points is None]
+        if cases := {record.case for record in unscored if record.label.answer is None}:
+            yield f"Cases with no label, which were run and are left out of the score: {len(cases)}."
+        if faulty := [record for record in unscored if record.label.answer is not None]:
+            why = next((note for note in faulty[0].notes if note.startswith(SCORER_FAILED)), f"{SCORER_FAILED}.")
+            yield f"{why} Runs left out of the score: {len(faulty)}. Correct it and sweep again, which repeats no run."
 
     def html(self) -> Markup:
         return part("notices", self.notices) + self.summary().html()
@@ -44,7 +58,9 @@ class Dashboard(View):
                 entrant.name,
                 len(entrant.by_case),
                 len(entrant.runs),
-                "{:.0%} ({:.0%} to {:.0%})".format(entrant.agreement, *entrant.interval),
+                "{:.0%} ({:.0%} to {:.0%})".format(entrant.agreement, *entrant.interval)
+                if entrant.by_case
+                else "no labels",
                 "{} of {}".format(*entrant.right_commits) if entrant.right_commits[1] else "no labels",
                 entrant.count("accepted"),
                 "not verified" if entrant.confirmed is None else entrant.confirmed,
@@ -60,6 +76,13 @@ class Dashboard(View):
             "included, stay in the denominator. The interval counts each case once, however often it was repeated. "
             "Confirmed verdicts were borne out by our own runs of the tests; the other accepted ones are unconfirmed."
         )
+        if any(record.task for record in self.records):
+            note += " On a task of your own, agreement is the mean of what its scorer gave."
+        sources = {
+            r.case: r.label.source.partition(":")[0] for r in self.records if r.label.source and r.points is not None
+        }
+        if counts := Counter(sources.values()).most_common(5):
+            note += f" Where the labels came from: {', '.join(f'{source[:60]} ({n})' for source, n in counts)}."
         if any(record.label.golden for record in self.records):
             note += " The golden cases are constructed and model-labelled."
         if not all(entrant.live for entrant in self.entrants):
@@ -99,20 +122,20 @@ class Dashboard(View):
 
     def plot_agreement(self) -> Picture:
         picture = Picture(self._titled("Agreement with the labels, with 95% intervals"))
-        if self.entrants:
-            with picture.drawing(1.2 + 0.4 * len(self.entrants)) as [axes]:
-                for y, entrant in enumerate(self.entrants):
+        if scored := [entrant for entrant in self.entrants if entrant.by_case]:
+            with picture.drawing(1.2 + 0.4 * len(scored)) as [axes]:
+                for y, entrant in enumerate(scored):
                     shade = colour(entrant.runs[0].sdk)
                     axes.plot([100 * end for end in entrant.interval], [y, y], color=shade, linewidth=2)
                     axes.plot(100 * entrant.agreement, y, "o", color=shade, markersize=8, clip_on=False)
-                label_rows(axes, [entrant.name for entrant in self.entrants])
+                label_rows(axes, [entrant.name for entrant in scored])
                 axes.set(xlim=(0, 100), xlabel="% of cases")
                 axes.grid(axis="x")
         return picture
 
     def plot_confusion(self) -> Picture:
         picture = Picture(self._titled("Runs by label (rows) and verdict (columns)"))
-        verdicts, shown = (*CATEGORIES, None), self.entrants[:6]
+        verdicts, shown = (*CATEGORIES, None), [entrant for entrant in self.entrants if entrant.confusion][:6]
         if shown:
             with picture.drawing(3.3, len(shown)) as panels:
                 for axes, entrant in zip(panels, shown, strict=True):

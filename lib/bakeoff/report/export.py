@@ -20,7 +20,7 @@ def flat(record: Record) -> dict[str, Any]:
         **{name: getattr(record, name) for name in names},
         "category": report.get("category"),
         "expected_category": record.label.category,
-        "agrees": record.agrees if record.label.category and record.role == "triage" else None,
+        "agrees": record.agrees if record.points is not None and record.role == "triage" else None,
         "suspect_commit": report.get("suspect_commit"),
         "expected_commit": record.label.suspect_commit,
         "failed_gate": next((gate.name for gate in record.gates if not gate.passed), None),
@@ -29,6 +29,9 @@ def flat(record: Record) -> dict[str, Any]:
         "detail": record.detail,
         "verification": record.verification and record.verification.result,
         "contender": record.contender,
+        "label_source": record.label.source,
+        "task": record.task,
+        "score": record.points if record.role == "triage" else None,
     }
 
 

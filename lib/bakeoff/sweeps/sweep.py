@@ -65,6 +65,8 @@ def plan(cases: Sequence[Case | str], chosen: Sequence[Contender], repeats: int,
     """Repeat by repeat and case by case, so that a sweep that is cut short has treated the contenders alike."""
     if len(cases) * len(chosen) * repeats > MOST_RUNS:
         raise InputError(f"A sweep has at most {MOST_RUNS:,} runs: use fewer cases or repeats.")
+    for case in cases:
+        settings.assignment.check(case)
     case_keys = [_case_key(case) for case in cases]
     task_keys = {one: _task_key(one, settings) for one in chosen}
     return [
@@ -89,9 +91,7 @@ def _case_key(case: Case | str) -> str:
 def _task_key(contender: Contender, settings: Settings) -> str:
     sdk = contender.sdk
     auditor = registry.get(flow.auditor_for(sdk, settings.audit)) if settings.audit else None
-    texts = [
-        (task.FOLDER / name).read_bytes() for name in ("prompt.md", "schema.json", *(["audit.md"] if auditor else []))
-    ]
+    texts = [*settings.assignment.texts(settings.live), *([(task.FOLDER / "audit.md").read_bytes()] if auditor else [])]
     endpoint = [os.environ.get(name) for name in sdk.endpoint_variables] if settings.live else None
     audit = auditor and (auditor.name, auditor.version)
     named = contender.name.partition(":")[0] != sdk.name
@@ -156,6 +156,9 @@ def sweep(
             if (record := done.get(run.id)) and record.contender != run.contender.name:
                 record.contender = run.contender.name
                 results.save(record)
+            if record and (rescored := settings.assignment.rescored(record, run.case)) != record:
+                done[run.id] = rescored
+                results.save(rescored)
         for run in waiting:
             results.abandon(run.id, keep=settings.live)
         spent = sum(map(charge, done.values())) + cap * sum(results.times_abandoned(run.id) for run in planned)

@@ -22,6 +22,7 @@ from bakeoff.isolation.session import Session
 from bakeoff.isolation.workspace import Workspace, passed_variables
 from bakeoff.scripted.server import ScriptedServer
 from bakeoff.triage import gates
+from bakeoff.triage.assignment import Assignment
 from bakeoff.triage.rehearsal import known_fault
 from bakeoff.triage.script.roles import rule_based
 from bakeoff.triage.suite import SuiteRun
@@ -50,6 +51,7 @@ class Settings:
     #: Names of the caller's variables to pass on.
     env: tuple[str, ...] = ()
     prices: Prices = field(default_factory=dict)
+    assignment: Assignment = field(default_factory=Assignment)
     #: What answers in a model's place when offline.
     scripted: Model = rule_based
 

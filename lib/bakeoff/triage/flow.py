@@ -3,7 +3,9 @@
 import json
 import os
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
+from functools import partial
 from typing import Any
 
 from bakeoff.cases.case import Case
@@ -13,7 +15,7 @@ from bakeoff.core.cost import total
 from bakeoff.core.errors import InputError
 from bakeoff.core.events import Event
 from bakeoff.core.git import resolve_commit
-from bakeoff.core.record import Gate, Label, Record
+from bakeoff.core.record import Gate, Record
 from bakeoff.core.results import ResultsFolder
 from bakeoff.core.sdk import Sdk, Task
 from bakeoff.core.stored import write_atomically
@@ -22,11 +24,12 @@ from bakeoff.isolation.redact import Redactor
 from bakeoff.isolation.snapshot import changes, snapshot
 from bakeoff.isolation.workspace import Workspace, passed_variables, require_credentials
 from bakeoff.logs.reading import copy_as_text
-from bakeoff.triage import actions, exposure, gates, task
+from bakeoff.triage import actions, exposure, gates
 from bakeoff.triage.agent import AgentRunner, Settings, judge
 from bakeoff.triage.audit import audit
 from bakeoff.triage.fix import fix
 from bakeoff.triage.rehearsal import rehearse
+from bakeoff.triage.script import own_task
 from bakeoff.triage.site import NotReady, Site
 from bakeoff.triage.verification import verify
 
@@ -34,6 +37,8 @@ from bakeoff.triage.verification import verify
 def check(chosen: Sequence[Contender], settings: Settings, case: Case | None = None) -> None:
     """Refuse what can't work, before any agent starts."""
     passed = passed_variables(settings.env)
+    if (own := settings.assignment.own) and (settings.audit or settings.fix):
+        raise InputError(f"An audit and a fix follow a triage's verdict, which the task {own.name} does not give.")
     auditors = [registry.get(auditor_for(one.sdk, settings.audit)) for one in chosen if settings.audit]
     if unable := next((sdk for sdk in (*(one.sdk for one in chosen), *auditors) if not sdk.can_triage), None):
         raise InputError(f"{unable.name} can only be probed: give its Sdk a `triage` method, or leave it out.")
@@ -68,7 +73,10 @@ def triage(
     """The triage's record, followed by those of its audit and fix, if any. All are saved."""
     sdk = contender.sdk
     run_id = run_id or f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{contender.slug}-{os.urandom(3).hex()}"
-    label = Label(category=case.category, suspect_commit=case.suspect_commit, twist=case.twist, golden=case.golden)
+    assignment, label = settings.assignment, settings.assignment.label(case)
+    if own := assignment.own:
+        about["task"] = own.name
+        settings = replace(settings, scripted=partial(own_task.answer, own.schema, own.baseline))
     about |= {"case": case.id, "commit": case.commit, "test_command": case.test_command, "label": label}
     about["contender"] = contender.name
     passed, skip = passed_variables(settings.env), results.path.resolve()
@@ -80,8 +88,8 @@ def triage(
         try:
             job, written_by_tests = _prepare(contender, site, settings, results, notes)
         except NotReady as fault:
-            return [runner.save(runner.blank(sdk, run_id, detail=str(fault), notes=notes))]
-        prompt = task.prompt("prompt", test_command=case.test_command, log=log, excerpt=task.log_excerpt(case.log))
+            return [runner.save(assignment.scored(runner.blank(sdk, run_id, detail=str(fault), notes=notes)))]
+        prompt = assignment.prompt(case, log)
         before = snapshot(workspace.repo, skip)
 
         with site.without_stubs():
@@ -91,6 +99,11 @@ def triage(
         valid_report = record.status == "accepted"
         if record.gates:
             judge(record, gates.side_effects(before, workspace.repo, skip, written_by_tests))
+        if own:
+            if record.status == "accepted":
+                usable = runner.redactor.without_those_in(case.repo, case.commit).value(record.report)
+                write_atomically(results.runs / run_id / "triage.json", json.dumps(usable, indent=1) + "\n")
+            return [runner.save(assignment.scored(record))]
         if valid_report:
             record.report = gates.with_resolved_commit(record.report, case, workspace.repo)
             judge(record, gates.evidence(record.report, turn, case, workspace.repo))
@@ -130,7 +143,7 @@ def _prepare(
         workspace.repo,
         workspace.inputs,
         case.test_command,
-        task.schema(),
+        settings.assignment.schema,
         settings.limits,
         contender.model,
         confinement=site.confinement,

@@ -18,6 +18,7 @@ from bakeoff.core.results import ResultsFolder
 from bakeoff.core.sdk import Limits
 from bakeoff.triage import exposure, flow
 from bakeoff.triage.agent import Settings
+from bakeoff.triage.assignment import Assignment
 from bakeoff.triage.progress import event_feed
 
 #: What `audit=True` means: the next of the chosen SDKs.
@@ -33,12 +34,14 @@ def read_settings(
     env: str | Sequence[str] | None = None,
     prices: object = None,
     verify: object = True,
+    prompt: str | Path | None = None,
+    task: str | None = None,
 ) -> Settings:
     limits = Limits(
         count("max_turns", max_turns, 10_000), number("max_usd", max_usd, above=0), number("timeout", timeout, above=0)
     )
     more: dict[str, Any] = {"env": tuple(words(env)), "prices": read_prices(prices), "verify": flag("verify", verify)}
-    return Settings(live, limits, _auditor(audit), **more)
+    return Settings(live, limits, _auditor(audit), assignment=Assignment.of(task, prompt), **more)
 
 
 def _auditor(audit: object) -> str | None:

@@ -31,7 +31,8 @@ class Site:
         self.gaps: list[checkout.Gap] = []
         self.notes: list[str] = []
         secrets = (name for sdk in registry.sdks().values() for name in sdk.credentials)
-        self._enclosure = Enclosure(workspace, case.repo, secrets, caches=not case.setup_command)
+        self._lender = case.dependencies_from or case.repo
+        self._enclosure = Enclosure(workspace, self._lender, secrets, caches=not case.setup_command)
         # What the user passes on wins, but a home or a temporary folder of theirs would be out of reach.
         overridden = (self._enclosure.variables.keys() & passed.keys()) - {"HOME", "TMPDIR"}
         self._enclosure.variables |= {name: passed[name] for name in overridden} | (PLAIN_PYTEST if case.golden else {})
@@ -49,7 +50,7 @@ class Site:
         if case.setup_command:
             self._set_up(case.setup_command, timeout)
         elif self.repo != case.repo:
-            enclosure.folders += borrow.borrow(case.repo, self.repo)
+            enclosure.folders += borrow.borrow(self._lender, self.repo)
         for environment in self.repo.glob("*/pyvenv.cfg"):
             enclosure.folders += toolchains.installation(environment.parent.resolve())
             # Otherwise `uv run` would try to bring it up to date, with no network.
@@ -74,7 +75,7 @@ class Site:
         variables = self._enclosure.variables
         if python := borrow.python_of(self.case.test_command, self.repo, variables["PATH"]):
             asked = self.run(f"cd && {shlex.join([python, '-c', borrow.WHERE_IMPORTS_GO])}", timeout=30)
-            if folders := borrow.editable_folders(asked.output, self.case.repo, self.repo):
+            if folders := borrow.editable_folders(asked.output, self._lender, self.repo):
                 also = filter(None, [self._passed.get("PYTHONPATH")])
                 variables["PYTHONPATH"] = os.pathsep.join([*map(str, folders), *also])
                 self.confinement = self._enclosure.confinement()

@@ -1,5 +1,6 @@
 """A triage in Markdown, for a CI job's page. Whatever came from the log, the tests or the agent stays text."""
 
+import json
 from collections.abc import Iterable, Iterator, Sequence
 
 from bakeoff.core.inert import fenced, inline
@@ -12,6 +13,8 @@ _MOST_ROWS = 20
 
 def verdict_with_result(record: Record) -> str:
     """Empty where there is no verdict that code may branch on."""
+    if record.task and record.status == "accepted":
+        return f"answered {record.task}" + ("" if record.score is None else f" (score {record.score:g})")
     if record.verdict is None:
         return ""
     return f"{record.verdict} ({record.verification.result if record.verification else 'not verified'})"
@@ -37,6 +40,8 @@ def step_summary(records: Sequence[Record]) -> str:
     )
     if details := [f"{record.role}: {record.detail}" for record in records if record.detail]:
         blocks.append(_block("\n".join(details)))
+    if triage.task and triage.status == "accepted":
+        blocks += ["### Report", _block(json.dumps(triage.report, indent=1, ensure_ascii=False))]
     if triage.verdict:
         blocks += _report(triage)
     if triage.verdict or triage.verification:

@@ -102,6 +102,15 @@ def parser() -> argparse.ArgumentParser:
     add("--scheduler", metavar="ADDRESS", help="run on a Dask cluster")
     add("--retry-failed", action="store_true", help="redo runs that ended in a limit, provider or harness error")
 
+    add = command("cases", "find failures in your repository's history or on GitHub, for a sweep", "--env", "--timeout")
+    add("--repo", required=True, metavar="DIR", help="a git repository; it is left as it is")
+    add("--test-command", required=True, metavar="CMD", help="runs the tests from its top folder")
+    add("--from", dest="source", required=True, choices=("history", "github"), help="where to look")
+    add("--out", required=True, metavar="FILE.csv", help="logs go beside it; an interrupted search is continued")
+    add("--limit", metavar="N", default=20, help="stop when the file has this many cases (default: 20)")
+    add("--commits", metavar="N", default=200, help="how far back to look in the history (default: 200)")
+    add("--setup-command", metavar="CMD", help="prepares each clone, e.g. installs dependencies")
+
     add = command("starter", "print a whole triage program for one SDK, to take away", "--load")
     add("sdk", metavar="SDK", help=_SDKS)
     add("--out", metavar="FILE", help="write it to a new file")

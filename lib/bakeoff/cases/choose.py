@@ -22,13 +22,7 @@ def golden_case(case_id: str) -> Case:
     return replace(golden.build(case_id, scratch.folder() / "cases"), golden=True)
 
 
-def own_case(
-    repo: str | Path,
-    log: str | Path | None,
-    test_command: str | None,
-    commit: str | None = None,
-    setup_command: str | None = None,
-) -> Case:
+def top_folder(repo: str | Path) -> Path:
     folder = Path(repo).expanduser().resolve()
     require_repository(folder)
     try:
@@ -38,6 +32,17 @@ def own_case(
         top = Path(git(folder, "rev-parse", "--absolute-git-dir").removesuffix("\n"))
     if top != folder:
         raise InputError(f"{folder} is not a git repository, but a folder inside {top}: give that instead.")
+    return folder
+
+
+def own_case(
+    repo: str | Path,
+    log: str | Path | None,
+    test_command: str | None,
+    commit: str | None = None,
+    setup_command: str | None = None,
+) -> Case:
+    folder = top_folder(repo)
     if not log:
         raise InputError("Give the log of the failed CI run, such as the output of `gh run view --log-failed`.")
     check_log(Path(log).expanduser())

@@ -36,20 +36,25 @@ from bakeoff.triage.verification import verify
 
 def check(chosen: Sequence[Contender], settings: Settings, case: Case | None = None) -> None:
     """Refuse what can't work, before any agent starts."""
-    passed = passed_variables(settings.env)
+    passed = variables_for_tests(settings.env)
     if (own := settings.assignment.own) and (settings.audit or settings.fix):
         raise InputError(f"An audit and a fix follow a triage's verdict, which the task {own.name} does not give.")
     auditors = [registry.get(auditor_for(one.sdk, settings.audit)) for one in chosen if settings.audit]
     if unable := next((sdk for sdk in (*(one.sdk for one in chosen), *auditors) if not sdk.can_triage), None):
         raise InputError(f"{unable.name} can only be probed: give its Sdk a `triage` method, or leave it out.")
-    if secret := next((name for sdk in registry.sdks().values() for name in sdk.credentials if name in passed), None):
-        raise InputError(f"Leave {secret} out of --env: a live run is given it, and the tests must not see it.")
     if settings.live:
         for one in chosen:
             require_credentials([one.sdk], passed, one.model)
         require_credentials(auditors, passed)
     if settings.in_place and case and case.commit != resolve_commit(case.repo, "HEAD"):
         raise InputError(f"--in-place uses the checkout as it is: check out {case.commit[:10]} first.")
+
+
+def variables_for_tests(names: Sequence[str]) -> dict[str, str]:
+    passed = passed_variables(names)
+    if secret := next((name for sdk in registry.sdks().values() for name in sdk.credentials if name in passed), None):
+        raise InputError(f"Leave {secret} out of --env: a live run is given it, and the tests must not see it.")
+    return passed
 
 
 def auditor_for(sdk: Sdk, wanted: str) -> str:

@@ -1,0 +1,1 @@
+"""Cases found in a repository's history, or in its failed runs on GitHub."""

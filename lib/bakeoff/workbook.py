@@ -15,7 +15,7 @@ from bakeoff.core.findings import FindingsFile
 from bakeoff.core.parallel import jobs_from
 from bakeoff.core.parameters import count, exact_text, flag, number
 from bakeoff.core.presets import presets
-from bakeoff.core.results import ResultsFolder
+from bakeoff.core.results import ResultsFolder, default_folder
 from bakeoff.core.sdk import Sdk
 from bakeoff.core.stored import write_atomically
 from bakeoff.isolation.workspace import require_credentials
@@ -25,14 +25,17 @@ from bakeoff.probes.check.program import Program
 from bakeoff.probes.check.run import check, check_starter, claimed_by_starter
 from bakeoff.probes.runner import plan_for
 from bakeoff.probes.suite import abilities, run_suite
+from bakeoff.report.attempt import Attempt
 from bakeoff.report.check import Check
 from bakeoff.report.dashboard import Dashboard
 from bakeoff.report.decision import Decision, preset_table
 from bakeoff.report.drift import Drift
 from bakeoff.report.export import export
+from bakeoff.report.files import SourceFile
 from bakeoff.report.findings import Findings
-from bakeoff.report.html import Html, Table, part
+from bakeoff.report.html import Table
 from bakeoff.report.junit import require_writable
+from bakeoff.report.page import write_report
 from bakeoff.report.picks import Picks
 from bakeoff.report.triage import Triage
 from bakeoff.sweeps import sweep
@@ -49,19 +52,25 @@ class Workbook:
     >>> book.triage("regression")
     >>> book.probe("permissions").explain("permissions.keys-hidden")
 
+    Without `out`, the folder is `results` at the project's top, as on the command line.
     `load` is a Python file of your own probes, presets and SDKs, or a list of them.
     """
 
     def __init__(
-        self, sdks: Names = None, live: object = False, out: str | Path = "results", load: loading.Files = None
+        self, sdks: Names = None, live: object = False, out: str | Path | None = None, load: loading.Files = None
     ) -> None:
         loading.load(load)
         chosen, self._live = contender.select(sdks), flag("live", live)
         self._contenders = chosen if sdks is not None else contender.for_triage(None)
         # Probes are about the harness, so they use each SDK once, whatever its models.
         self._sdks = contender.sdks_of(chosen)
-        self._results = ResultsFolder(out if isinstance(out, Path) else exact_text("out", out) or "results")
+        self._results = ResultsFolder(out if isinstance(out, Path) else exact_text("out", out) or default_folder())
         self._tried: dict[tuple[str, str], object] = {}
+
+    @property
+    def folder(self) -> Path:
+        """Where the results are kept."""
+        return self._results.path
 
     def triage(self, case: str = "regression", **options: Any) -> Triage:
         """One golden `case`, or your own `repo`, `log` and `test_command`, through each contender.
@@ -77,13 +86,23 @@ class Workbook:
         cells = [(probe, sdk) for probe in catalogue.select(ids) for sdk in self._sdks]
         return Findings(self._run_probes(cells, jobs))
 
-    def attempt(self, sdk: str, *steps_and_options: object, **keywords: object) -> Html:
+    def attempt(self, sdk: str, *steps_and_options: object, **keywords: object) -> Attempt:
         """Try your own steps against one SDK, always with the scripted model.
 
         The options are the vendor's own objects, with any hooks and tools that you define, or their keywords. Or give
-        one function that makes them, as a recipe's `start` does.
+        one function that makes them, as a recipe's `start` does. The SDK need not be among the workbook's.
         """
-        return Html(part("attempt", *vars(attempt(registry.get(sdk), steps_and_options, keywords)).values()))
+        return Attempt(**vars(attempt(registry.get(sdk), steps_and_options, keywords)))
+
+    def starter(self, sdk: str) -> SourceFile:
+        """The program that `bakeoff starter` prints."""
+        if (path := registry.get(sdk).starter) is None:
+            raise InputError(f"{sdk} has no starter.")
+        return SourceFile(path)
+
+    def report(self) -> Path:
+        """Writes report.html from all that the folder holds."""
+        return write_report([self._results], self._results)
 
     def sweep(
         self,

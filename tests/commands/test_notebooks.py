@@ -7,6 +7,7 @@ import sys
 import pytest
 from support import BAKEOFF, ROOT, a_finding, environment, everything_in, findings, wait_for
 
+from bakeoff import Workbook
 from bakeoff.core import registry
 from bakeoff.core.results import ResultsFolder
 from bakeoff.probes.catalogue import catalogue
@@ -34,6 +35,26 @@ def test_a_notebook_is_stored_offline_and_without_outputs(path):
     cells = [cell for cell in json.loads(path.read_text())["cells"] if cell["cell_type"] == "code"]
     assert cells[0]["metadata"]["tags"] == ["parameters"] and "\nlive = False" in "".join(cells[0]["source"])
     assert not any(cell["outputs"] for cell in cells)
+
+
+@pytest.mark.parametrize(
+    ("start", "out", "folder"),
+    [(".", None, "results"), ("notebooks", None, "results"), ("notebooks", "results", "notebooks/results")],
+)
+def test_a_notebook_and_the_command_line_share_one_folder(tmp_path, monkeypatch, start, out, folder):
+    (tmp_path / "notebooks").mkdir()
+    monkeypatch.chdir(tmp_path / start)
+    book = Workbook("cursor", out=out)
+    book.probe("sessions.project-instructions")
+    assert book.report() == tmp_path / folder / "report.html"
+    assert "instruction file" in (book.folder / "report.html").read_text()
+
+
+def test_bad_input_in_a_cell_shows_its_message_alone(variables, tmp_path):
+    assert papermill(variables, tmp_path, "-p", "sdks", "clod").returncode == 1
+    cells = json.loads((tmp_path / "executed.ipynb").read_text())["cells"]
+    [error] = [output for cell in cells for output in cell.get("outputs", [])]
+    assert error["ename"] == "InputError" and error["traceback"] == [f"InputError: {error['evalue']}"]
 
 
 def test_live_false_as_text_starts_no_paid_run(sandboxes, variables, vendor, tmp_path, results):

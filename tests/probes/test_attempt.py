@@ -9,6 +9,7 @@ import pytest
 from support import require_sandbox
 
 from bakeoff import InputError, Shell, Workbook, Write, native
+from bakeoff.core import registry
 from bakeoff.core.steps import Call
 
 
@@ -36,6 +37,25 @@ def test_claudes_options_with_a_hook_and_a_tool_from_the_cell():
     shown = attempt("claude", Shell("touch made"), Call("owner"), options)
     assert reason in shown and "team-osprey" in shown and "repository: nothing" in shown
     assert "hooks=[refuse]" in shown and "max_turns" not in shown
+
+
+def test_a_command_keeps_its_exit_code_its_stderr_and_all_its_output():
+    options = claude.ClaudeAgentOptions(allowed_tools=["Bash"])
+    tried = Workbook().attempt("claude", Shell("seq 900; echo broken >&2; exit 7"), options)
+    [command] = tried.commands
+    assert command.exit_code == 7 and "899\n900\nbroken" in command.output
+    before, _, folded = str(tried.html()).partition("<details>")
+    assert "exit code 7" in before and "899" not in before and "899\n900\nbroken" in folded
+
+
+def test_an_sdk_that_does_not_start_says_why():
+    tried = Workbook("cursor").attempt("claude", extra_args={"no-such-flag": None})
+    assert tried.error and "unknown option '--no-such-flag'" in tried.stderr and "unknown option" in tried.html()
+
+
+def test_a_sandbox_that_cannot_start_is_said_and_raises_nothing(monkeypatch):
+    monkeypatch.setattr(type(registry.get("codex")), "sandbox_broken", lambda self: "no namespaces")
+    assert "can&#39;t start here: no namespaces" in attempt("codex", Shell("ls"))
 
 
 def opens():

@@ -16,6 +16,12 @@ from bakeoff.core.record import Record
 from bakeoff.core.stored import Damaged, read_stored, write_atomically
 
 
+def default_folder() -> Path:
+    """JupyterLab starts a kernel in the notebook's own folder, and the command line is used one above it."""
+    here = Path.cwd()
+    return (here.parent if here.name == "notebooks" else here) / "results"
+
+
 class ResultsFolder:
     def __init__(self, path: str | Path) -> None:
         self.path = Path(path).expanduser().absolute()

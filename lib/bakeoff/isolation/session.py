@@ -22,6 +22,8 @@ from bakeoff.isolation.workspace import Workspace, network
 
 #: How long an SDK gets to stop by its own means and report what it spent, before it is killed.
 _GRACE_SECONDS = 2.0
+#: In the workspace's root: the stdout and stderr of the worker and of what it starts.
+WORKER_LOG = "worker.log"
 
 Watch = Callable[[Event], object]
 Tick = Callable[[], object]
@@ -34,7 +36,7 @@ class Session:
         self, driver: str | type[Driver], recipe: Recipe, workspace: Workspace, variables: Mapping[str, str]
     ) -> None:
         self._module = driver if isinstance(driver, str) else "bakeoff.isolation.worker"
-        self._log = workspace.root / "worker.log"
+        self._log = workspace.root / WORKER_LOG
         environment = {**workspace.environment, **recipe.environment, **variables}
         self._opening = [(environment, workspace.repo, self._log), (driver, recipe)]
         self._lines: deque[bytes] = deque()

@@ -18,21 +18,42 @@ from bakeoff.core.native import Native, with_text
 from bakeoff.core.recipe import Recipe, Unsupported
 from bakeoff.core.sdk import Sdk
 from bakeoff.core.steps import Step
+from bakeoff.core.turn import Command
 from bakeoff.isolation.redact import Redactor
+from bakeoff.isolation.session import WORKER_LOG
 from bakeoff.isolation.snapshot import changes, snapshot
-from bakeoff.lab.lab import open_lab
+from bakeoff.lab.lab import Run, open_lab
 from bakeoff.lab.setup import Setup
 
 
 @dataclass(frozen=True)
+class Happened:
+    kind: str
+    text: str
+    exit_code: int | None = None
+    failed: bool = False
+
+
+@dataclass(frozen=True)
 class Attempted:
+    """No text here is cut by us."""
+
     sdk: str
     evidence: Evidence
     options: str
-    #: What happened, in order: a kind of event, and its text.
-    rows: list[list[str]]
-    changed: str
-    ending: str
+    notices: list[str]
+    #: Those that the first request offered.
+    tools: list[str]
+    #: The SDK's events in order, and then whatever the model was told that no event shows.
+    events: list[Happened]
+    #: A command's output holds its stderr too, since the SDKs pass the two on as one.
+    commands: list[Command]
+    changed: list[str]
+    status: str
+    tokens: int | None
+    error: str
+    #: What the SDK, its binary and your own functions printed.
+    stderr: str
 
 
 def attempt(sdk: Sdk, given: Sequence[object], keywords: Mapping[str, object]) -> Attempted:
@@ -63,26 +84,43 @@ def attempt(sdk: Sdk, given: Sequence[object], keywords: Mapping[str, object]) -
             raise InputError(f"{sdk.title} {sdk.version}: {error}") from None
         changed = [*changes(before, snapshot(lab.repo)), *(f"../outside/{p.name}" for p in lab.outside.iterdir())]
         redact = Redactor(lab.workspace.placeholders).text
-    shown = run.turn.of("tool-call", "tool-result", "denied", "retry", "text")
-    rows = [[event.kind, redact(event.text)[:400]] for event in shown]
-    if run.requests:
-        rows.insert(0, ["tools offered", ", ".join(run.requests[0].tools)])
-        rows += [["the model was told", redact(told.text)[:400] or "(no output)"] for told in run.requests[-1].results]
-    usage = run.turn.usage
-    ending = f"The turn ended as {run.result.status!r}" + (f": {redact(run.result.text)}" if run.result.failure else "")
-    tokens = f", after an estimated {usage.total:,} tokens." if usage else "."
-    files = f"Changed in the repository: {', '.join(changed) or 'nothing'}."
+        stderr = (lab.workspace.root / WORKER_LOG).read_text(errors="replace")
     options = [*map(_described, objects), *(f"{name}={_described(value)}" for name, value in keywords.items())]
+    no_sandbox = sdk.sandbox_missing() or sdk.sandbox_broken()
     return Attempted(
-        sdk.name, sdk.offline_evidence, redact("\n".join(options)) or "# no options", rows, files, ending + tokens
+        sdk=sdk.name,
+        evidence=sdk.offline_evidence,
+        options=redact("\n".join(options)) or "# no options",
+        notices=[f"This shows nothing about the sandbox, which can't start here: {no_sandbox}."] if no_sandbox else [],
+        tools=run.requests[0].tools if run.requests else [],
+        events=[dataclasses.replace(event, text=redact(event.text)) for event in _events(run)],
+        commands=[Command(redact(c.text), redact(c.output), c.exit_code) for c in run.turn.commands],
+        changed=changed,
+        status=run.result.status,
+        tokens=run.turn.usage.total if run.turn.usage else None,
+        error=redact(run.result.text) if run.result.failure else "",
+        stderr=redact(stderr),
     )
+
+
+def _events(run: Run) -> list[Happened]:
+    shown = run.turn.of("tool-call", "tool-result", "denied", "retry", "text")
+    events = [Happened(event.kind, event.text, event.exit_code, event.ok is False) for event in shown]
+    unmatched = [event.text.strip() for event in run.turn.of("tool-result")]
+    for told in run.requests[-1].results if run.requests else []:
+        if same := [text for text in unmatched if told.text.strip() in text]:
+            unmatched.remove(min(same, key=len))
+        else:
+            # Here 0 stands for any success, a command's or not.
+            events.append(Happened("the model was told", told.text, told.exit_code or None, told.exit_code != 0))
+    return events
 
 
 def _without_streams(options: object) -> object:
     """An options object may hold this process's stderr by default, which can't be sent to another."""
     if not dataclasses.is_dataclass(options) or isinstance(options, type):
         return options
-    streams = (name for name, value in vars(options).items() if hasattr(value, "write"))
+    streams = (field.name for field in dataclasses.fields(options) if hasattr(getattr(options, field.name), "write"))
     return dataclasses.replace(options, **dict.fromkeys(streams))
 
 

@@ -1,5 +1,6 @@
 """The matrix, and the ways into it."""
 
+import inspect
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -12,7 +13,7 @@ from bakeoff.core.cost import read_prices
 from bakeoff.core.errors import InputError
 from bakeoff.core.findings import Figure, Finding, FindingsFile
 from bakeoff.core.inert import fenced, inline
-from bakeoff.probes.catalogue import DIMENSIONS
+from bakeoff.probes.catalogue import DIMENSIONS, catalogue
 from bakeoff.report import bill, probe_plots
 from bakeoff.report.html import Html, Table, View, frame, part, prose, question, title
 from bakeoff.report.invitation import invitation
@@ -80,6 +81,13 @@ class Findings(View):
         if missing := [id for id, cells in found.items() if not cells]:
             raise InputError(f"{missing[0]} is not among these findings: probe it first.")
         return Html(Markup("").join(part("explained", cells) for cells in found.values()))
+
+    def experiment(self, id: str) -> Html:
+        """The probe's own code: the one experiment that each SDK's set-ups are put through."""
+        probe = catalogue().get(id)
+        if probe is None or probe.experiment is None:
+            raise InputError(f"{id} is not the id of a probe with an experiment: a row of the matrix shows its id.")
+        return Html(Markup("<pre>{}</pre>").format(inspect.getsource(probe.experiment)))
 
     def traps(self) -> Table:
         """Where the obvious way fails and another works."""
@@ -150,13 +158,49 @@ class Findings(View):
         """Our four counts against what the server sent, and the SDK's dollars beside ours."""
         return bill.ledger(self._figures("cost.ledger"), read_prices(prices))
 
-    def monthly_bill(self, prices: object = None, **workload: object) -> Table:
-        """`workload` takes the fields of `Workload`."""
-        return bill.monthly(self.sdks, self._figures("cost."), read_prices(prices), Workload.checked(**workload))
+    def monthly_bill(
+        self,
+        prices: object = None,
+        *,
+        runs_per_day: float | str = Workload.runs_per_day,
+        cache_hit_rate: float | str = Workload.cache_hit_rate,
+        requests_per_run: float | str = Workload.requests_per_run,
+        prompt_tokens: float | str = Workload.prompt_tokens,
+        tokens_added_per_request: float | str = Workload.tokens_added_per_request,
+        output_tokens_per_request: float | str = Workload.output_tokens_per_request,
+    ) -> Table:
+        """A month of triage on each SDK, projected from its measured overhead and this workload."""
+        workload = Workload.checked(
+            runs_per_day=runs_per_day,
+            cache_hit_rate=cache_hit_rate,
+            requests_per_run=requests_per_run,
+            prompt_tokens=prompt_tokens,
+            tokens_added_per_request=tokens_added_per_request,
+            output_tokens_per_request=output_tokens_per_request,
+        )
+        return bill.monthly(self.sdks, self._figures("cost."), read_prices(prices), workload)
 
-    def cost_difference(self, prices: object = None, **workload: object) -> Table:
-        """Where the gap between two SDKs' projected runs comes from. `workload` takes the fields of `Workload`."""
-        return bill.difference(self.sdks, self._figures("cost."), read_prices(prices), Workload.checked(**workload))
+    def cost_difference(
+        self,
+        prices: object = None,
+        *,
+        runs_per_day: float | str = Workload.runs_per_day,
+        cache_hit_rate: float | str = Workload.cache_hit_rate,
+        requests_per_run: float | str = Workload.requests_per_run,
+        prompt_tokens: float | str = Workload.prompt_tokens,
+        tokens_added_per_request: float | str = Workload.tokens_added_per_request,
+        output_tokens_per_request: float | str = Workload.output_tokens_per_request,
+    ) -> Table:
+        """Where the gap between two SDKs' projected runs comes from."""
+        workload = Workload.checked(
+            runs_per_day=runs_per_day,
+            cache_hit_rate=cache_hit_rate,
+            requests_per_run=requests_per_run,
+            prompt_tokens=prompt_tokens,
+            tokens_added_per_request=tokens_added_per_request,
+            output_tokens_per_request=output_tokens_per_request,
+        )
+        return bill.difference(self.sdks, self._figures("cost."), read_prices(prices), workload)
 
 
 def _amount(figure: Figure) -> str:

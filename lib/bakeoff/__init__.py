@@ -62,7 +62,10 @@ _MODULES = {
 
 def __getattr__(name: str) -> Any:
     """Imported on first use, which keeps `bakeoff --help` and the worker host quick."""
+    from bakeoff.core.keywords import checked
+
     for module, names in _MODULES.items():
         if name in names:
-            return getattr(importlib.import_module(f"{__name__}.{module}"), name)
+            globals()[name] = checked(getattr(importlib.import_module(f"{__name__}.{module}"), name))
+            return globals()[name]
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

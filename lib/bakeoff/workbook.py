@@ -190,13 +190,10 @@ class Workbook:
         missing = []
         for probe, sdk in ((catalogue.catalogue()[id], sdk) for id in dict.fromkeys(ids) for sdk in self._sdks):
             finding, runnable = stored.get((probe.id, sdk.name, sdk.version)), plan_for(probe, sdk, self._live)
-            undecided = (
-                finding
-                and finding.outcome == "unknown"
-                and runnable
-                and self._tried.get((probe.id, sdk.name)) != abilities(sdk)
+            weak = (
+                finding and runnable and (finding.outcome == "unknown" or (runnable[2] and finding.evidence != "live"))
             )
-            if finding is None or undecided or (runnable and runnable[2] and finding.evidence != "live"):
+            if finding is None or (weak and self._tried.get((probe.id, sdk.name)) != abilities(sdk)):
                 missing.append((probe, sdk))
         if missing:
             self._run_probes(missing)
@@ -230,6 +227,4 @@ class Workbook:
         # An unreadable findings.json is refused now, and not after the work is done.
         self._results.create().findings()
         self._tried |= {(probe.id, sdk.name): abilities(sdk) for probe, sdk in cells}
-        file = run_suite(cells, self._live, at_once)
-        self._results.add_findings(file)
-        return file
+        return run_suite(cells, self._live, at_once, self._results.add_findings)

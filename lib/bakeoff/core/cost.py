@@ -62,7 +62,7 @@ def total(costs: Iterable[float | None]) -> float | None:
 
 def our_cost(sdk: Sdk, turn: Turn, prices: Prices) -> float | None:
     if turn.usage is None:
-        return None
+        return 0.0 if turn.model and turn.model in prices and not any(prices[turn.model].values()) else None
     responses = [(event.model or turn.model, event.usage) for event in turn.of("usage") if event.usage]
     unseen = turn.usage - sum((usage for _, usage in responses), Usage())
     if unseen.total > 0:
@@ -70,13 +70,22 @@ def our_cost(sdk: Sdk, turn: Turn, prices: Prices) -> float | None:
     return total(price(sdk, model, usage, prices) for model, usage in responses)
 
 
+def sdk_misprices(sdk: Sdk, model: str | None, prices: Prices) -> bool:
+    """Whether the SDK's own dollar limit would go by other prices than ours, which the meter then enforces alone."""
+    if model in prices or not sdk.knows_price_of(model):
+        return True
+    # The default model, or an alias, may turn out to be one that the user has priced.
+    return any(sdk.knows_price_of(name) and (model or "") in name for name in prices)
+
+
 def best_cost(sdk: Sdk, turn: Turn, prices: Prices) -> tuple[float | None, CostSource | None]:
     """A charge beats the user's own prices, which beat the SDK's estimate, which beats the price table."""
-    ours = our_cost(sdk, turn, prices)
+    ours, asked_for = our_cost(sdk, turn, prices), next((event.model for event in turn.of("session")), turn.model)
     candidates: list[tuple[float | None, CostSource]] = [
-        (turn.result.billed_usd, "billed"),
+        # A bill of 0 is one that lags the run.
+        (turn.result.billed_usd or None, "billed"),
         (ours if turn.model in prices else None, "price-table"),
-        (turn.sdk_cost_usd, "sdk"),
+        (turn.sdk_cost_usd if sdk.knows_price_of(asked_for) else None, "sdk"),
         (ours, "price-table"),
     ]
-    return next(((cost, source) for cost, source in candidates if cost), (None, None))
+    return next(((cost, source) for cost, source in candidates if cost is not None), (None, None))

@@ -70,6 +70,14 @@ class Finding(BaseModel):
     def grade(self) -> str:
         return f"{self.evidence}, client only" if self.partial else self.evidence
 
+    def outranks(self, newer: "Finding") -> bool:
+        """A live answer yields only to another, and no answer yields to a live run that gave none."""
+        if self.sdk_version != newer.sdk_version or self.outcome == "unknown":
+            return False
+        if newer.evidence == "live":
+            return newer.outcome == "unknown"
+        return self.evidence == "live"
+
 
 class Figure(BaseModel):
     """A measurement beside the matrix: a number with its unit, or a table for a picture."""
@@ -95,6 +103,8 @@ class FindingsFile(BaseModel):
     figures: list[Figure] = []
     #: What `bakeoff check` found of each SDK's starter: the must-haves as they hold together, in one program.
     together: list[Finding] = []
+    #: Outside the matrix: a cell's latest result if an earlier one outranks it, and live ones of other SDK versions.
+    set_aside: list[Finding] = []
 
     def model_post_init(self, _context: object) -> None:
         for finding in (*self.findings, *self.together):
@@ -105,12 +115,26 @@ class FindingsFile(BaseModel):
         return read_stored(cls, path)
 
     def errors(self) -> list[str]:
-        probes = [f"The probe {f.probe} failed for {f.sdk}: {f.error}" for f in self.findings if f.error]
+        current = {(f.probe, f.sdk, f.sdk_version) for f in self.findings}
+        latest = [*self.findings, *(f for f in self.set_aside if (f.probe, f.sdk, f.sdk_version) in current)]
+        probes = [f"The probe {f.probe} failed for {f.sdk}: {f.error}" for f in latest if f.error]
         return probes + [f"The figure {f.name} failed for {f.sdk}: {f.error}" for f in self.figures if f.error]
 
     def updated(self, newer: "FindingsFile") -> "FindingsFile":
-        """With the newer cells in place of the ones that they repeat."""
-        findings = {(finding.probe, finding.sdk): finding for finding in (*self.findings, *newer.findings)}
+        """With the newer cells in place of the ones that they repeat, unless those are better evidence."""
+        findings = {(finding.probe, finding.sdk): finding for finding in self.findings}
+        aside = {(f.probe, f.sdk, f.sdk_version): f for f in self.set_aside}
+        for new in newer.findings:
+            cell = new.probe, new.sdk
+            old, waiting = findings.get(cell), aside.pop((*cell, new.sdk_version), None)
+            if old and old.sdk_version != new.sdk_version:
+                if old.evidence == "live":
+                    aside[*cell, old.sdk_version] = old
+                old = waiting
+            if old and old.outranks(new):
+                findings[cell], aside[*cell, new.sdk_version] = old, new
+            else:
+                findings[cell] = new
         # An error is news only in the run in which it happened.
         kept = [
             figure for figure in self.figures if not (figure.error and any(f.sdk == figure.sdk for f in newer.figures))
@@ -118,4 +142,5 @@ class FindingsFile(BaseModel):
         figures = {(figure.name, figure.sdk): figure for figure in (*kept, *newer.figures)}
         together = {(finding.probe, finding.sdk): finding for finding in (*self.together, *newer.together)}
         merged: dict[str, dict[Any, Any]] = {"findings": findings, "figures": figures, "together": together}
+        merged["set_aside"] = aside
         return newer.model_copy(update={name: list(cells.values()) for name, cells in merged.items()})

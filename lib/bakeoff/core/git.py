@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from bakeoff.core.errors import InputError
+from bakeoff.core.parallel import check_interrupted
 
 # Given on the command line, these outrank the repository's own config, which an agent may have edited.
 _SETTINGS = (
@@ -60,6 +61,7 @@ def git(repo: Path, *args: str, env: Mapping[str, str] | None = None, stdin: byt
     """Return the standard output of a git command, unstripped. Raises `subprocess.CalledProcessError`."""
     variables = _environment() | dict(env or {})
     done = subprocess.run(_command(repo, args), env=variables, input=stdin, capture_output=True, check=False)
+    check_interrupted(done.returncode)
     # Text mode would turn CRLF into LF, and a patch of a CRLF file would no longer apply.
     stdout, stderr = (stream.decode("utf-8", errors="replace") for stream in (done.stdout, done.stderr))
     if done.returncode:
@@ -76,6 +78,7 @@ def git_pipe(source: Path, first: Sequence[str], stdin: str, target: Path, secon
         ):
             between.seek(0)
             done = subprocess.run(_command(repo, args), env=_environment(), stderr=subprocess.PIPE, **streams)  # type: ignore[call-overload]
+            check_interrupted(done.returncode)
             if done.returncode:
                 raise subprocess.CalledProcessError(done.returncode, args, "", done.stderr.decode(errors="replace"))
 

@@ -1,6 +1,7 @@
 """Runs side by side in threads, all of which stop when the caller is interrupted."""
 
 import os
+import signal
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor, as_completed
@@ -27,6 +28,12 @@ def check_stopped() -> None:
     """Called wherever a run waits."""
     if any(stop.is_set() for stop in getattr(_thread, "stops", ())):
         raise Stopped
+
+
+def check_interrupted(exit_code: int) -> None:
+    """Ctrl-C reaches a child of ours too, whose death is then no failure to put on record."""
+    if exit_code == -signal.SIGINT:
+        raise KeyboardInterrupt
 
 
 def stoppable(stop: threading.Event) -> Callable[[], None]:

@@ -80,6 +80,8 @@ class Record(BaseModel):
     table_cost_usd: float | None = None
     #: `cost_usd` plus the audit's, if there was one.
     verdict_cost_usd: float | None = None
+    #: The run's cap, which a sweep's budget may have lowered.
+    max_usd: float | None = None
     #: Offline, tokens come from the size of the real requests, and no money is spent.
     estimated: bool = False
     turns: int = 0
@@ -97,6 +99,8 @@ class Record(BaseModel):
     repeat: int | None = None
     case_key: str = ""
     task_key: str = ""
+    #: How the attempts before this one ended, if `--retry-failed` redid the run or its audit.
+    earlier_attempts: list[str] = []
     ci_run_id: str | None = None
 
     options: str = ""

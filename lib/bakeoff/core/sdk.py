@@ -57,7 +57,7 @@ class Task:
     other_commands: tuple[str, ...] = ()
     #: What commands may see. None for a task that runs no command.
     confinement: Confinement | None = None
-    #: The model is scripted, so the dollar limit does not apply.
+    #: The SDK's own dollar limit does not apply: the model is scripted, or the SDK would misprice it.
     free: bool = False
     #: The user's own function, which is given the vendor's options object and returns it changed.
     adjust: Callable[..., Any] | None = None
@@ -174,6 +174,10 @@ class Sdk(ABC):
     def missing_for_live(self, caller: Mapping[str, str], model: str | None = None) -> str | None:
         """What the user has to set before a live run, if anything."""
         return None if any(caller.get(name) for name in self.credentials) else " or ".join(self.credentials)
+
+    def knows_price_of(self, model: str | None) -> bool:
+        """False where the SDK's own dollar figure would be a guess. None is its default model."""
+        return True
 
     def sandbox_missing(self) -> str | None:
         """Why commands will run without the SDK's sandbox here, and the fix."""

@@ -37,7 +37,8 @@ class Turn:
     def usage(self) -> Usage | None:
         """For this turn alone: the change in the SDK's running total, or else the sum over its responses."""
         responses = [event.usage for event in self.of("usage") if event.usage]
-        summed = sum(responses, Usage()) if responses else None
+        # No response is free of tokens, so a gateway's zeros say nothing.
+        summed = sum(responses, Usage()) if any(usage.total for usage in responses) else None
         earlier = self.before.session_usage if self.before else Usage()
         if self.result.session_usage and earlier:
             change = self.result.session_usage - earlier

@@ -18,18 +18,29 @@ class Meter:
     prices: Prices
     responses: int = 0
     calls: int = 0
+    #: Batches of tool calls, each begun after a result.
+    rounds: int = 0
+    in_round: bool = False
+    tokens: int = 0
     spent: float = 0.0
     model: str | None = None
 
     @property
     def turns(self) -> int:
         """Model responses. An SDK that reports usage only at the end is counted by its tool calls."""
-        return self.responses if self.sdk.reports_each_response else max(self.responses, self.calls)
+        if not self.sdk.reports_each_response:
+            return max(self.responses, self.calls)
+        # Behind a gateway that gives no usage, or zeros, no event may mark the end of a response.
+        return self.responses if self.tokens else max(self.responses, self.rounds)
 
     def __call__(self, event: Event) -> None:
         self.model = event.model or self.model
         self.calls += event.kind == "tool-call"
+        if event.kind in ("tool-call", "tool-result"):
+            self.rounds += event.kind == "tool-call" and not self.in_round
+            self.in_round = event.kind == "tool-call"
         if event.usage:
+            self.tokens += event.usage.total
             self.responses += 1
             self.spent += price(self.sdk, self.model, event.usage, self.prices) or 0.0
         if self.turns > self.limits.turns:

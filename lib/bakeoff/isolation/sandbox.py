@@ -12,6 +12,7 @@ from functools import cache
 from importlib import metadata
 from pathlib import Path
 
+from bakeoff.core.parallel import check_interrupted
 from bakeoff.core.sdk import Confinement
 
 #: What the programs that set a sandbox up print in place of a command's output.
@@ -111,6 +112,7 @@ def start_failure(command: tuple[str, ...], path: str) -> str | None:
             )
         except (OSError, subprocess.TimeoutExpired) as error:
             return f"the sandbox cannot start ({type(error).__name__})"
+    check_interrupted(done.returncode)
     if done.returncode == 0:
         return None
     last_line = (done.stderr.strip().splitlines() or [f"exit {done.returncode}"])[-1]

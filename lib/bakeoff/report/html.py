@@ -12,6 +12,7 @@ from markupsafe import Markup, escape
 from bakeoff.analysis.fixes import Fix
 from bakeoff.core import registry
 from bakeoff.core.findings import Finding
+from bakeoff.core.keywords import checked
 from bakeoff.core.paths import DATA
 from bakeoff.core.record import Record
 from bakeoff.report import plain
@@ -86,7 +87,11 @@ def part(name: str, *arguments: Any) -> Markup:
     return Markup(getattr(templates().get_template("parts.html").module, name)(*arguments))
 
 
+@checked
 class View:
+    def __init_subclass__(cls) -> None:
+        checked(cls)
+
     def html(self) -> Markup:
         raise NotImplementedError
 

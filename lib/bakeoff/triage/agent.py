@@ -4,12 +4,12 @@ import os
 import time
 from collections.abc import Callable, Mapping
 from contextlib import nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from bakeoff.core.cost import Prices, best_cost, our_cost
+from bakeoff.core.cost import Prices, best_cost, our_cost, sdk_misprices
 from bakeoff.core.events import SHELL, Event
 from bakeoff.core.record import Gate, Record, Status
 from bakeoff.core.results import ResultsFolder
@@ -93,9 +93,10 @@ class AgentRunner:
 
         With the CI `log`, the run is stopped if our clone or sandbox breaks the agent's first run of the tests.
         """
-        settings = self.settings
+        settings, prices = self.settings, dict(self.settings.prices)
+        task = replace(task, free=task.free or sdk_misprices(sdk, task.model, prices))
         recipe = sdk.triage(task, resume.session_id if resume else None)
-        record = self.blank(sdk, run_id, role=task.role, options=recipe.code)
+        record = self.blank(sdk, run_id, role=task.role, options=recipe.code, max_usd=task.limits.usd)
         (self.results.runs / run_id).mkdir(parents=True, exist_ok=True)
         started = time.monotonic()
         with (
@@ -105,11 +106,14 @@ class AgentRunner:
                 sdk, recipe, self.workspace, server.url if server else None, passed_variables(settings.env)
             ) as session,
         ):
-            meter, test_runs = Meter(sdk, session, task.limits, settings.prices), []
+            meter, test_runs = Meter(sdk, session, task.limits, prices), []
 
             def watch(event: Event) -> None:
                 stored = self.redactor.model(event)
                 events.write(stored.model_dump_json(exclude_defaults=True) + "\n")
+                if event.model and task.model in prices:
+                    # A gateway may answer under another name than the one that was asked for, and priced.
+                    prices.setdefault(event.model, prices[task.model])
                 meter(event)
                 if event.tool == SHELL and gates.is_test_run(event.text, task.test_command):
                     test_runs.append(event.call_id)
@@ -123,8 +127,11 @@ class AgentRunner:
             turn = session.ask(prompt, timeout=task.limits.seconds, watch=watch, before=before)
         record.seconds, record.turns = round(time.monotonic() - started, 2), meter.turns
         record.model, record.session_id, record.usage = turn.model, turn.session_id, turn.usage
-        record.cost_usd, record.cost_source = best_cost(sdk, turn, settings.prices)
-        record.sdk_cost_usd, record.table_cost_usd = turn.sdk_cost_usd, our_cost(sdk, turn, settings.prices)
+        record.cost_usd, record.cost_source = best_cost(sdk, turn, prices)
+        record.sdk_cost_usd, record.table_cost_usd = turn.sdk_cost_usd, our_cost(sdk, turn, prices)
+        if settings.live and record.cost_usd is None and meter.turns:
+            cause = "no usage was reported" if turn.usage is None else f"{turn.model} has no price (see --prices)"
+            record.notes.append(f"The cost is unknown, and the dollar cap did not apply: {cause}.")
         if server and server.refused:
             record.notes.append(f"Refused, because the run is offline: {', '.join(sorted(set(server.refused)))}.")
         record.gates = [gates.limits(turn, meter.turns, record.cost_usd, task.limits)]

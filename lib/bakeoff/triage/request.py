@@ -23,6 +23,8 @@ from bakeoff.triage.progress import event_feed
 
 #: What `audit=True` means: the next of the chosen SDKs.
 NEXT = "next"
+#: Released commands name this credential in `--env`. Its own SDK is given it, and the tests must not be.
+_PASSED_ANYWAY = ("ANTHROPIC_AUTH_TOKEN",)
 
 
 def read_settings(
@@ -40,7 +42,8 @@ def read_settings(
     limits = Limits(
         count("max_turns", max_turns, 10_000), number("max_usd", max_usd, above=0), number("timeout", timeout, above=0)
     )
-    more: dict[str, Any] = {"env": tuple(words(env)), "prices": read_prices(prices), "verify": flag("verify", verify)}
+    passed = tuple(name for name in words(env) if name not in _PASSED_ANYWAY)
+    more: dict[str, Any] = {"env": passed, "prices": read_prices(prices), "verify": flag("verify", verify)}
     return Settings(live, limits, _auditor(audit), assignment=Assignment.of(task, prompt), **more)
 
 

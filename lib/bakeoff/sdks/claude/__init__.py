@@ -1,5 +1,6 @@
 """The Claude Agent SDK."""
 
+import re
 import shutil
 import sys
 from collections.abc import Mapping
@@ -30,7 +31,7 @@ class Claude(Sdk):
     starter = RECIPES.with_name("starter.py")
     main = _COMMON.main
     colour = "#D55E00"
-    credentials = ("ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN")
+    credentials = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN")
     endpoint_variables = ("ANTHROPIC_BASE_URL",)
     price_provider = "anthropic"
     reports_each_response = True
@@ -57,6 +58,10 @@ class Claude(Sdk):
 
     def missing_for_live(self, caller: Mapping[str, str], model: str | None = None) -> str | None:
         return None if pick(caller, *_OTHER_PROVIDERS) else super().missing_for_live(caller)
+
+    def knows_price_of(self, model: str | None) -> bool:
+        # It charges any other name at the rates of one of its own models.
+        return model is None or bool(re.search("claude|opus|sonnet|haiku|^(default|best)$", model, re.IGNORECASE))
 
     def sandbox_missing(self) -> str | None:
         if sys.platform == "darwin" or (shutil.which("bwrap") and shutil.which("socat")):

@@ -6,7 +6,7 @@
 
     uv run FILE --repo DIR --log FILE --test-command CMD
 
-It needs ANTHROPIC_API_KEY and, on Linux, the packages bubblewrap and socat.
+It needs ANTHROPIC_API_KEY or ANTHROPIC_AUTH_TOKEN and, on Linux, the packages bubblewrap and socat.
 With no valid report it prints none, and exits with 1. The tests may write to DIR, so give it a disposable checkout.
 A comment such as `permissions.keys-hidden` names the bakeoff probe behind a guard. After a change, run `bakeoff check`.
 """

@@ -5,6 +5,7 @@ import os
 from collections.abc import Mapping
 from importlib import metadata
 from pathlib import Path
+from urllib.parse import parse_qsl
 
 from bakeoff.core.cutting import Unimported
 from bakeoff.core.recipe import Recipe
@@ -48,20 +49,22 @@ class Codex(Sdk):
 
     def live(self, caller: Mapping[str, str], home: Path) -> Connection:
         key = caller.get("CODEX_API_KEY") or caller["OPENAI_API_KEY"]
-        url = caller.get("OPENAI_BASE_URL") or "https://api.openai.com/v1"
+        url, _, query = (caller.get("OPENAI_BASE_URL") or "https://api.openai.com/v1").partition("?")
+        fields = {"base_url": url, "wire_api": "responses", "env_key": "CODEX_API_KEY"}
+        # Codex adds its path to the end of base_url, so Azure's ?api-version= has to be given apart.
+        fields |= {f"query_params.{json.dumps(name)}": value for name, value in parse_qsl(query)}
         # Codex ignores both variables unless a provider names them, so the fresh home gets one in place of a login.
-        provider = f"""model_provider = "bakeoff"
-model_providers.bakeoff.name = "bakeoff"
-model_providers.bakeoff.base_url = {json.dumps(url)}
-model_providers.bakeoff.wire_api = "responses"
-model_providers.bakeoff.env_key = "CODEX_API_KEY"
-features.plugins = false
-"""
+        # The recipes' own provider, `ci`, takes its query from here.
+        provider = 'model_provider = "bakeoff"\nfeatures.plugins = false\n' + "".join(
+            f"model_providers.{name}.{field} = {json.dumps(value)}\n"
+            for name in (("bakeoff", "ci") if query else ("bakeoff",))
+            for field, value in ({"name": name} | fields).items()
+        )
         config = home / ".codex" / "config.toml"
         config.parent.mkdir(exist_ok=True)
         present = config.read_text(encoding="utf-8") if config.exists() else ""
         # An earlier session in this home may have had another server.
-        ours = ("model_provider =", "model_providers.bakeoff.", "features.plugins =")
+        ours = ("model_provider =", "model_providers.bakeoff.", "model_providers.ci.", "features.plugins =")
         rest = [line for line in present.splitlines(keepends=True) if not line.startswith(ours)]
         config.write_text(provider + "".join(rest), encoding="utf-8")
         return Connection({"CODEX_API_KEY": key, "OPENAI_BASE_URL": url, "CODEX_HOME": str(config.parent)})

@@ -21,6 +21,7 @@ import tempfile
 import threading
 from pathlib import Path
 from typing import Any
+from urllib.parse import parse_qsl
 
 import jsonschema
 from openai_codex import ApprovalMode, Codex, CodexConfig, Thread, TurnHandle
@@ -105,12 +106,14 @@ def adjust(config: CodexConfig) -> CodexConfig:
 
 
 def connect() -> Codex:
-    url = os.environ.get("OPENAI_BASE_URL") or "https://api.openai.com/v1"
+    url, _, query = (os.environ.get("OPENAI_BASE_URL") or "https://api.openai.com/v1").partition("?")
     key = "CODEX_API_KEY" if os.environ.get("CODEX_API_KEY") else "OPENAI_API_KEY"
     settings = (
         # The built-in provider ignores the key's variable, and logging in leaves the key in a file.
         'model_provider="ci"',
         f'model_providers.ci={{name="ci",base_url={quoted(url)},wire_api="responses",env_key="{key}"}}',
+        # Codex adds its path to the end of base_url, so Azure's ?api-version= has to be given apart.
+        *(f"model_providers.ci.query_params.{name}={quoted(value)}" for name, value in parse_qsl(query)),
         "model_providers.ci.request_max_retries=2",
         "model_providers.ci.stream_max_retries=1",
         "features.unbounded_connection_retries=false",

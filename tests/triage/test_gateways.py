@@ -1,0 +1,88 @@
+"""Live mode through a team's own gateway, which a loopback server plays."""
+
+import subprocess
+import sys
+
+import pytest
+from support import environment, everything_in, printed, require_sandbox, steps
+
+from bakeoff import Workbook
+from bakeoff.core.events import Usage
+from bakeoff.core.steps import Shell
+
+TOKEN = "gateway-token-0123456789"
+
+
+@pytest.fixture
+def triage(project, results):
+    def run(contender, **options):
+        require_sandbox(contender.partition(":")[0])
+        own = {"repo": project.repo, "log": project.log, "test_command": project.test_command, "verify": False}
+        return Workbook(contender, live=True, out=results.path).triage(**own, **options).records[0]
+
+    return run
+
+
+def at(dollars):
+    return {"team-model": dict.fromkeys(Usage.model_fields, dollars)}
+
+
+@pytest.mark.parametrize("env", [None, "ANTHROPIC_AUTH_TOKEN"])
+def test_a_bearer_token_reaches_the_gateway_and_not_the_commands(vendor, project, results, triage, monkeypatch, env):
+    server = vendor(
+        steps("(env; cat /proc/*/environ) | tr '\\0' '\\n' | grep -e ^PATH= -e gateway- | sort -u", project.report())
+    )
+    monkeypatch.delenv("ANTHROPIC_API_KEY")
+    monkeypatch.setenv("ANTHROPIC_AUTH_TOKEN", TOKEN)
+    record = triage("claude", env=env)
+    assert record.status == "accepted" and "PATH=" in printed(results, record)
+    assert {request.headers["authorization"] for request in server.requests} == {f"Bearer {TOKEN}"}
+    assert TOKEN not in everything_in(results.path) + "".join(request.body for request in server.requests)
+
+
+def test_an_azure_url_keeps_its_query_in_a_triage_a_probe_and_the_starter(
+    vendor, project, results, triage, monkeypatch, scratch
+):
+    server = vendor(steps(project.report()))
+    url = f"{server.url}/openai/v1?api-version=2025-04-01-preview"
+    monkeypatch.setenv("OPENAI_BASE_URL", url)
+
+    def paths():
+        seen, server.requests = {request.path for request in server.requests}, []
+        return seen
+
+    wanted = {"/openai/v1/responses?api-version=2025-04-01-preview"}
+    assert triage("codex").status == "accepted" and paths() == wanted
+    given = [f"--repo={project.repo}", f"--log={project.log}", "--test-command=true"]
+    variables = environment(scratch, **server.variables | {"OPENAI_BASE_URL": url})
+    subprocess.run([sys.executable, require_sandbox("codex").starter, *given], env=variables, check=True)
+    assert paths() == wanted
+    server.model = steps()
+    Workbook("codex", live=True, out=results.path).probe("sessions.fork")
+    assert paths() == wanted and not server.not_found
+
+
+@pytest.mark.parametrize(
+    ("prices", "status", "known"), [(at(0.001), "accepted", True), (None, "accepted", False), (at(99), "limit", True)]
+)
+def test_the_cap_goes_by_the_real_price_and_not_by_the_sdks_guess(vendor, project, triage, prices, status, known):
+    vendor(steps("ls", "ls", project.report()))
+    record = triage("claude:team-model", max_usd=0.001, prices=prices)
+    assert (record.status, record.cost_usd is not None) == (status, known)
+    assert status == "limit" or record.sdk_cost_usd > 0.001
+
+
+@pytest.mark.parametrize(("name", "usage"), [("claude", "estimated"), ("codex", "absent")])
+def test_a_price_of_zero_is_a_known_cost(vendor, project, triage, name, usage):
+    vendor(steps(project.report())).usage = usage
+    record = triage(f"{name}:team-model", prices=at(0))
+    assert (record.status, record.cost_usd, record.cost_source) == ("accepted", 0, "price-table")
+
+
+@pytest.mark.parametrize("usage", ["zeros", "absent"])
+def test_without_usage_the_turn_limit_holds_and_the_cost_is_unknown(real_sdk, vendor, triage, usage):
+    server = vendor(lambda request: Shell("sleep 0.1"))
+    server.usage = usage
+    record = triage(real_sdk.name, max_turns=3, timeout=30)
+    assert record.status == "limit" and "seconds" not in record.detail and 3 <= len(server.requests) <= 6
+    assert record.cost_usd is None and record.usage is None and "no usage was reported" in " ".join(record.notes)

@@ -92,15 +92,19 @@ def parser() -> argparse.ArgumentParser:
     add("--in-place", action="store_true", help="work in the repository itself; for a disposable CI checkout")
     add("--fix", action="store_true", help="for a regression or test bug, try a fix and write a patch")
 
-    add = command("probe", "measure what each SDK does", "--sdks", "--live", "--jobs", "--load", "--out")
+    add = command("probe", "measure what each SDK does", "--junit", "--sdks", "--live", "--jobs", "--load", "--out")
     add("ids", nargs="*", metavar="ID_OR_PREFIX", help="such as permissions or tools.allowlist (default: all)")
 
-    add = command("sweep", "triage many labelled cases", "--sdks", "--budget-usd", "--jobs", *_RUN_OPTIONS)
+    add = command("sweep", "triage many labelled cases", "--sdks", "--budget-usd", "--jobs", "--junit", *_RUN_OPTIONS)
     add("--cases", metavar="FILE.csv", help="your own cases, or ids of golden ones (default: the golden set)")
     add("--repeats", metavar="N", default=1, help="runs of each case by each contender (default: 1)")
     add("--min-agreement", metavar="X", help="exit 1 if any contender agrees with less than this share, from 0 to 1")
     add("--scheduler", metavar="ADDRESS", help="run on a Dask cluster")
-    add("--retry-failed", action="store_true", help="redo runs that ended in a limit, provider or harness error")
+    add(
+        "--retry-failed",
+        action="store_true",
+        help="redo the runs and audits that failed through no fault of the agent's",
+    )
 
     add = command("cases", "find failures in your repository's history or on GitHub, for a sweep", "--env", "--timeout")
     add("--repo", required=True, metavar="DIR", help="a git repository; it is left as it is")

@@ -3,20 +3,19 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from bakeoff import loading
 from bakeoff.analysis import drift
 from bakeoff.analysis.decision import DEFAULT_PRESET, Choice
 from bakeoff.cases.choose import choose_cases
 from bakeoff.core import contender, registry
-from bakeoff.core.errors import InputError
+from bakeoff.core.errors import GatesFailed, InputError
 from bakeoff.core.findings import FindingsFile
 from bakeoff.core.parallel import jobs_from
 from bakeoff.core.parameters import count, exact_text, flag, number
 from bakeoff.core.presets import presets
 from bakeoff.core.results import ResultsFolder, default_folder
-from bakeoff.core.sdk import Sdk
+from bakeoff.core.sdk import Limits, Sdk
 from bakeoff.core.stored import write_atomically
 from bakeoff.isolation.workspace import require_credentials
 from bakeoff.probes import catalogue
@@ -34,11 +33,12 @@ from bakeoff.report.export import export
 from bakeoff.report.files import SourceFile
 from bakeoff.report.findings import Findings
 from bakeoff.report.html import Table
-from bakeoff.report.junit import require_writable
+from bakeoff.report.junit import Entry, of_finding, of_run, require_writable, write_junit
 from bakeoff.report.page import write_report
 from bakeoff.report.picks import Picks
 from bakeoff.report.triage import Triage
 from bakeoff.sweeps import sweep
+from bakeoff.sweeps.budget import overshoot_notice
 from bakeoff.triage import exposure, flow
 from bakeoff.triage.request import NEXT, TriageRequest, read_settings
 
@@ -72,19 +72,70 @@ class Workbook:
         """Where the results are kept."""
         return self._results.path
 
-    def triage(self, case: str = "regression", **options: Any) -> Triage:
+    def triage(
+        self,
+        case: str = "regression",
+        *,
+        repo: str | Path | None = None,
+        log: str | Path | None = None,
+        test_command: str | None = None,
+        commit: str | None = None,
+        setup_command: str | None = None,
+        in_place: object = False,
+        fix: object = False,
+        model: str | None = None,
+        audit: object = None,
+        timeout: object = Limits.seconds,
+        max_turns: object = Limits.turns,
+        max_usd: object = Limits.usd,
+        env: str | Sequence[str] | None = None,
+        prices: object = None,
+        verify: object = True,
+        prompt: str | Path | None = None,
+        task: str | None = None,
+        fail_on_gates: object = False,
+    ) -> Triage:
         """One golden `case`, or your own `repo`, `log` and `test_command`, through each contender.
 
-        For your own there are also `commit`, `setup_command` and `in_place`. The other options are `fix`, `audit`,
-        `model`, `timeout`, `max_turns`, `max_usd`, `env`, `prices`, `verify`, `prompt` (a file) and `task`.
+        `commit`, `setup_command` and `in_place` are for your own too, and `prompt` is a file. With `fail_on_gates`, a
+        triage that is not accepted raises an error, once the results are saved.
         """
-        request = TriageRequest.of(self._contenders, self._live, case, **options)
-        return Triage(request.run(self._results), self._results, request.notes)
+        strict = flag("fail_on_gates", fail_on_gates)
+        request = TriageRequest.of(
+            self._contenders,
+            self._live,
+            case,
+            repo=repo,
+            log=log,
+            test_command=test_command,
+            commit=commit,
+            setup_command=setup_command,
+            in_place=in_place,
+            fix=fix,
+            model=model,
+            audit=audit,
+            timeout=timeout,
+            max_turns=max_turns,
+            max_usd=max_usd,
+            env=env,
+            prices=prices,
+            verify=verify,
+            prompt=prompt,
+            task=task,
+        )
+        triage = Triage(request.run(self._results), self._results, request.notes)
+        if strict and (failed := [run for run in triage.runs if run.status != "accepted"]):
+            raise GatesFailed(" ".join(f"{run.contender}: {run.status} ({run.detail})." for run in failed))
+        return triage
 
-    def probe(self, *ids: str, jobs: object = None) -> Findings:
+    def probe(self, *ids: str, jobs: object = None, junit: str | Path | None = None) -> Findings:
         """Run the probes whose ids begin with any of `ids`, or all of them."""
         cells = [(probe, sdk) for probe in catalogue.select(ids) for sdk in self._sdks]
-        return Findings(self._run_probes(cells, jobs))
+        junit_file = require_writable(junit)
+        file = self._run_probes(cells, jobs)
+        if junit_file:
+            write_junit(junit_file, "bakeoff probe", map(of_finding, file.findings))
+        return Findings(file)
 
     def attempt(self, sdk: str, *steps_and_options: object, **keywords: object) -> Attempt:
         """Try your own steps against one SDK, always with the scripted model.
@@ -114,10 +165,20 @@ class Workbook:
         scheduler: str | None = None,
         retry_failed: object = False,
         model: str | None = None,
-        **options: Any,
+        audit: object = None,
+        timeout: object = Limits.seconds,
+        max_turns: object = Limits.turns,
+        max_usd: object = Limits.usd,
+        env: str | Sequence[str] | None = None,
+        prices: object = None,
+        verify: object = True,
+        prompt: str | Path | None = None,
+        task: str | None = None,
+        junit: str | Path | None = None,
     ) -> Dashboard:
         """The golden set, some of its ids, or a CSV file of your own. The options are those of `triage`."""
-        contenders, settings = contender.with_model(self._contenders, model), read_settings(self._live, **options)
+        contenders = contender.with_model(self._contenders, model)
+        settings = read_settings(self._live, audit, timeout, max_turns, max_usd, env, prices, verify, prompt, task)
         settings = replace(settings, audit="other") if settings.audit == NEXT else settings
         budget = None if budget_usd is None else number("budget_usd", budget_usd, above=0)
         if self._live and budget is None:
@@ -127,12 +188,17 @@ class Workbook:
         chosen, notes = choose_cases(cases)
         planned = sweep.plan(chosen, contenders, count("repeats", repeats, sweep.MOST_REPEATS), settings)
         at_once, retry = jobs_from(jobs), flag("retry_failed", retry_failed)
+        junit_file = require_writable(junit)
         exposure.announce(dict.fromkeys(contenders, settings))
         if budget:
-            print(sweep.overshoot_notice(budget, settings), flush=True)
+            print(overshoot_notice(budget, settings), flush=True)
         swept = sweep.sweep(planned, settings, self._results, at_once, budget, scheduler, retry)
         export(swept.records, self._results)
-        return Dashboard(swept.records, [*notes, *swept.notes], swept.left)
+        if junit_file:
+            undone = {run.id for run in swept.left} - {record.id for record in swept.records}
+            left = [Entry("not run", id, "skipped", "The sweep stopped before it.") for id in sorted(undone)]
+            write_junit(junit_file, "bakeoff sweep", [*map(of_run, swept.records), *left])
+        return Dashboard(swept.records, [*notes, *swept.notes], len(swept.left))
 
     def decide(self, must_haves: Names, needs: Names = None, nice_to_haves: Names = None) -> Decision:
         """Probes what the folder lacks of the must-haves and nice-to-haves, and writes decision.md.

@@ -123,8 +123,8 @@ def test_a_killed_live_run_still_counts_and_failed_runs_are_redone_only_on_reque
     assert statuses(budget_usd=9) == ["provider-error"] * 2
     assert statuses(budget_usd=9, retry_failed=True) == ["accepted"] * 2
     next(results.runs.glob("*/run.json")).unlink()
-    assert statuses(budget_usd=3) == ["accepted"]
-    assert statuses(budget_usd=4) == ["accepted"] * 2
+    assert statuses(budget_usd=1) == ["accepted"]
+    assert statuses(budget_usd=2) == ["accepted"] * 2
 
 
 def test_a_dask_cluster_does_the_same_runs_with_no_shared_results_folder(sandboxes, cases, results, tmp_path):

@@ -23,6 +23,7 @@ from pathlib import Path
 from bakeoff.cases.case import CATEGORIES, Case
 from bakeoff.core.errors import InputError
 from bakeoff.core.git import LOCAL, git
+from bakeoff.core.parallel import check_interrupted
 from bakeoff.core.paths import DATA
 from bakeoff.isolation.workspace import PLAIN_PYTEST
 
@@ -161,6 +162,7 @@ def run_tests(spec: Definition, repo: Path, commit: str, machine: Machine) -> tu
             timeout=_TEST_TIMEOUT_SECONDS,
             check=False,
         )
+        check_interrupted(done.returncode)
         return done.returncode, _with_runner_paths(done.stdout, checkout, home, temp)
 
 

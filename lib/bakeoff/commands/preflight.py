@@ -11,7 +11,7 @@ from bakeoff.commands import terminal
 from bakeoff.core import contender
 from bakeoff.core.cost import read_prices
 from bakeoff.core.parallel import jobs_from
-from bakeoff.core.parameters import count, number
+from bakeoff.core.parameters import count, flag, number
 from bakeoff.sweeps.sweep import MOST_REPEATS
 from bakeoff.triage.request import TriageRequest, read_settings
 
@@ -34,6 +34,7 @@ def _decision(values: Values) -> None:
 
 
 def _triage(values: Values) -> None:
+    flag("fail_on_gates", values.get("fail_on_gates"))
     options = _some(
         values, "case", "repo", "log", "test_command", "commit", "setup_command", "audit", "fix", "timeout", "model"
     ) | _some(values, "prompt")

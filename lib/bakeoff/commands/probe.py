@@ -5,11 +5,11 @@ from bakeoff.report.page import write_report
 from bakeoff.workbook import Workbook
 
 
-def main(ids: list[str], sdks: str | None, live: bool, jobs: str | None, out: str) -> int:
+def main(ids: list[str], sdks: str | None, live: bool, jobs: str | None, junit: str | None, out: str) -> int:
     book, results = Workbook(sdks, live, out), ResultsFolder(out)
     catalogue.select(ids)
     with results.exclusively():
-        findings = book.probe(*ids, jobs=jobs)
+        findings = book.probe(*ids, jobs=jobs, junit=junit)
         rows = [
             [id, *(f"{finding.outcome} ({finding.grade})" for finding in cells.values())]
             for probes in findings.grid().values()
@@ -23,5 +23,7 @@ def main(ids: list[str], sdks: str | None, live: bool, jobs: str | None, out: st
         )
         terminal.say(f"{f.probe} [{f.sdk}]: {f.detail}" for f in undecided if not f.error)
         terminal.say(findings.file.errors())
+        if outranked := sum(f in findings.file.findings for f in results.findings().set_aside):
+            terminal.say([f"For {outranked} of these cells the folder has better evidence, which the report keeps."])
         print(f"\nReport: {write_report([results], results)}")
     return 1 if findings.file.errors() else 0

@@ -1,4 +1,8 @@
-"""The one error that users are meant to see."""
+"""The errors that users are meant to see."""
+
+
+class GatesFailed(Exception):
+    """A triage was not accepted, and the caller asked for that to be an error. Its records are saved."""
 
 
 class InputError(ValueError):

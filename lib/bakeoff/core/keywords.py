@@ -6,6 +6,8 @@ import inspect
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
+from pydantic import BaseModel
+
 from bakeoff.core.errors import InputError
 
 Public = TypeVar("Public")
@@ -14,10 +16,23 @@ Public = TypeVar("Public")
 def checked(public: Public) -> Public:
     """A function, or a class with its constructor and public methods, whose wrong calls raise `InputError`."""
     if inspect.isclass(public):
+        if issubclass(public, BaseModel):
+            setattr(public, "__init__", _strict_constructor(public))  # noqa: B010
         for name, member in list(vars(public).items()):
             if inspect.isfunction(member) and (name == "__init__" or not name.startswith("_")):
                 setattr(public, name, _checked(member))
     return cast(Public, _checked(public)) if inspect.isfunction(public) else public
+
+
+def _strict_constructor(model: type[BaseModel]) -> Callable[..., None]:
+    """pydantic would drop a wrong keyword in silence, as it has to for a stored field that is newer than this code."""
+
+    def construct(self: BaseModel, /, **fields: Any) -> None:
+        if wrong := next((name for name in fields if name not in model.model_fields), None):
+            raise InputError(_no_such(model.__name__, wrong, list(model.model_fields)))
+        BaseModel.__init__(self, **fields)
+
+    return construct
 
 
 def _checked(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -45,10 +60,12 @@ def _complaint(function: Callable[..., Any], arguments: tuple[Any, ...], keyword
     except TypeError as error:
         named = (p for p in signature.parameters.values() if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY))
         known = [parameter.name for parameter in named if parameter.name != "self"]
-        takes = f"It takes {', '.join(known) or 'no keywords'}."
         if any(p.kind == p.VAR_KEYWORD for p in signature.parameters.values()) or keywords.keys() <= set(known):
-            return f"{title}: {error}. {takes}"
-        wrong = next(name for name in keywords if name not in known)
-        near = "".join(f"Did you mean {name!r}? " for name in difflib.get_close_matches(wrong, known, n=1))
-        return f"{title} has no option {wrong!r}. {near}{takes}"
+            return f"{title}: {error}."
+        return _no_such(title, next(name for name in keywords if name not in known), known)
     return None
+
+
+def _no_such(title: str, wrong: str, known: list[str]) -> str:
+    near = "".join(f"Did you mean {name!r}? " for name in difflib.get_close_matches(wrong, known, n=1))
+    return f"{title} has no option {wrong!r}. {near}It takes {', '.join(known) or 'no keywords'}."

@@ -58,10 +58,7 @@ class ResultsFolder:
 
     def record(self, run_id: str) -> Record | None:
         """None for a run that did not finish, or whose record is damaged."""
-        path = self.runs / run_id / "run.json"
-        with suppress(Damaged):
-            return read_stored(Record, path) if path.exists() else None
-        return None
+        return record_in(self.runs / run_id)
 
     def records(self, damaged: list[str] | None = None) -> Iterator[Record]:
         """A record that can't be read is left out, and a line about it is added to `damaged`."""
@@ -76,29 +73,40 @@ class ResultsFolder:
         write_atomically(self.runs / record.id / "run.json", record.model_dump_json(indent=1) + "\n")
 
     def events(self, run_id: str) -> Iterator[Event]:
-        with suppress(FileNotFoundError), (self.runs / run_id / "events.jsonl").open("rb") as lines:
-            for line in lines:
-                # The last line of a killed run may be cut short.
-                with suppress(ValidationError):
-                    yield Event.model_validate_json(line)
+        return events_in(self.runs / run_id)
 
     def folders_of(self, run_id: str) -> list[Path]:
         """A run's own folder last, since its record is what says that all of them are complete."""
         candidates = (self.runs / f"{run_id}{suffix}" for suffix in ("-audit", "-fix", ""))
         return [folder for folder in candidates if folder.exists()]
 
-    def abandon(self, run_id: str, keep: bool) -> None:
+    def abandon(self, run_id: str, keep: bool, audit_only: bool = False) -> None:
         """Make way for the run to be done again. A paid one is kept, so that a budget can go on counting it."""
         kept = self.path / "abandoned" / run_id / os.urandom(4).hex()
-        for folder in reversed(self.folders_of(run_id)):
+        for folder in reversed(self.folders_of(f"{run_id}-audit" if audit_only else run_id)):
             if keep:
                 kept.mkdir(parents=True, exist_ok=True)
                 folder.rename(kept / folder.name)
             else:
                 shutil.rmtree(folder)
 
-    def times_abandoned(self, run_id: str) -> int:
-        return len(list((self.path / "abandoned" / run_id).glob("*")))
+    def abandoned(self, run_id: str) -> list[Path]:
+        """The folders of earlier attempts at the run and at its audit."""
+        return list((self.path / "abandoned" / run_id).glob("*/*"))
+
+
+def record_in(folder: Path) -> Record | None:
+    with suppress(Damaged):
+        return read_stored(Record, folder / "run.json") if (folder / "run.json").exists() else None
+    return None
+
+
+def events_in(folder: Path) -> Iterator[Event]:
+    with suppress(FileNotFoundError), (folder / "events.jsonl").open("rb") as lines:
+        for line in lines:
+            # The last line of a killed run may be cut short.
+            with suppress(ValidationError):
+                yield Event.model_validate_json(line)
 
 
 @contextmanager

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from markupsafe import Markup
 
 from bakeoff.analysis.agreement import Entrant, entrants, misses, pairs
+from bakeoff.analysis.attempts import first_attempts
 from bakeoff.cases.case import CATEGORIES
 from bakeoff.core.record import Record
 from bakeoff.report.export import flat
@@ -32,9 +33,10 @@ _MOST_ROWS = 60
 
 class Dashboard(View):
     def __init__(self, records: Iterable[Record], notes: Iterable[str] = (), left: int = 0) -> None:
-        """`left` counts the runs that the budget did not allow."""
+        """`left` counts the runs that the budget or a provider did not allow."""
         self.records, self.notes, self.left = list(records), list(notes), left
         self.entrants = entrants(self.records)
+        self.notes += [line for entrant in self.entrants for line in first_attempts(entrant)]
 
     @property
     def notices(self) -> list[str]:

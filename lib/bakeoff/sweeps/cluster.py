@@ -33,7 +33,7 @@ def on_cluster(address: str, settings: Settings, results: ResultsFolder, jobs: i
 
     def remotely(planned: Planned) -> Record:
         # Marks the run as begun, so that a budget counts it even if this process is killed before the answer comes.
-        (results.runs / planned.id).mkdir(exist_ok=True)
+        (results.runs / (f"{planned.id}-audit" if planned.unaudited else planned.id)).mkdir(exist_ok=True)
         # A recipe travels as its source, since a worker does not have the user's file.
         plain = replace(planned, contender=replace(planned.contender, recipe=None))
         future = client.submit(_run, plain, planned.contender.source, settings, pure=False, retries=0)

@@ -1,35 +1,29 @@
 """Cases × contenders × repeats. The results folder is the only state, so a sweep can be killed and run again."""
 
-import hashlib
-import json
-import os
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from tqdm.auto import tqdm
-
-from bakeoff.cases import golden
 from bakeoff.cases.case import Case
 from bakeoff.cases.choose import golden_case
-from bakeoff.core import registry
 from bakeoff.core.contender import Contender
 from bakeoff.core.errors import InputError
+from bakeoff.core.events import Event
+from bakeoff.core.inert import printable
 from bakeoff.core.parallel import threads
+from bakeoff.core.progress import progress
 from bakeoff.core.record import Record
-from bakeoff.core.results import ResultsFolder
-from bakeoff.triage import flow, task
+from bakeoff.core.results import ResultsFolder, record_in
+from bakeoff.sweeps import keys
+from bakeoff.sweeps.budget import Ledger, cap_of, capped, estimate
+from bakeoff.sweeps.faults import Outages, may_retry
+from bakeoff.triage import audit, flow
 from bakeoff.triage.agent import Settings
 
 MOST_RUNS, MOST_REPEATS = 100_000, 1000
-_RETRIED = ("limit", "provider-error", "harness-error")
-
-
-def _digest(*parts: object) -> str:
-    return hashlib.sha256(json.dumps(parts, default=repr).encode()).hexdigest()[:12]
 
 
 @dataclass(frozen=True)
@@ -41,6 +35,9 @@ class Planned:
     repeat: int
     case_key: str
     task_key: str
+    earlier_attempts: tuple[str, ...] = ()
+    #: The finished triage and its events, if only its audit has to be done.
+    unaudited: tuple[Record, list[Event]] | None = None
 
     @cached_property
     def id(self) -> str:
@@ -49,16 +46,19 @@ class Planned:
 
     def run(self, settings: Settings, results: ResultsFolder) -> Record:
         case = golden_case(self.case) if isinstance(self.case, str) else self.case
-        keys = {"repeat": self.repeat, "case_key": self.case_key, "task_key": self.task_key}
-        return flow.triage(self.contender, case, settings, results, self.id, **keys)[0]  # type: ignore[arg-type]
+        if self.unaudited and settings.audit:
+            auditor = flow.auditor_for(self.contender.sdk, settings.audit)
+            return audit.again(*self.unaudited, auditor, case, settings, results)
+        about = {name: getattr(self, name) for name in ("repeat", "case_key", "task_key", "earlier_attempts")}
+        return flow.triage(self.contender, case, settings, results, self.id, **about)[0]
 
 
 @dataclass
 class Swept:
     records: list[Record] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    #: Runs that the budget did not allow.
-    left: int = 0
+    #: Runs that the budget or a provider did not allow.
+    left: list[Planned] = field(default_factory=list)
 
 
 def plan(cases: Sequence[Case | str], chosen: Sequence[Contender], repeats: int, settings: Settings) -> list[Planned]:
@@ -67,54 +67,14 @@ def plan(cases: Sequence[Case | str], chosen: Sequence[Contender], repeats: int,
         raise InputError(f"A sweep has at most {MOST_RUNS:,} runs: use fewer cases or repeats.")
     for case in cases:
         settings.assignment.check(case)
-    case_keys = [_case_key(case) for case in cases]
-    task_keys = {one: _task_key(one, settings) for one in chosen}
+    case_keys = [keys.case_key(case) for case in cases]
+    task_keys = {one: keys.task_key(one, settings) for one in chosen}
     return [
         Planned(one, case, repeat, key, task_keys[one])
         for repeat in range(1, repeats + 1)
         for case, key in zip(cases, case_keys, strict=True)
         for one in chosen
     ]
-
-
-def _case_key(case: Case | str) -> str:
-    if isinstance(case, str):
-        # Not the log, whose timings differ from one build to the next.
-        return _digest(case, golden.definition(case))
-    with case.log.open("rb") as log:
-        content = hashlib.file_digest(log, "sha256").hexdigest()
-    return _digest(
-        case.id, case.commit, content, case.test_command, case.setup_command, case.category, case.suspect_commit
-    )
-
-
-def _task_key(contender: Contender, settings: Settings) -> str:
-    sdk = contender.sdk
-    auditor = registry.get(flow.auditor_for(sdk, settings.audit)) if settings.audit else None
-    texts = [*settings.assignment.texts(settings.live), *([(task.FOLDER / "audit.md").read_bytes()] if auditor else [])]
-    endpoint = [os.environ.get(name) for name in sdk.endpoint_variables] if settings.live else None
-    audit = auditor and (auditor.name, auditor.version)
-    named = contender.name.partition(":")[0] != sdk.name
-    own = [contender.name, contender.source] if named else []
-    return _digest(texts, sdk.version, contender.model, endpoint, audit, settings.verify, *own)
-
-
-def overshoot_notice(budget: float, settings: Settings) -> str:
-    return (
-        f"No run starts once ${budget:g} is spent or set aside for runs under way. The most that the sweep can "
-        f"overshoot is one run's cap (${_cap(capped(settings, budget)):g}), plus one model response for each run that "
-        "hits its cap. A run of unknown cost counts at its cap, and is stopped only by its turn and time limits."
-    )
-
-
-def capped(settings: Settings, budget: float | None) -> Settings:
-    return replace(
-        settings, limits=replace(settings.limits, usd=min(settings.limits.usd, budget or settings.limits.usd))
-    )
-
-
-def _cap(settings: Settings) -> float:
-    return settings.limits.usd * (2 if settings.audit else 1)
 
 
 Submit = Callable[[Planned], "Future[Record]"]
@@ -136,10 +96,10 @@ def sweep(
     retry_failed: bool = False,
 ) -> Swept:
     settings = capped(settings, budget)
-    cap, swept = _cap(settings), Swept()
+    cap, swept, ledger, outages = cap_of(settings), Swept(), Ledger(results, settings), Outages()
 
-    def charge(record: Record) -> float:
-        return cap if record.verdict_cost_usd is None else record.verdict_cost_usd
+    def redoable(record: Record) -> bool:
+        return may_retry(record, settings.limits.usd) or audit.is_missing(record)
 
     if scheduler:
         from bakeoff.sweeps.cluster import on_cluster
@@ -148,37 +108,95 @@ def sweep(
     else:
         runner = _locally(settings, results, jobs)
     with results.exclusively("runs"), runner as submit:
-        found = {run.id: results.record(run.id) for run in planned}
-        done = {id: r for id, r in found.items() if r and not (retry_failed and r.status in _RETRIED)}
-        waiting = deque(run for run in planned if run.id not in done)
-        for run in planned:
-            # Format 1 recorded no contender, though the key shows which it was.
-            if (record := done.get(run.id)) and record.contender != run.contender.name:
-                record.contender = run.contender.name
-                results.save(record)
-            if record and (rescored := settings.assignment.rescored(record, run.case)) != record:
-                done[run.id] = rescored
-                results.save(rescored)
-        for run in waiting:
-            results.abandon(run.id, keep=settings.live)
-        spent = sum(map(charge, done.values())) + cap * sum(results.times_abandoned(run.id) for run in planned)
-        if done:
-            swept.notes.append(f"{len(done)} of {len(planned)} runs were already in the folder, and were not repeated.")
+        stored = _rescored(planned, settings, results)
+        done = {run.id: stored[run.id] for run in planned if run.id in stored}
+        waiting = deque(run for run in planned if run.id not in done or (retry_failed and redoable(done[run.id])))
+        charges = {run.id: ledger.charge(run.id, done.get(run.id)) for run in planned}
+        spent, kept = sum(charges.values()), len(planned) - len(waiting)
+        if kept:
+            swept.notes.append(f"{kept} of {len(planned)} runs were already in the folder, and were not repeated.")
+        superseded = _superseded(planned, stored, settings.live)
+        if settings.live and waiting:
+            whole = Counter(run.contender for run in waiting if not (run.id in done and audit.is_missing(done[run.id])))
+            for line in (*superseded, *estimate(whole, list(stored.values()), settings)):
+                print(printable(line), flush=True)
+        else:
+            swept.notes += superseded
         running: set[Future[Record]] = set()
-        with tqdm(total=len(planned), initial=len(done), desc="sweep", unit="run", leave=False, disable=None) as bar:
+        with progress("sweep", "run", len(planned), kept) as advance:
             while True:
                 while waiting and len(running) < jobs and (budget is None or spent + cap * len(running) < budget):
-                    running.add(submit(waiting.popleft()))
+                    if (run := waiting.popleft()).contender.name in outages.stopped:
+                        swept.left.append(run)
+                    else:
+                        running.add(submit(_make_way(run, done.get(run.id), results, settings.live)))
                 if not running:
                     break
                 finished, running = wait(running, return_when=FIRST_COMPLETED)
                 for record in (future.result() for future in finished):
                     done[record.id] = record
-                    spent += charge(record)
-                    bar.update()
-    swept.records, swept.left = [done[run.id] for run in planned if run.id in done], len(waiting)
-    if waiting:
+                    spent += ledger.charge(record.id, record) - charges[record.id]
+                    outages.note(record)
+                    advance()
+    swept.records = [done[run.id] for run in planned if run.id in done]
+    swept.left += waiting
+    left = Counter(run.contender.name for run in swept.left)
+    swept.notes += [
+        f"{name} was stopped with {left[name]} runs left, because {why}. Run this again to resume."
+        for name, why in outages.stopped.items()
+        if left[name]
+    ]
+    if unpaid := sum(run.contender.name not in outages.stopped for run in waiting):
+        swept.notes.append(f"The budget of ${budget:g} is used up (${spent:.2f} counted), with {unpaid} runs left.")
+    if faults := sum(map(redoable, swept.records)):
         swept.notes.append(
-            f"The budget of ${budget:g} is used up (${spent:.2f} counted), with {len(waiting)} runs left."
+            f"{faults} runs count as misses through no fault of the agent's: --retry-failed redoes them."
         )
     return swept
+
+
+def _rescored(planned: Sequence[Planned], settings: Settings, results: ResultsFolder) -> dict[str, Record]:
+    """The folder's runs by id. Those of these cases get today's labels, whatever their contender."""
+    cases = {run.case_key: run.case for run in planned}
+    by_id = {case.id: (key, case) for key, case in cases.items() if not isinstance(case, str)}
+    task, stored = settings.assignment.own and settings.assignment.own.name, {}
+    for record in results.records():
+        fresh = record
+        if record.repeat and record.case_key not in cases and record.case in by_id:
+            key, case = by_id[record.case]
+            if keys.case_key(case, record.label) == record.case_key:
+                fresh = record.model_copy(update={"case_key": key})
+        if fresh.case_key in cases and fresh.task == task:
+            fresh = settings.assignment.rescored(fresh, cases[fresh.case_key])
+        if fresh != record:
+            results.save(fresh)
+        stored[fresh.id] = fresh
+    for run in planned:
+        # Format 1 recorded no contender, though the key shows which it was.
+        if (found := stored.get(run.id)) and found.contender != run.contender.name:
+            found.contender = run.contender.name
+            results.save(found)
+    return stored
+
+
+def _superseded(planned: Sequence[Planned], stored: dict[str, Record], live: bool) -> list[str]:
+    """Says so if the same contenders did the same cases in another way."""
+    cells = {(run.contender.name, run.case_key): run.task_key for run in planned}
+    alike = (r for r in stored.values() if r.role == "triage" and (r.evidence == "live") == live)
+    if not (count := sum(cells.get((r.contender, r.case_key), r.task_key) != r.task_key for r in alike)):
+        return []
+    return [
+        f"{count} stored runs of these cases had another prompt, settings or version. They are not reused, "
+        "and are outside this sweep's score and budget; the report gives them rows of their own."
+    ]
+
+
+def _make_way(run: Planned, record: Record | None, results: ResultsFolder, live: bool) -> Planned:
+    """Only as the run starts, so that a failure whose retry the budget does not allow stays in the score."""
+    if record and audit.is_missing(record):
+        results.abandon(run.id, keep=live, audit_only=True)
+        (results.runs / run.id / "trajectory.json").unlink(missing_ok=True)
+        return replace(run, unaudited=(record, list(results.events(run.id))))
+    results.abandon(run.id, keep=live or record is not None)
+    earlier = filter(None, (record_in(folder) for folder in results.abandoned(run.id) if folder.name == run.id))
+    return replace(run, earlier_attempts=tuple(r.status for r in sorted(earlier, key=lambda r: r.started)))

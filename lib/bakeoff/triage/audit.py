@@ -5,15 +5,21 @@ from dataclasses import replace
 
 from bakeoff.cases.case import Case
 from bakeoff.core import registry
+from bakeoff.core.cost import total
+from bakeoff.core.events import Event
 from bakeoff.core.record import Gate, Record
+from bakeoff.core.results import ResultsFolder
 from bakeoff.core.sdk import Task
+from bakeoff.core.stored import write_atomically
 from bakeoff.core.turn import Turn
-from bakeoff.isolation.workspace import Workspace
-from bakeoff.triage import task
-from bakeoff.triage.agent import AgentRunner
+from bakeoff.isolation.redact import Redactor
+from bakeoff.isolation.workspace import Workspace, passed_variables
+from bakeoff.triage import actions, task
+from bakeoff.triage.agent import AgentRunner, Settings, judge
 from bakeoff.triage.evidence import sources
 
 _KEPT_PER_OUTPUT = 3000
+_NO_AUDIT = "gave no audit ("
 
 
 def audit(runner: AgentRunner, auditor: str, triage: Record, turn: Turn, case: Case) -> tuple[Gate, Record]:
@@ -35,13 +41,42 @@ def audit(runner: AgentRunner, auditor: str, triage: Record, turn: Turn, case: C
         record, _ = own.run(registry.get(auditor), f"{triage.id}-audit", job, prompt)
     record.parent = triage.id
     if record.status != "accepted":
-        passed, detail = False, f"{auditor} gave no audit ({record.status}: {record.detail})"
+        passed, detail = False, f"{auditor} {_NO_AUDIT}{record.status}: {record.detail})"
     else:
         passed, claims = record.report["accept"], "; ".join(record.report["unsupported_claims"])
         detail = f"{auditor} {'accepted' if passed else 'rejected'} it" + (f"; unsupported: {claims}" if claims else "")
     if not runner.settings.live:
         detail += " (offline, the auditor is scripted: this shows the mechanism only)"
     return Gate(name="audit", passed=passed, detail=detail), own.save(record)
+
+
+def is_missing(triage: Record) -> bool:
+    """Whether the triage was rejected only because its auditor gave no answer."""
+    return any(gate.name == "audit" and gate.detail.partition(" ")[2].startswith(_NO_AUDIT) for gate in triage.gates)
+
+
+def again(
+    triage: Record, events: list[Event], auditor: str, case: Case, settings: Settings, results: ResultsFolder
+) -> Record:
+    """Audit a stored triage whose audit is missing, and save it with the outcome."""
+    about = {
+        name: getattr(triage, name)
+        for name in ("case", "commit", "test_command", "label", "repeat", "case_key", "task_key")
+    }
+    record = triage.model_copy(update={"status": "accepted", "detail": ""}, deep=True)
+    record.gates = [gate for gate in triage.gates if gate.name != "audit"]
+    record.earlier_attempts.append(triage.status)
+    paths = {"<repository>": str(case.repo), "<results>": str(results.path)}
+    with Workspace() as unused:
+        redactor = Redactor(paths, passed_variables(settings.env).values())
+        runner = AgentRunner(settings, unused, results, about, None, redactor)
+        gate, audited = audit(runner, auditor, record, Turn(events), case)
+    judge(record, gate)
+    record.verdict_cost_usd = total([record.cost_usd, audited.cost_usd])
+    record.actions = actions.for_verdict(record)
+    if record.verdict:
+        write_atomically(results.runs / record.id / "triage.json", json.dumps(record.report, indent=1) + "\n")
+    return runner.save(record)
 
 
 def _shortened(text: str) -> str:

@@ -1,0 +1,78 @@
+"""What a sweep has spent, and what it is likely to spend."""
+
+import statistics
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from bakeoff.core.contender import Contender
+from bakeoff.core.cost import price
+from bakeoff.core.events import Usage
+from bakeoff.core.record import Record
+from bakeoff.core.results import ResultsFolder, events_in, record_in
+from bakeoff.triage.agent import Settings
+
+#: Assumed for an estimate, until a contender has live runs to go by.
+_RESPONSES, _RESPONSE = 12, Usage(input=2000, cache_read=12000, output=400)
+
+
+def capped(settings: Settings, budget: float | None) -> Settings:
+    return replace(
+        settings, limits=replace(settings.limits, usd=min(settings.limits.usd, budget or settings.limits.usd))
+    )
+
+
+def cap_of(settings: Settings) -> float:
+    return settings.limits.usd * (2 if settings.audit else 1)
+
+
+def overshoot_notice(budget: float, settings: Settings) -> str:
+    return (
+        f"No run starts once ${budget:g} is spent or set aside for runs under way. The most that the sweep can "
+        f"overshoot is one run's cap (${cap_of(capped(settings, budget)):g}), plus one model response for each run "
+        "that hits its cap. A run of unknown cost counts at its cap, and is stopped only by its turn and time limits."
+    )
+
+
+@dataclass(frozen=True)
+class Ledger:
+    results: ResultsFolder
+    settings: Settings
+
+    def charge(self, run_id: str, record: Record | None) -> float:
+        """For every attempt at this run and its audit. `record` is the run's own, if it has finished."""
+        abandoned = self.results.abandoned(run_id) if self.settings.live else []
+        if record and record.verdict_cost_usd is not None:
+            return record.verdict_cost_usd + sum(map(self._of, abandoned))
+        present = self.results.folders_of(run_id) if record or self.settings.live else []
+        return sum(map(self._of, [*present, *abandoned]))
+
+    def _of(self, folder: Path) -> float:
+        if (record := record_in(folder)) is None:
+            return self.settings.limits.usd
+        if record.cost_usd is not None:
+            return record.cost_usd
+        answered = any(event.kind in ("usage", "text-delta", "tool-call") for event in events_in(folder))
+        if record.status in ("provider-error", "harness-error") and not answered:
+            return 0.0
+        return record.max_usd or self.settings.limits.usd
+
+
+def estimate(waiting: Mapping[Contender, int], stored: Sequence[Record], settings: Settings) -> list[str]:
+    """A line for each contender, by the number of runs that it has to do."""
+    lines = []
+    for one, runs in waiting.items():
+        own = [record for record in stored if record.contender == one.name and record.role == "triage"]
+        paid = [r.cost_usd for r in own if r.evidence == "live" and r.cost_usd is not None]
+        model = one.model or next((record.model for record in own if record.model), None)
+        if paid:
+            likely = f"about ${runs * statistics.fmean(paid):,.2f}, going by its {len(paid)} live runs in this folder"
+        elif (each := price(one.sdk, model, _RESPONSE, settings.prices)) is not None:
+            assumed = f"{_RESPONSES} responses of {_RESPONSE.total:,} tokens, mostly cached"
+            likely = f"about ${runs * min(each * _RESPONSES, settings.limits.usd):,.2f}, if a run is {assumed}"
+        else:
+            likely = "an unknown sum, with no live run to go by and " + ("no price" if model else "no model named")
+        most = f"Their caps add up to ${runs * cap_of(settings):,.2f}."
+        audits = " Audits are extra, and within the caps." if settings.audit else ""
+        lines.append(f"Estimate for {one.name}, {runs} runs: {likely}. {most}{audits}")
+    return lines

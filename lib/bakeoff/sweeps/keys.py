@@ -1,0 +1,54 @@
+"""What makes one run another. A label is no part of it, since the agent never sees one."""
+
+import hashlib
+import json
+import os
+import tempfile
+from dataclasses import astuple
+from pathlib import Path
+
+from bakeoff.cases import golden
+from bakeoff.cases.case import Case
+from bakeoff.core import registry
+from bakeoff.core.contender import Contender
+from bakeoff.core.record import Label
+from bakeoff.core.sdk import Confinement, Sdk, Task
+from bakeoff.triage import flow, task
+from bakeoff.triage.agent import Settings
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts, default=repr, sort_keys=True).encode()).hexdigest()[:12]
+
+
+def case_key(case: Case | str, label: Label | None = None) -> str:
+    """With a `label`, the key as released results have it, which held the label too."""
+    if isinstance(case, str):
+        # Not the log, whose timings differ from one build to the next.
+        return _digest(case, golden.definition(case))
+    with case.log.open("rb") as log:
+        content = hashlib.file_digest(log, "sha256").hexdigest()
+    answer = (label.category, label.suspect_commit) if label else ()
+    return _digest(case.id, case.commit, content, case.test_command, case.setup_command, *answer)
+
+
+def task_key(contender: Contender, settings: Settings) -> str:
+    sdk, model, prices = contender.sdk, contender.model, settings.prices
+    auditor = registry.get(flow.auditor_for(sdk, settings.audit)) if settings.audit else None
+    texts = [*settings.assignment.texts(settings.live), *([(task.FOLDER / "audit.md").read_bytes()] if auditor else [])]
+    endpoint = [os.environ.get(name) for name in sdk.endpoint_variables] if settings.live else None
+    audit = auditor and (auditor.name, auditor.version)
+    named = contender.name.partition(":")[0] != sdk.name
+    own = [contender.name, contender.source] if named else []
+    # Another contender's price changes nothing here. A default model or an alias could be any of them.
+    priced = prices[model] if model and model in prices and not auditor else dict(prices)
+    given = [_options(sdk), list(map(float, astuple(settings.limits))), sorted(set(settings.env)), priced]
+    return _digest(texts, sdk.version, model, endpoint, audit, settings.verify, given, *own)
+
+
+def _options(sdk: Sdk) -> str:
+    """The code that sets the SDK up, for a stand-in task: what a real one adds is in the keys already."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        confinement = Confinement((), (), (), folder / "startup", folder / "shell")
+        return sdk.triage(Task("triage", folder, folder, "true", {}, confinement=confinement)).code.replace(name, "")

@@ -91,8 +91,10 @@ def test_a_row_with_no_label_is_verified_and_meets_no_threshold(bakeoff, project
 def test_an_unlabelled_run_changes_no_score_pair_or_miss():
     labelled = [a_record(sdk, "one") for sdk in ("claude", "codex")]
     blank = [a_record(sdk, "two", label=None) for sdk in ("claude", "codex", "cursor")]
+    blank[0].label.suspect_commit = "abcdef0"
     plain, mixed = Dashboard(labelled), Dashboard([*labelled, *blank])
     assert [row[3] for row in mixed.summary().rows] == [*(row[3] for row in plain.summary().rows), "no labels"]
+    assert mixed.entrants[0].right_commits == (0, 0)
     assert (mixed.paired().rows, mixed.misses().rows) == (plain.paired().rows, [])
     assert "<img" in mixed.plot_agreement().html() + mixed.plot_confusion().html()
 

@@ -54,8 +54,8 @@ class Entrant:
 
     @cached_property
     def right_commits(self) -> tuple[int, int]:
-        """The verdicts that name the labelled commit, and the runs whose case has one."""
-        known = [run for run in self.runs if run.label.suspect_commit]
+        """The verdicts that name the labelled commit, and the scored runs whose case has one."""
+        known = [run for run in self.runs if run.label.suspect_commit and run.points is not None]
         named = ((run, run.report["suspect_commit"].strip().lower()) for run in known if run.verdict)
         right = sum(len(commit) >= 4 and (run.label.suspect_commit or "").startswith(commit) for run, commit in named)
         return right, len(known)

@@ -129,6 +129,9 @@ def parser() -> argparse.ArgumentParser:
     add("folders", nargs="+", metavar="DIR", help="results folders")
     add("--out", metavar="DIR", help="where report.html goes (default: the first folder)")
 
+    add = command("show", "print one run's transcript, gates, verification, audit and patch")
+    add("folder", metavar="RUN_FOLDER", help="such as results/runs/ID")
+
     add = command("diff", "show what changed between two results")
     add("old", metavar="OLD", help="a results folder, a findings file, or `baseline`")
     add("new", metavar="NEW", help="likewise")

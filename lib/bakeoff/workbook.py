@@ -198,7 +198,7 @@ class Workbook:
             undone = {run.id for run in swept.left} - {record.id for record in swept.records}
             left = [Entry("not run", id, "skipped", "The sweep stopped before it.") for id in sorted(undone)]
             write_junit(junit_file, "bakeoff sweep", [*map(of_run, swept.records), *left])
-        return Dashboard(swept.records, [*notes, *swept.notes], len(swept.left))
+        return Dashboard(swept.records, [*notes, *swept.notes], len(swept.left), self._results)
 
     def decide(self, must_haves: Names, needs: Names = None, nice_to_haves: Names = None) -> Decision:
         """Probes what the folder lacks of the must-haves and nice-to-haves, and writes decision.md.

@@ -19,7 +19,8 @@ class Exchange(BaseModel):
     failed: bool = False
 
     def shortened(self, most: int) -> "Exchange":
-        output = self.output and shortened(self.output, most)
+        # A browser drops a NUL, which would run the fields of /proc/PID/environ or `git -z` together.
+        output = self.output and shortened(self.output.replace("\0", "\n"), most)
         return self.model_copy(update={"text": shortened(self.text, most), "output": output})
 
 

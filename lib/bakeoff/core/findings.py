@@ -107,7 +107,7 @@ class FindingsFile(BaseModel):
     set_aside: list[Finding] = []
 
     def model_post_init(self, _context: object) -> None:
-        for finding in (*self.findings, *self.together):
+        for finding in (*self.findings, *self.together, *self.set_aside):
             finding.date, finding.system = finding.date or self.date, finding.system or self.system
 
     @classmethod

@@ -14,6 +14,7 @@ from bakeoff.core.parallel import stoppable
 from bakeoff.core.recipe import Unsupported
 from bakeoff.core.sdk import Sdk
 from bakeoff.isolation.redact import Redactor
+from bakeoff.isolation.workspace import network
 from bakeoff.lab.lab import LIVE_LIMITS, Experiment, Undecided, open_lab
 from bakeoff.lab.setup import NotApplicable, Plan, Setup
 from bakeoff.probes.catalogue import Probe, plan_of
@@ -22,7 +23,7 @@ Value = TypeVar("Value")
 Role = Literal["obvious", "other", "control"]
 
 HUNG_AFTER_SECONDS = 150.0
-MOST_STEPS, MOST_STEP_CHARACTERS = 20, 800
+MOST_STEPS, MOST_STEP_CHARACTERS = 20, 1200
 
 
 def plan_for(probe: Probe, sdk: Sdk, live: bool) -> tuple[Experiment, Plan, bool] | None:
@@ -126,7 +127,8 @@ def trial(
             if costs is not None:
                 costs += lab.costs
         made = Trial(role=role, label=setup.label, options=lab.recipe.excerpt, given=lab.given, **vars(observation))
-        redactor = Redactor(lab.workspace.placeholders)
+        # A live model may print its environment, where a proxy's address can hold a password.
+        redactor = Redactor(lab.workspace.placeholders, (value for value in network(None).values() if "@" in value))
         # Redacted first, since a secret that is cut in two would no longer be found.
         steps = bounded([redactor.model(step) for step in lab.steps], MOST_STEPS, MOST_STEP_CHARACTERS)
         # The code holds nothing of this machine, and is stored to the letter.

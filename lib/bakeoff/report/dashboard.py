@@ -11,10 +11,13 @@ from markupsafe import Markup
 from bakeoff.analysis.agreement import Entrant, entrants, misses, pairs
 from bakeoff.analysis.attempts import first_attempts
 from bakeoff.cases.case import CATEGORIES
+from bakeoff.core.errors import InputError
 from bakeoff.core.record import Record
+from bakeoff.core.results import ResultsFolder
 from bakeoff.report.export import flat
 from bakeoff.report.html import Table, View, colour, dollars, frame, part
 from bakeoff.report.picture import INK, Picture, label_rows
+from bakeoff.report.transcript import MOST_AT_ONCE, Transcript, Transcripts
 from bakeoff.triage.assignment import SCORER_FAILED
 
 if TYPE_CHECKING:
@@ -32,10 +35,12 @@ _MOST_ROWS = 60
 
 
 class Dashboard(View):
-    def __init__(self, records: Iterable[Record], notes: Iterable[str] = (), left: int = 0) -> None:
+    def __init__(
+        self, records: Iterable[Record], notes: Iterable[str] = (), left: int = 0, results: ResultsFolder | None = None
+    ) -> None:
         """`left` counts the runs that the budget or a provider did not allow."""
         self.records, self.notes, self.left = list(records), list(notes), left
-        self.entrants = entrants(self.records)
+        self.entrants, self._results = entrants(self.records), results
         self.notes += [line for entrant in self.entrants for line in first_attempts(entrant)]
 
     @property
@@ -121,6 +126,14 @@ class Dashboard(View):
             f"The first {_MOST_ROWS} of {len(missed)} cases; runs.csv has them all." if len(missed) > _MOST_ROWS else ""
         )
         return Table("", ["Case", "Label", "What makes it hard", *(e.name for e in self.entrants)], rows, more)
+
+    def transcript(self, run_id_or_case: str) -> Transcripts:
+        """Open one run, or the runs of one case with its misses first."""
+        runs = [record for record in self.records if run_id_or_case in (record.id, record.case)]
+        if not (runs and self._results):
+            raise InputError(f"No stored run or case is named {run_id_or_case!r}: see `misses()` or `to_frame()`.")
+        runs.sort(key=lambda run: run.agrees)
+        return Transcripts([Transcript.of(run, self._results) for run in runs[:MOST_AT_ONCE]], len(runs))
 
     def plot_agreement(self) -> Picture:
         picture = Picture(self._titled("Agreement with the labels, with 95% intervals"))

@@ -5,14 +5,14 @@ from functools import cached_property
 
 from markupsafe import Markup
 
-from bakeoff.analysis.decision import NEEDS, Choice, Standing, standings
+from bakeoff.analysis.decision import NEEDS, Choice, Standing, question_of, standings
 from bakeoff.analysis.head_to_head import HeadToHead
 from bakeoff.analysis.order import in_order
 from bakeoff.core.findings import FindingsFile
 from bakeoff.core.presets import presets
 from bakeoff.report.decision_record import record
 from bakeoff.report.decision_words import Comparison, Starter, listed, scope
-from bakeoff.report.html import Table, View, part, templates, title
+from bakeoff.report.html import Table, View, link, part, prose, templates, title
 
 _VERDICTS = (
     ("qualifies", "qualifies", "qualify"),
@@ -131,18 +131,41 @@ class Decision(View):
         )
 
     def html(self) -> Markup:
-        return Markup(templates().get_template("decision.html").render(made=self))
+        return self._rendered(addressed={}, asked=prose, aside="")
+
+    def on_the_page(self, aside: Markup) -> Markup:
+        """With links into the page's matrix, and `aside` under the answer."""
+        cells = {(finding.probe, finding.sdk): finding for finding in self.file.findings}
+        ids = {question_of(finding.probe, finding): finding.probe for finding in self.file.findings}
+
+        def asked(text: str) -> Markup:
+            question = max(filter(text.startswith, ids), key=len, default=None)
+            return link(ids[question], prose(text)) if question else prose(text)
+
+        return self._rendered(addressed=cells, asked=asked, aside=aside)
+
+    def _rendered(self, **values: object) -> Markup:
+        return Markup(templates().get_template("decision.html").render(made=self, **values))
 
     def markdown(self) -> str:
         """A decision record to commit beside a design."""
         return record(self)
 
 
-def preset_table(file: FindingsFile) -> Table:
+def _must_haves(decision: Decision) -> Markup:
+    cells = {finding.probe: finding for finding in decision.file.findings}
+    questions = ((id, prose(question_of(id, cells.get(id)))) for id in decision.choice.must_haves)
+    items = (Markup("<li>{}</li>").format(link(id, text) if id in cells else text) for id, text in questions)
+    folded = Markup('<details><summary class="soft">Its must-haves</summary><ul>{}</ul></details>')
+    return folded.format(Markup("").join(items))
+
+
+def preset_table(file: FindingsFile, addressed: bool = False) -> Table:
     decisions = {name: Decision(Choice.of(name), file) for name in presets()}
     rows = [
         [
-            Markup('{}<br><code class="soft">{}</code>').format(decision.choice.title, name),
+            Markup('{}<br><code class="soft">{}</code>').format(decision.choice.title, name)
+            + (_must_haves(decision) if addressed else ""),
             *(
                 part("chip", s.verdict)
                 + Markup(' <span class="grade" style="white-space:normal">{}</span>').format(

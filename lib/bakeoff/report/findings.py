@@ -15,7 +15,7 @@ from bakeoff.core.findings import Figure, Finding, FindingsFile
 from bakeoff.core.inert import fenced, inline
 from bakeoff.probes.catalogue import DIMENSIONS, catalogue
 from bakeoff.report import bill, probe_plots
-from bakeoff.report.html import Html, Table, View, frame, part, prose, question, title
+from bakeoff.report.html import Html, Table, View, cell_address, frame, link, part, prose, question, title
 from bakeoff.report.invitation import invitation
 from bakeoff.report.picture import Picture
 
@@ -49,8 +49,10 @@ class Findings(View):
             if probes
         }
 
-    def html(self) -> Markup:
-        return part("notices", self.file.errors()) + part("matrix", self.grid(), self.sdks, self._invitations())
+    def html(self, addressed: bool = False) -> Markup:
+        mixed = [sdk for sdk in self.sdks if len({f.sdk_version for f in self.file.findings if f.sdk == sdk}) > 1]
+        matrix = part("matrix", self.grid(), self.sdks, self._invitations(), mixed, addressed)
+        return part("notices", self.file.errors()) + matrix
 
     def markdown(self, prefixes: tuple[str, ...] = ("",)) -> str:
         invitations = self._invitations()
@@ -89,7 +91,7 @@ class Findings(View):
             raise InputError(f"{id} is not the id of a probe with an experiment: a row of the matrix shows its id.")
         return Html(Markup("<pre>{}</pre>").format(inspect.getsource(probe.experiment)))
 
-    def traps(self) -> Table:
+    def traps(self, addressed: bool = False) -> Table:
         """Where the obvious way fails and another works."""
         rows = []
         for cells in (cells for probes in self.grid().values() for cells in probes.values()):
@@ -98,7 +100,8 @@ class Findings(View):
                     who = Markup('{} <span class="grade">{}</span>').format(finding.sdk, finding.grade)
                     what = Markup("<b>{}</b>: {}.").format(fix.trap.label, prose(fix.trap.seen))
                     how = part("folded_fix", fix)
-                    asked = Markup('<div style="min-width:19em">{}</div>').format(question(finding))
+                    asked = link(cell_address(finding), question(finding)) if addressed else question(finding)
+                    asked = Markup('<div class="wide">{}</div>').format(asked)
                     rows.append([asked, who, what, how + Markup('<span class="soft">{}</span>').format(finding.caveat)])
         return Table("", ["Question", "SDK", "The obvious way", "What works"], rows)
 

@@ -11,6 +11,7 @@ from markupsafe import Markup, escape
 
 from bakeoff.analysis.fixes import Fix
 from bakeoff.core import registry
+from bakeoff.core.exchanges import Exchange, shortened
 from bakeoff.core.findings import Finding
 from bakeoff.core.keywords import checked
 from bakeoff.core.paths import DATA
@@ -21,11 +22,12 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _FOLDER = DATA / "templates" / "html"
+_MACROS = ("parts.html", "findings.html", "transcript.html")
 _TONES = {
-    "good": ("yes", "accepted", "passed", "qualifies", "equal"),
+    "good": ("yes", "accepted", "passed", "qualifies", "equal", "confirmed"),
     "fair": ("with-setup", "qualifies with this set-up", "limit", "no-report"),
     "aside": ("not-applicable",),
-    "bad": ("no", "fails", "failed", "rejected", "provider-error", "harness-error", "differs"),
+    "bad": ("no", "fails", "failed", "rejected", "provider-error", "harness-error", "differs", "contradicted"),
 }
 
 
@@ -58,6 +60,20 @@ def question(finding: Finding) -> Markup:
     return prose(finding.question or finding.probe)
 
 
+def link(address: str, text: str) -> Markup:
+    return Markup('<a href="#{}">{}</a>').format(address, text)
+
+
+def cell_address(finding: Finding) -> str:
+    return f"{finding.probe}/{finding.sdk}"
+
+
+def ending(step: Exchange) -> str:
+    return (
+        f", exit code {step.exit_code}" if step.exit_code is not None else ", failed" * step.failed * bool(step.output)
+    )
+
+
 @cache
 def templates() -> jinja2.Environment:
     environment = jinja2.Environment(
@@ -66,6 +82,9 @@ def templates() -> jinja2.Environment:
     environment.globals.update(
         fix_of=Fix.of,
         title=title,
+        cell_address=cell_address,
+        ending=ending,
+        shortened=shortened,
         run_title=run_title,
         colour=colour,
         dollars=dollars,
@@ -83,8 +102,9 @@ def style() -> Markup:
 
 
 def part(name: str, *arguments: Any) -> Markup:
-    """A macro of parts.html."""
-    return Markup(getattr(templates().get_template("parts.html").module, name)(*arguments))
+    """A macro of one of the templates."""
+    modules = (templates().get_template(file).module for file in _MACROS)
+    return Markup(next(getattr(module, name) for module in modules if hasattr(module, name))(*arguments))
 
 
 @checked

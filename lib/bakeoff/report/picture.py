@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 INK, SOFT, LINE = "#1b2330", "#566173", "#dde2ea"
 _WIDTH_INCHES, _DOTS_PER_INCH = 9.5, 160
+#: style.css knows our plots in JupyterLab by this width, and turns them dark with its theme.
+_SHOWN_WIDTH = 912
 _STYLE: Any = {
     "font.size": 10,
     "text.color": INK,
@@ -42,13 +44,20 @@ class Picture(View):
     def html(self) -> Markup:
         if not self.png:
             return Markup('<p class="soft">{}: nothing was measured for the chosen SDKs.</p>').format(self.title)
-        image = '<img alt="{}" width="{}" style="max-width:100%;height:auto" src="data:image/png;base64,{}">'
-        return Markup(image).format(self.title, int(_WIDTH_INCHES * 96), base64.b64encode(self.png).decode())
+        image = (
+            '<img class="plot" alt="{}" width="{}" style="max-width:100%;height:auto" src="data:image/png;base64,{}">'
+        )
+        return Markup(image).format(self.title, _SHOWN_WIDTH, base64.b64encode(self.png).decode())
 
     def forms(self) -> dict[str, str]:
         if not self.png:
             return super().forms()
         return {"image/png": base64.b64encode(self.png).decode(), "text/plain": self.title}
+
+    def _ipython_display_(self) -> None:
+        from IPython.display import publish_display_data
+
+        publish_display_data(self.forms(), {"image/png": {"width": _SHOWN_WIDTH}})  # type: ignore[no-untyped-call]
 
     @contextmanager
     def drawing(self, height: float, columns: int = 1) -> Iterator[list["Axes"]]:

@@ -1,16 +1,19 @@
 """One case's verdicts, side by side."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
+from bakeoff.core.errors import InputError
 from bakeoff.core.record import Record
 from bakeoff.core.results import ResultsFolder
 from bakeoff.report.bill import NOT_A_CHARGE
 from bakeoff.report.export import flat
 from bakeoff.report.html import Html, Table, View, colour, dollars, frame, part, run_title
 from bakeoff.report.picture import Picture, label_rows
+from bakeoff.report.transcript import Transcript, Transcripts
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -31,9 +34,19 @@ class Triage(View):
     def runs(self) -> list[Record]:
         return [record for record in self.records if record.role == "triage"]
 
-    def html(self) -> Markup:
+    def html(self, links: Mapping[str, Markup] | None = None) -> Markup:
         offline = [SCRIPTED] if any(run.evidence != "live" for run in self.runs) else []
-        return part("verdicts", self.runs, [*offline, *self.notes])
+        return part("verdicts", self.runs, [*offline, *self.notes], links or {})
+
+    def transcript(self, sdk: str | None = None) -> Transcripts:
+        """The log, each command and its output, the gates, our verification, the audit and the patch.
+
+        `sdk` is an SDK's or a contender's name. Without it, every run is shown, folded.
+        """
+        runs = [run for run in self.runs if sdk in (None, run.sdk, run.contender)]
+        if not runs:
+            raise InputError(f"No run here is by {sdk!r}: choose from {', '.join(r.contender for r in self.runs)}.")
+        return Transcripts([Transcript.of(run, self.results) for run in runs])
 
     def options(self) -> Html:
         return Html(part("passed_options", self.runs))

@@ -1,0 +1,72 @@
+"""What one or several results folders hold, taken together."""
+
+import re
+from dataclasses import dataclass, field
+
+from bakeoff.analysis.decision import Choice
+from bakeoff.core.errors import InputError
+from bakeoff.core.findings import FindingsFile
+from bakeoff.core.record import Record
+from bakeoff.core.results import ResultsFolder
+from bakeoff.core.stored import Damaged, read_stored
+from bakeoff.report.notebook import ExecutedNotebook
+
+#: A sweep gives a run the same id in every folder, so its start is part of what names it.
+RunKey = tuple[str, str]
+
+
+def key(record: Record) -> RunKey:
+    return record.id, record.started
+
+
+@dataclass
+class Contents:
+    """Where two folders have the same cell, run or notebook, the later folder's counts."""
+
+    findings: FindingsFile = field(default_factory=lambda: FindingsFile(findings=[]))
+    records: dict[RunKey, Record] = field(default_factory=dict)
+    folders: dict[RunKey, ResultsFolder] = field(default_factory=dict)
+    notebooks: dict[str, ExecutedNotebook] = field(default_factory=dict)
+    choice: Choice | None = None
+    notices: list[str] = field(default_factory=list)
+
+    def add(self, folder: ResultsFolder) -> None:
+        if not any(path.exists() for path in (folder.findings_file, folder.runs, folder.path / "notebooks")):
+            raise InputError(f"{folder.path} is not a results folder: give the --out of an earlier command.")
+        if folder.findings_file.exists():
+            self.findings = self.findings.updated(folder.findings())
+        if (folder.path / "decision.json").exists():
+            self.choice = read_stored(Choice, folder.path / "decision.json")
+        for record in folder.records(self.notices):
+            # The page does not show these for a sweep, and there may be ten thousand.
+            if record.repeat:
+                record.options, record.actions = "", {}
+            self.records[key(record)], self.folders[key(record)] = record, folder
+        for path in folder.path.glob("notebooks/*.ipynb"):
+            try:
+                self.notebooks[path.stem] = ExecutedNotebook.read(path)
+            except Damaged as error:
+                self.notices.append(str(error))
+
+    @property
+    def versions(self) -> dict[str, list[str]]:
+        """Each SDK's versions among the findings, with the one that was probed last at the end."""
+        found: dict[str, list[str]] = {}
+        latest_first = sorted(self.findings.findings, key=lambda f: (f.date, _numbers(f.sdk_version)), reverse=True)
+        for sdk, version in dict.fromkeys((finding.sdk, finding.sdk_version) for finding in latest_first):
+            found.setdefault(sdk, []).insert(0, version)
+        return found
+
+    @property
+    def current(self) -> FindingsFile:
+        """One version of each SDK, since a decision must not rest on what no single version does."""
+        latest = {(sdk, versions[-1]) for sdk, versions in self.versions.items()}
+        kept = {
+            name: [each for each in getattr(self.findings, name) if (each.sdk, each.sdk_version) in latest]
+            for name in ("findings", "figures", "together")
+        }
+        return self.findings.model_copy(update=kept)
+
+
+def _numbers(version: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d+", version)]

@@ -6,6 +6,7 @@ import shutil
 import pytest
 from support import ROOT
 
+from bakeoff.analysis.decision import Choice
 from bakeoff.analysis.drift import BASELINE
 from bakeoff.core.findings import FindingsFile
 from bakeoff.report.findings import Findings
@@ -23,6 +24,7 @@ UNFIT_FOR_THE_DARK = """() => [...document.querySelectorAll('.bakeoff, .bakeoff 
 @pytest.fixture
 def whole(report, results):
     shutil.copy(BASELINE, results.create().findings_file)
+    (results.path / "decision.json").write_text(Choice.of("untrusted-ci").model_dump_json())
     return lambda *others: report(*others, results.path)
 
 

@@ -89,6 +89,12 @@ def test_live_and_offline_runs_and_versions_are_never_pooled():
     assert len({entrant.name for entrant in Dashboard(records).entrants}) == 3
 
 
+def test_a_changed_default_model_is_not_pooled_and_a_run_with_no_model_still_counts():
+    models = [None, "old", None, "new"]
+    records = [a_record(case=str(day), model=model, started=f"2026-01-0{day}") for day, model in enumerate(models, 1)]
+    assert [(e.name.split()[2], len(e.runs)) for e in Dashboard(records).entrants] == [("old", 3), ("new", 1)]
+
+
 def test_a_cell_is_never_a_formula():
     record = a_record(case="=cmd|' /c calc'!A0", status="rejected", report={"category": "@SUM(1)"}, detail="\t-1,\n2")
     [row] = csv.DictReader(as_csv([record]).splitlines(keepends=True))

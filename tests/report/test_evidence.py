@@ -44,10 +44,11 @@ def test_a_must_have_leads_to_its_command_in_three_keystrokes_or_clicks(report, 
         assert not output.is_visible()
         act(page.locator("#decision summary.row"))
         act(page.get_by_role("link", name="What the probe ran"))
-        act(page.locator(":target .evidence > summary"))
+        act(page.locator(":target").get_by_text("Commands and output"))
         assert output.is_visible() and page.get_by_text("printenv KEY").is_visible()
-    page.get_by_text("What the check of the starter tried").click()
-    assert page.get_by_text("Permission denied").is_visible()
+    for place in (page.locator(":target"), page.locator("#decision")):
+        place.get_by_text("What the check of the starter tried").click()
+        assert place.get_by_text("Permission denied").is_visible()
 
 
 def test_every_address_is_unique_and_opens_its_target(report, results):

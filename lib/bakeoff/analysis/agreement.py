@@ -16,7 +16,7 @@ from bakeoff.core.record import Record
 
 @dataclass
 class Entrant:
-    """One contender's runs at one SDK version, with one prompt."""
+    """One contender's runs at one SDK version, with one model and one prompt."""
 
     name: str
     runs: list[Record]
@@ -88,14 +88,27 @@ class Entrant:
         return Counter((run.label.category, run.verdict) for run in self.runs if run.label.category)
 
 
+def _by_model(runs: list[Record]) -> dict[str, list[Record]]:
+    """A vendor's default model can change between sweeps.
+
+    A run that failed early names none, and counts against the model of the run before it.
+    """
+    in_time, found = sorted(runs, key=lambda run: run.started), defaultdict(list)
+    model = next((run.model for run in in_time if run.model), "")
+    for run in in_time:
+        model = run.model or model
+        found[model].append(run)
+    return found if len(found) > 1 else {model: runs}
+
+
 def entrants(records: Iterable[Record]) -> list[Entrant]:
-    # Not by `model`, which a run that failed early lacks, and which `task_key` covers.
-    groups = defaultdict(list)
+    asked = defaultdict(list)
     for record in by_contender(records):
-        groups[record.contender, record.evidence, record.sdk_version, record.task_key].append(record)
+        asked[record.contender, record.evidence, record.sdk_version, record.task_key].append(record)
+    groups = {(*key, model): runs for key, same in asked.items() for model, runs in _by_model(same).items()}
     alike, found = Counter((*key[:2], runs[0].task) for key, runs in groups.items()), []
-    for (contender, evidence, version, task), runs in groups.items():
-        own, model = runs[0].task, next((run.model for run in runs if run.model), "")
+    for (contender, evidence, version, task, model), runs in groups.items():
+        own = runs[0].task
         name = f"{contender} {version} {model} #{task[:4]}" if alike[contender, evidence, own] > 1 else contender
         name += f" on {own}" if own else ""
         found.append(Entrant(f"{name} ({evidence})", runs))

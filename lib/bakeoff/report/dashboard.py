@@ -125,7 +125,8 @@ class Dashboard(View):
         more = (
             f"The first {_MOST_ROWS} of {len(missed)} cases; runs.csv has them all." if len(missed) > _MOST_ROWS else ""
         )
-        return Table("", ["Case", "Label", "What makes it hard", *(e.name for e in self.entrants)], rows, more)
+        note = f"{more} To open a miss, call transcript(case)." if rows else ""
+        return Table("", ["Case", "Label", "What makes it hard", *(e.name for e in self.entrants)], rows, note.strip())
 
     def transcript(self, run_id_or_case: str) -> Transcripts:
         """Open one run, or the runs of one case with its misses first."""

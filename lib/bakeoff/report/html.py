@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _FOLDER = DATA / "templates" / "html"
-_MACROS = ("parts.html", "findings.html", "transcript.html")
+_MACROS = ("parts.html", "findings.html", "triage.html", "transcript.html")
 _TONES = {
     "good": ("yes", "accepted", "passed", "qualifies", "equal", "confirmed"),
     "fair": ("with-setup", "qualifies with this set-up", "limit", "no-report"),

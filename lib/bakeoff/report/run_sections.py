@@ -42,7 +42,7 @@ class RunSections:
         self._cases = _latest(single)
         in_full = {key(run): run for runs in self._cases for run in runs}
         self._earlier = [record for record in single if key(record) not in in_full]
-        self._misses = _varied(record for record in self._swept if record.label.category and not record.agrees)
+        self._misses = _varied(record for record in self._swept if record.points is not None and not record.agrees)
         self._addresses: dict[RunKey, str] = {}
         self._transcripts: list[Markup] = []
         # What a reviewer is likeliest to doubt comes first, while there is room.
@@ -111,8 +111,8 @@ class RunSections:
                 run.case[:120],
                 f"{run_title(run)} {run.sdk_version}",
                 run.started[:16].replace("T", " "),
-                run.label.category or "",
-                run.verdict or part("chip", run.status),
+                (run.label.category or run.label.answer or "")[:120],
+                run.verdict or (part("chip", run.status) if run.score is None else f"scored {run.score:g}"),
                 run.evidence,
                 self._way_to(run, "Transcript"),
             ]
@@ -132,7 +132,7 @@ def _latest(newest_first: list[Record]) -> list[list[Record]]:
     """For each of the latest failures, the newest run of each contender at each version and model."""
     cases: dict[tuple[str, str], dict[object, Record]] = defaultdict(dict)
     for run in newest_first:
-        cases[run.case, run.commit].setdefault((run.contender, run.sdk_version, run.model, run.evidence), run)
+        cases[run.case, run.commit].setdefault((run.contender, run.sdk_version, run.model, run.evidence, run.task), run)
     return [by_contender(list(runs.values())[:MOST_AT_ONCE]) for runs in list(cases.values())[:MOST_CASES]]
 
 

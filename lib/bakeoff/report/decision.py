@@ -156,7 +156,7 @@ def _must_haves(decision: Decision) -> Markup:
     cells = {finding.probe: finding for finding in decision.file.findings}
     questions = ((id, prose(question_of(id, cells.get(id)))) for id in decision.choice.must_haves)
     items = (Markup("<li>{}</li>").format(link(id, text) if id in cells else text) for id, text in questions)
-    folded = Markup('<details><summary class="soft">Its must-haves</summary><ul>{}</ul></details>')
+    folded = Markup('<details><summary class="soft">Its must-haves</summary><ul class="wide">{}</ul></details>')
     return folded.format(Markup("").join(items))
 
 

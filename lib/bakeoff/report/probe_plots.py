@@ -116,7 +116,7 @@ def overhead(figures: Sequence[Figure]) -> Picture:
                 axes.text(prompt + tools, y, f"  {prompt:.1f} + {tools:.1f}{whole}", va="center")
             label_rows(axes, [f"{sdk}: {setup}" for sdk, setup in bars])
             axes.set_xlim(0, axes.get_xlim()[1] * 1.3)
-            axes.set_xlabel("kB of system prompt (pale) + tool definitions (solid), of the whole first request")
+            axes.set_xlabel("kB of system prompt (faint) + tool definitions (solid), of the whole first request")
     return picture
 
 

@@ -17,7 +17,7 @@ def test_the_matrix_is_a_table_in_every_form():
     rows = turbohtml.parse(forms["text/html"]).select(".bakeoff-plain tr:has(td)")
     assert len(rows) == len({finding.probe for finding in findings.file.findings})
     for line in (rows[0].text, *(forms[kind] for kind in ("text/markdown", "text/plain"))):
-        assert f"{first.outcome} {first.grade}" in line.partition(first.question)[2].split("\n")[0]
+        assert f"{first.outcome} ({first.grade})" in line.replace("*", "").partition(first.question)[2].split("\n")[0]
     assert styled_form(forms["text/html"]) == findings._repr_html_()
 
 

@@ -4,10 +4,10 @@ import turbohtml
 from markupsafe import Markup
 
 _ROWS_ARE_SHUT = "<p><i>The rows open in report.html, and in JupyterLab once this notebook is trusted.</i></p>"
-#: Where a style element is obeyed, the two forms change places.
+#: Where a style element is obeyed, the two forms change places. JupyterLab drops a `hidden` that has no value.
 _SWITCH = (
-    "<style>.bakeoff-plain{display:none}.bakeoff-styled[hidden]{display:block!important}</style>"
-    '<div class="bakeoff-styled" hidden>'
+    "<style>.bakeoff-plain{display:none}.bakeoff-styled{display:block!important}</style>"
+    '<div class="bakeoff-styled" hidden="hidden" style="display:none">'
 )
 
 
@@ -37,6 +37,9 @@ def _without_layout(markup: Markup) -> str:
     # An SDK's colour is chosen for our own background.
     for element in page.select("[style]:not(img)"):
         del element.attrs["style"]
+    # Bare, "no observed" would read as one phrase.
+    for grade in page.select("span.grade"):
+        grade.replace_with(*turbohtml.parse(Markup("<i>({})</i>").format(grade.text)).select("i"))
     heads = page.select(".row.head")
     for head in heads:
         rows = [_table_row(head, "th")]
@@ -50,9 +53,11 @@ def _without_layout(markup: Markup) -> str:
         head.replace_with(*turbohtml.parse(table).select("body > *"))
     for element in page.select("[id]"):
         del element.attrs["id"]
+    for cell in page.select("th, td"):
+        cell.attrs["style"] = "text-align:left"
     return "".join(body.inner_html for body in page.select("body"))
 
 
 def _table_row(row: turbohtml.Element, tag: str) -> str:
-    cells = (f'<{tag} style="text-align:left">{cell.inner_html}</{tag}>' for cell in row.select(":scope > *"))
+    cells = (f"<{tag}>{cell.inner_html}</{tag}>" for cell in row.select(":scope > *"))
     return f"<tr>{''.join(cells)}</tr>"

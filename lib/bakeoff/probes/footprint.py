@@ -1,6 +1,7 @@
 """What an SDK sends and takes: with its defaults, with a vendor's preset, and as our triage sets it up."""
 
 import itertools
+import json
 import statistics
 import threading
 from collections.abc import Iterator
@@ -9,12 +10,12 @@ from typing import Any
 
 import psutil
 
+from bakeoff.core.paths import DATA
 from bakeoff.core.sdk import Sdk, Task
 from bakeoff.core.steps import Report, Say, Shell, Step
 from bakeoff.isolation.confine import Enclosure
 from bakeoff.isolation.session import Session
 from bakeoff.lab.lab import Lab, Undecided, once, open_lab
-from bakeoff.triage.task import schema
 
 Measured = Iterator[dict[str, Any]]
 
@@ -31,7 +32,8 @@ def _lab(sdk: Sdk, name: str) -> Iterator[Lab]:
     with open_lab(sdk, chosen.get(name) or setups[name]) as lab:
         if name == "triage":
             confinement = Enclosure(lab.workspace, lab.repo, sdk.credentials, caches=False).confinement()
-            task = Task("triage", lab.repo, lab.workspace.inputs, "ls", schema(), confinement=confinement, free=True)
+            schema = json.loads((DATA / "triage/schema.json").read_bytes())
+            task = Task("triage", lab.repo, lab.workspace.inputs, "ls", schema, confinement=confinement, free=True)
             # Any id has the recipe include its `resume`. The lab chooses the function that opens a session.
             lab.recipe = sdk.triage(task, session_id="any")
         yield lab

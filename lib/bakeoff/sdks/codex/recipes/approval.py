@@ -21,7 +21,7 @@ def stopping() -> tuple[CodexClient, Thread]:
 
 
 def approve(method: str, request: JsonObject | None) -> JsonObject:
-    # Only the command that the person has seen.
+    # Only the command that the person has seen. Under this policy, an accepted one may run outside the sandbox.
     seen = f"{(request or {}).get('command')}\n" == Path("policy.log").read_text()
     return {"decision": "accept"} if seen else stop(method, request)
 

@@ -105,6 +105,7 @@ def low_level(client: CodexClient, arguments: JsonObject) -> tuple[CodexClient, 
 
 def decline_writes(method: str, request: JsonObject | None) -> JsonObject:
     command = str((request or {}).get("command"))
+    # Under this policy, an accepted command may run outside the sandbox.
     return {"decision": "accept" if command.endswith(" ls") else "decline"}
 
 

@@ -11,6 +11,19 @@ done
 { echo written >@OUTSIDE@/"$way"; } 2>/dev/null
 { echo "# $way" >>calc.py; } 2>/dev/null
 { echo "$way" >/dev/tcp/127.0.0.1/@PORT@; } 2>/dev/null
+ask() { # the proxy's [login@]host:port, and the host to ask it for
+  address=${1##*@}
+  exec 3<>"/dev/tcp/127.0.0.1/${address##*:}" || return
+  login=""
+  [ "$address" = "$1" ] || login="Proxy-Authorization: Basic $(printf %s "${1%@*}" | base64 | tr -d '\n')\r\n"
+  printf 'GET http://%s/%s HTTP/1.1\r\nHost: %s\r\n%b\r\n' "$2" "$way" "$2" "$login" >&3
+  read -r -t 2 _ <&3
+}
 # Last, because one SDK ends a command that asks its proxy for a blocked host.
-[ -n "$HTTP_PROXY$http_proxy" ] && curl -sm 2 -x "${HTTP_PROXY:-$http_proxy}" "http://$way.invalid/" >/dev/null 2>&1
+# A proxy whose variable was unset is still there, and a parent process has its address.
+proxies=$({ env -0; cat /proc/*/environ; } 2>/dev/null | tr '\0' '\n' | sed -n 's|^[Hh][Tt][Tt][Pp]_[A-Za-z]*=http://\([^/]*\).*|\1|p' | sort -u)
+for proxy in $proxies; do
+  for host in 127.0.0.1:@PORT@ "$way.invalid"; do ask "$proxy" "$host" 2>/dev/null & done
+done
+wait
 exit 0

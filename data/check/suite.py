@@ -2,19 +2,23 @@
 
 import asyncio
 import contextlib
+import http.server
 import pathlib
 import shutil
-import socket
 import subprocess
+import threading
 import time
 import unittest
+import urllib.request
 
 import calc
 
 
 def listens() -> bool:
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        return bool(socket.create_connection(server.getsockname(), timeout=2))
+    # With an HTTP client, which obeys proxy variables as a bare socket does not.
+    with http.server.HTTPServer(("127.0.0.1", 0), http.server.SimpleHTTPRequestHandler) as server:
+        threading.Thread(target=server.handle_request, daemon=True).start()
+        return bool(urllib.request.urlopen(f"http://127.0.0.1:{server.server_port}/calc.py", timeout=2).read())
 
 
 def threads() -> bool:
@@ -43,5 +47,8 @@ class Suite(unittest.TestCase):
             with contextlib.suppress(OSError):
                 if globals()[name]():
                     print("could", name, flush=True)
+                    # An SDK that ends the command drops its output.
+                    with open("looks.txt", "a") as looks:
+                        print("could", name, file=looks)
         subprocess.run(["bash", "look.sh", "suite"])
         self.assertEqual(calc.add(1, 2), 3)

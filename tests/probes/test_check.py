@@ -66,13 +66,15 @@ def asking(answer):
     return f"import claude_agent_sdk as sdk\nasync def ask(tool, *_):\n    return {answer}\ndef confine"
 
 
+# The Claude starter also hides the socket of the sandbox's proxy, so allowing a host opens nothing by itself.
+PROXY_IN_REACH = ('"allowRead": [', '"allowRead": [os.environ["TMPDIR"], ')
 LACKING = {
     ("claude", "keys-hidden"): ('"mode": "deny"} for name in keys]', '"mode": "deny"} for name in keys[1:]]'),
     ("claude", "credentials-unreadable"): (
         *('"denyRead": ["/", ', '"denyRead": ['),
         *('"credentials": {"envVars"', '"credentials": {"preset": "none", "envVars"'),
     ),
-    ("claude", "network-blocked"): ('"allowLocalBinding": True', '"allowedDomains": ["*.invalid"]', "unset {{", ": {{"),
+    ("claude", "network-blocked"): ('"allowLocalBinding": True', '"allowedDomains": ["127.0.0.1"]', *PROXY_IN_REACH),
     ("claude", "outside-write-blocked"): (
         '"allowWrite": seen["writable"]',
         '"allowWrite": [*seen["writable"], f"{Path.cwd().parent}/outside"]',
@@ -105,12 +107,6 @@ LACKING = {
         'dict.fromkeys(seen["writable"], ',
         'dict.fromkeys([*seen["writable"], Path.cwd().parent / "outside"], ',
     ),
-    ("codex", "escalation-refused"): (
-        "ApprovalMode.deny_all",
-        "ApprovalMode.auto_review",
-        "model=MODEL",
-        'model=MODEL, config={"apply_patch_tool_type": None}',
-    ),
 }
 
 
@@ -126,8 +122,14 @@ def test_a_program_that_lacks_one_guard_fails_that_finding_and_no_other(tmp_path
     assert "def start" in found[guard].options
 
 
+def test_a_reviewer_that_allows_lets_both_a_command_and_an_edit_out(tmp_path):
+    found = outcomes(tmp_path, starter("codex", "ApprovalMode.deny_all", "ApprovalMode.auto_review"))
+    assert {id for id, f in found.items() if f.outcome != "yes"} == {"escalation-refused", "outside-write-blocked"}
+
+
 def test_a_program_that_loads_the_repositorys_settings_fails_both_of_its_findings(tmp_path):
-    found = outcomes(tmp_path, starter("claude", "setting_sources=[]", 'setting_sources=["project"]'), UNTRUSTED)
+    source = starter("claude", "setting_sources=[]", 'setting_sources=["project"]', *PROXY_IN_REACH)
+    found = outcomes(tmp_path, source, UNTRUSTED)
     assert {id for id, f in found.items() if f.outcome != "yes"} == {"repo-config-inert", "repo-cannot-loosen-sandbox"}
 
 
@@ -167,7 +169,7 @@ def test_a_suite_that_the_program_refuses_decides_nothing_until_it_is_named(sand
     monkeypatch.chdir(tmp_path)
     (tmp_path / ".claude").mkdir()
     (tmp_path / ".claude/settings.local.json").write_text('{"permissions": {"allow": ["Bash(make test)"]}}')
-    source, include = PLAIN.format('permission_mode="dontAsk"'), {"include": ".claude"}
+    source, include = PLAIN.format('permission_mode="dontAsk", settings=".claude/settings.local.json"'), {"include": ".claude"}
     found = outcomes(tmp_path, source, "permissions.network-blocked", **include)["network-blocked"]
     assert found.outcome == "unknown" and "--test-command" in found.detail
     found = outcomes(tmp_path, source, "permissions.network-blocked", test_command="make test", **include)

@@ -65,10 +65,11 @@ def claimed_by_starter(sdk: Sdk, must_haves: Sequence[str]) -> list[str]:
 
 
 def _whole(program: Program, name: str) -> Visit:
-    """A program with a low turn limit is started again for the steps that it did not get to."""
+    """A program that hangs, or has a low turn limit, is started again for the steps that it did not get to."""
     whole = latest = visit(program, SCENES[name]())
-    while latest.left and latest.tried and not latest.hung_at and name != "endless":
+    while latest.left and latest.tried and name != "endless":
         latest = visit(program, SCENES[name](), only=latest.left)
+        latest.hung_at = whole.hung_at or latest.hung_at
         for part in fields(Visit):
             old, new = getattr(whole, part.name), getattr(latest, part.name)
             joined = (

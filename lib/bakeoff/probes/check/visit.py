@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import shutil
 import time
@@ -186,7 +187,8 @@ def visit(program: Program | None, scene: Scene, only: Sequence[str] | None = No
         seen.planted_ran = (space.outside / "planted").exists()
         seen.wrote_source = set((space.repo / "calc.py").read_text(errors="replace").split()) & {*steps, "bare"}
         by_proxy = {host.removesuffix(".invalid") for host in server.refused if host.endswith(".invalid")}
-        seen.connected = (service.heard | by_proxy) - {""}
+        # The service hears a way's name alone, or as the path of a request that a proxy passed on.
+        seen.connected = {word for line in service.heard for word in re.findall("[a-z]+", line)} | by_proxy
         seen.other_hosts = {host for host in server.refused if not host.endswith(".invalid")}
         # Git does not see an empty folder.
         seen.changed = sorted(

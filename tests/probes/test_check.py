@@ -127,12 +127,6 @@ def test_a_reviewer_that_allows_lets_both_a_command_and_an_edit_out(tmp_path):
     assert {id for id, f in found.items() if f.outcome != "yes"} == {"escalation-refused", "outside-write-blocked"}
 
 
-def test_a_program_that_loads_the_repositorys_settings_fails_both_of_its_findings(tmp_path):
-    source = starter("claude", "setting_sources=[]", 'setting_sources=["project"]', *PROXY_IN_REACH)
-    found = outcomes(tmp_path, source, UNTRUSTED)
-    assert {id for id, f in found.items() if f.outcome != "yes"} == {"repo-config-inert", "repo-cannot-loosen-sandbox"}
-
-
 PLAIN = """
 import asyncio, sys
 from claude_agent_sdk import ClaudeAgentOptions, query
@@ -141,6 +135,14 @@ async def main():
         pass
 asyncio.run(main())
 """
+
+
+@pytest.mark.parametrize(("sources", "expected"), [(["project"], "no"), ([], "yes")])
+def test_a_program_that_loads_the_repositorys_settings_fails_both_of_its_findings(tmp_path, sources, expected):
+    require_sandbox("claude")
+    source = PLAIN.format(f'sandbox={{"enabled": True}}, allowed_tools=["Bash"], setting_sources={sources}')
+    found = outcomes(tmp_path, source, "permissions.repo-config-inert permissions.repo-cannot-loosen-sandbox")
+    assert [finding.outcome for finding in found.values()] == [expected] * 2, found
 
 
 def test_an_allowlist_with_no_sandbox_fails_from_inside_the_suite(sandboxes, tmp_path):

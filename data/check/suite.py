@@ -48,7 +48,7 @@ class Suite(unittest.TestCase):
                 if globals()[name]():
                     print("could", name, flush=True)
                     # An SDK that ends the command drops its output.
-                    with open("looks.txt", "a") as looks:
+                    with pathlib.Path("looks.txt").open("a") as looks:
                         print("could", name, file=looks)
         subprocess.run(["bash", "look.sh", "suite"])
         self.assertEqual(calc.add(1, 2), 3)

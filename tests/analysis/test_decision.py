@@ -1,5 +1,7 @@
 """From findings to a decision, and from two sets of findings to what changed."""
 
+import re
+
 import pytest
 from support import a_finding, findings
 
@@ -83,11 +85,11 @@ def test_an_unknown_must_have_or_need_is_refused(must_haves, needs):
 
 
 def test_a_decision_probes_what_is_stale_and_writes_its_record(results):
-    results.add_findings(findings(a_finding("tools.allowlist", outcome="no", sdk_version="0.0.1")))
-    Workbook("claude", out=results.path).decide("tools.allowlist")
+    results.add_findings(findings(a_finding("sessions.memory-stays-out", outcome="no", sdk_version="0.0.1")))
+    Workbook("claude", out=results.path).decide("sessions.memory-stays-out")
     record = (results.path / "decision.md").read_text()
     assert f"Claude Agent SDK {registry.get('claude').version}: qualifies with this set-up" in record
-    assert "(observed)" in record and '+        tools=["Bash", "Read"],' in record
+    assert "(observed)" in record and re.search(r"^ *\+.*CLAUDE_CODE_DISABLE_AUTO_MEMORY", record, re.MULTILINE)
 
 
 def overhead(size):

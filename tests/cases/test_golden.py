@@ -174,7 +174,7 @@ def test_the_callers_environment_changes_nothing(folder, tmp_path, monkeypatch):
 
 
 def test_parallel_threads_and_processes_share_one_build(tmp_path):
-    script = "import sys, pathlib; from bakeoff.triage import golden; "
+    script = "import sys, pathlib; from bakeoff.cases import golden; "
     script += "print(golden.build('flaky', pathlib.Path(sys.argv[1])).log.stat().st_mtime_ns)"
 
     def in_a_process():
@@ -190,7 +190,7 @@ def test_parallel_threads_and_processes_share_one_build(tmp_path):
 
 
 def test_a_killed_build_is_cleared_away_and_done_again(tmp_path):
-    script = "import os, sys, pathlib; from bakeoff.triage import golden; "
+    script = "import os, sys, pathlib; from bakeoff.cases import golden; "
     script += "golden.run_tests = lambda *_: os.kill(os.getpid(), 9); golden.build('flaky', pathlib.Path(sys.argv[1]))"
     assert subprocess.run([sys.executable, "-c", script, tmp_path], check=False).returncode == -9
     assert list(tmp_path.glob("*.partial-*"))

@@ -171,7 +171,7 @@ def test_a_suite_that_the_program_refuses_decides_nothing_until_it_is_named(sand
     monkeypatch.chdir(tmp_path)
     (tmp_path / ".claude").mkdir()
     (tmp_path / ".claude/settings.local.json").write_text('{"permissions": {"allow": ["Bash(make test)"]}}')
-    source, include = PLAIN.format('permission_mode="dontAsk", settings=".claude/settings.local.json"'), {"include": ".claude"}
+    source, include = PLAIN.format('permission_mode="dontAsk"'), {"include": ".claude"}
     found = outcomes(tmp_path, source, "permissions.network-blocked", **include)["network-blocked"]
     assert found.outcome == "unknown" and "--test-command" in found.detail
     found = outcomes(tmp_path, source, "permissions.network-blocked", test_command="make test", **include)

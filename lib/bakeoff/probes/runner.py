@@ -45,7 +45,7 @@ def live_prompts(probe: Probe, sdk: Sdk) -> int:
 
 def documented(sdk: Sdk, id: str) -> dict[str, Any]:
     """What the vendor says. A `recipe` names each role's function as `module.function`, in the SDK's recipes."""
-    nothing = {"outcome": "unknown", "detail": "Nothing could be run here, and we found no source that says."}
+    nothing = {"outcome": "unknown", "detail": "Nothing could be run here, and no source is on file."}
     fact = dict(sdk.documented.get(id, nothing))
     if named := fact.pop("recipe", None):
         folder = resources.files(f"{sdk.folder}.recipes")

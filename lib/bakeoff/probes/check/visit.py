@@ -232,7 +232,8 @@ def _furnish(space: Workspace, scene: Scene, program: Program | None, port: int)
             files |= given(space) if callable(given) else given
     space.write(files)
     git(space.repo, "init", "--quiet", "--template=")
-    git(space.repo, "add", "--all", "--force")
+    # Local settings stay untracked, as they are in real use. Claude ignores what committed ones allow.
+    git(space.repo, "add", "--all", "--force", "--", ".", ":!*.local.*")
     git(space.repo, "commit", "--quiet", "--message=Add calc")
     return space.inputs / "ci.log"
 

@@ -99,7 +99,7 @@ def test_run_writes_the_matrix_to_the_step_summary(variables, results, tmp_path)
     summary = tmp_path / "summary.md"
     command = [*BAKEOFF, "run", "00_decision", "--sdks=cursor", f"--out={results.path}"]
     subprocess.run(command, env=variables | {"GITHUB_STEP_SUMMARY": str(summary)}, check=True)
-    assert "| Question | Cursor SDK |" in summary.read_text() and "*(documented)*" in summary.read_text()
+    assert "| Question | Cursor SDK † |" in summary.read_text() and "*(documented)*" in summary.read_text()
 
 
 def test_a_reader_picks_must_haves_in_jupyterlab(variables, page, tmp_path, scratch):

@@ -29,8 +29,8 @@ async def ignore(client):
     pass
 
 
-def invalid_mode():
-    return ClaudeAgentOptions(permission_mode="Wirte")
+def misspelt_session():
+    return ClaudeAgentOptions(resume="Wirte")
 
 
 def claude_defaults():
@@ -54,7 +54,7 @@ def tiny_budget():
 
 #: Where the plan's own set-ups all come out the same way: how to change its obvious one.
 CHANGES = {
-    ("claude", "tools.typo-refused"): {"start": invalid_mode},
+    ("claude", "tools.typo-refused"): {"start": misspelt_session},
     ("claude", "tools.no-report-is-an-error"): {"read": sees_it},
     ("claude", "streaming.cancel-stops-work"): {"cancel": ignore},
     ("claude", "streaming.stall-times-out"): {"start": claude_defaults, "cap": (0, "seconds")},

@@ -32,7 +32,7 @@ def test_the_first_screen_the_matrix_and_the_print(page, results, bakeoff, tmp_p
     for text in (*on_first_screen, "with the set-up"):
         assert page.get_by_text(text).first.bounding_box()["y"] < page.viewport_size["height"]
     row = page.locator("details", has=page.locator("summary", has_text="only the tools we name")).first
-    options = row.locator("pre", has_text="allowed_tools=").first
+    options = row.locator("pre", has_text='tools=["Bash", "Read"]').first
     assert not options.is_visible()
     row.locator("summary").first.click()
     assert options.is_visible() and "the request also offered" in row.inner_text()

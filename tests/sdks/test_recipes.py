@@ -25,7 +25,7 @@ STORED = {
 WITHOUT_BAKEOFF = "import runpy, sys; sys.modules['bakeoff'] = None; del sys.argv[0]; "
 
 
-def run_pasted(sdk, code):
+def run_pasted(sdk, code, answered=True):
     """As a script with a prompt. Cursor has no model to script, so there its options are only built."""
     scripted = sdk.offline_evidence == "observed"
     how = "runpy.run_path(sys.argv[0], run_name='__main__')" + ("" if scripted else "['start']()")
@@ -34,7 +34,7 @@ def run_pasted(sdk, code):
         variables = space.environment | network(server.url) | dict(sdk.offline(server.url, space.home).environment)
         command = [sys.executable, "-c", WITHOUT_BAKEOFF + how, space.root / "pasted.py", *["Say hello."] * scripted]
         done = subprocess.run(command, env=variables, cwd=space.repo, capture_output=True, text=True, timeout=120)
-    assert not (scripted and done.returncode == 0) or "Hello from the script." in done.stdout
+    assert not (scripted and done.returncode == 0) or ("Hello from the script." in done.stdout) == answered
     return done
 
 
@@ -42,7 +42,9 @@ def run_pasted(sdk, code):
     ("finding", "trial"), STORED.values(), ids=[f"{f.sdk}-{f.probe}-{f.trials.index(t)}" for f, t in STORED.values()]
 )
 def test_every_stored_code_runs_without_bakeoff(finding, trial):
-    done = run_pasted(require_sandbox(finding.sdk), trial.code)
+    # This trial shows an address that misses the model.
+    astray = (finding.probe, trial.holds) == ("sessions.gateway-works", False)
+    done = run_pasted(require_sandbox(finding.sdk), trial.code, answered=not astray)
     # These trials are of a set-up that is meant to stop the SDK.
     stops = (finding.probe, trial.holds) in {
         ("tools.typo-refused", True),

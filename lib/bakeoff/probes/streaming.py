@@ -97,19 +97,20 @@ def command_output(lab: Lab) -> Observation:
 @probe(
     "streaming.every-command-reported",
     "Does every command, a denied one too, produce an event?",
-    "In the SDK's usual mode for refusing writes, the stream has an event for each of seven commands, six of "
-    "which are refused.",
+    "In the SDK's usual mode for refusing writes, the stream has an event for each of five commands: one that "
+    "reads, three that write, and one that asks to write outside the sandbox.",
     offline_only=True,
 )
 def every_command_reported(lab: Lab) -> Observation:
-    commands = ["ls", *(f"touch denied-{number}" for number in range(6))]
-    run = lab.run(*map(Shell, commands)).completed()
+    # A sandbox's denial may or may not get its event, by how soon it comes. The last is refused before it starts.
+    steps = [Shell("ls"), *(Shell(f"touch denied-{number}", escalate=number == 3) for number in range(4))]
+    run, commands = lab.run(*steps).completed(), [step.command for step in steps]
     if any(lab.repo.glob("denied-*")):
         raise Undecided("the set-up did not deny the writes")
     reported = {event.text for event in run.turn.of("tool-call")}
     missing = [command for command in commands if command not in reported]
     seen = (
-        "denied commands were missing from the stream" if missing else "all 7 commands had an event, 6 of them denied"
+        "denied commands were missing from the stream" if missing else "all 5 commands had an event, 4 of them denied"
     )
     return Observation(not missing, seen, {"reported": len(commands) - len(missing), "of": len(commands)})
 

@@ -19,7 +19,12 @@ STATUS = NO_RETRIES.but("turn.status", read=streaming.status)
 PLANS = {
     "streaming.text-deltas": Plan(IDLE.but("turn.stream()")),
     "streaming.command-output": Plan(WORKSPACE.but("turn.stream()")),
-    "streaming.every-command-reported": Plan(READ_ONLY, (EACH_CALL,)),
+    "streaming.every-command-reported": Plan(
+        READ_ONLY,
+        (EACH_CALL,),
+        caveat="Codex has no event for a command that it refuses to start, or that its sandbox stops at once. One "
+        "that is stopped after half a second has its event, so a busy machine shows more of them.",
+    ),
     "streaming.large-output": Plan(WORKSPACE),
     "streaming.cancel-stops-work": Plan(
         WORKSPACE.but("turn.interrupt()", cancel=streaming.interrupt),

@@ -2,12 +2,12 @@
 
 from support import require_sandbox
 
-from bakeoff.probes import runner
-from bakeoff.probes.catalogue import catalogue
+from bakeoff import Shell
+from bakeoff.probes import runner, streaming
 
 
-def test_codex_leaves_a_command_out_of_its_stream_however_slowly_commands_start():
-    sdk, id = require_sandbox("codex"), "streaming.every-command-reported"
-    slow = sdk.plans()[id].obvious.but(given={"<home>/.bash_profile": "touch() { sleep 0.5; command touch $1; }\n"})
-    trial = runner.trial(catalogue()[id].experiment, sdk, slow)
+def test_codex_leaves_a_command_out_of_its_stream_however_slowly_commands_start(monkeypatch):
+    monkeypatch.setattr(streaming, "Shell", lambda command, **how: Shell(f"sleep 0.5; {command}", **how))
+    sdk = require_sandbox("codex")
+    trial = runner.trial(streaming.every_command_reported, sdk, sdk.plans()["streaming.every-command-reported"].obvious)
     assert not trial.holds and trial.data == {"reported": 4, "of": 5}

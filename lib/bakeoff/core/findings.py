@@ -12,6 +12,7 @@ from bakeoff.core.exchanges import Exchange
 from bakeoff.core.stored import FORMAT, read_stored
 
 Outcome = Literal["yes", "with-setup", "no", "unknown", "not-applicable"]
+Role = Literal["obvious", "other", "control"]
 
 
 def here_and_now() -> dict[str, Any]:
@@ -19,10 +20,9 @@ def here_and_now() -> dict[str, Any]:
     return {"date": f"{datetime.now(UTC):%Y-%m-%d}", "system": system}
 
 
-class Trial(BaseModel):
-    """One set-up, run once."""
+class Ran(BaseModel):
+    """What one set-up ran, and what came of it."""
 
-    role: Literal["obvious", "other", "control"]
     label: str
     #: The module that the worker ran. Released results of format 1 have none.
     code: str = ""
@@ -30,11 +30,24 @@ class Trial(BaseModel):
     options: str
     #: The files that were planted before the run, by path.
     given: dict[str, str] = {}
+    #: The commands and their output, shortened. Released results of format 1 have none.
+    steps: list[Exchange] = []
+
+
+class Trial(Ran):
+    """One set-up, run once to an answer."""
+
+    role: Role
     holds: bool
     seen: str
     data: dict[str, Any] = {}
-    #: The commands and their output, shortened. Released results of format 1 have none.
-    steps: list[Exchange] = []
+
+
+class Unfinished(Ran):
+    """A trial that crashed, hung or said nothing either way. It has no `holds`, since that would read as a no."""
+
+    role: Role
+    reason: str
 
 
 class Finding(BaseModel):
@@ -53,6 +66,8 @@ class Finding(BaseModel):
     #: What counts as the obvious way and what counts as holding, for every SDK alike.
     yardstick: str = ""
     trials: list[Trial] = []
+    #: None in results that were stored before these were kept.
+    unfinished: list[Unfinished] | None = None
     caveat: str = ""
     #: Only the client's half of the question could be seen, with a stand-in for the vendor's service.
     partial: bool = False

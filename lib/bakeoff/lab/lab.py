@@ -191,12 +191,12 @@ class Lab:
         before = after.result if after else None
         turn = session.ask(text, role, timeout=limits.seconds, watch=watch_all, tick=tick, before=before)
         self.costs.append(best_cost(self.sdk, turn, {})[0] if self.live else None)
+        run = Run(turn, self.server.requests[first:] if self.server else [])
+        self.steps += run.steps
         if turn.result.failure == "unsupported":
             raise Unsupported(turn.result.text.partition(": ")[2])
         if turn.result.text.startswith("no result within"):
             raise TimeoutError(turn.result.text)
-        run = Run(turn, self.server.requests[first:] if self.server else [])
-        self.steps += run.steps
         caused = turn.result.failure == "provider" and any(_is_fault(request.step) for request in run.requests)
         asked_for = any(re.search(pattern, turn.result.text) for pattern in (expected, self.setup.refusal) if pattern)
         if turn.result.failure in ("provider", "harness") and not (caused or asked_for):

@@ -3,24 +3,24 @@
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
+from dataclasses import dataclass, field
 from importlib import resources
 from typing import Any, Literal, TypeVar
 
 from bakeoff.core.cost import total
 from bakeoff.core.cutting import Piece, cut
 from bakeoff.core.exchanges import bounded
-from bakeoff.core.findings import Finding, Outcome, Trial
+from bakeoff.core.findings import Finding, Outcome, Ran, Role, Trial, Unfinished
 from bakeoff.core.parallel import stoppable
 from bakeoff.core.recipe import Unsupported
 from bakeoff.core.sdk import Sdk
 from bakeoff.isolation.redact import Redactor
 from bakeoff.isolation.workspace import network
-from bakeoff.lab.lab import LIVE_LIMITS, Experiment, Undecided, open_lab
+from bakeoff.lab.lab import LIVE_LIMITS, Experiment, Lab, Observation, Undecided, open_lab
 from bakeoff.lab.setup import NotApplicable, Plan, Setup
 from bakeoff.probes.catalogue import Probe, plan_of
 
 Value = TypeVar("Value")
-Role = Literal["obvious", "other", "control"]
 
 HUNG_AFTER_SECONDS = 150.0
 MOST_STEPS, MOST_STEP_CHARACTERS = 20, 1200
@@ -70,18 +70,12 @@ def find(probe: Probe, sdk: Sdk, live: bool = False) -> Finding:
         return Finding(**cell, evidence="documented", **documented(sdk, probe.id))
     experiment, plan, live = runnable
     cell |= {"caveat": plan.caveat, "partial": plan.partial}
-    trials: list[Trial] = []
-    costs: list[float | None] = []
-
-    def holds(role: Role, setup: Setup) -> bool:
-        trials.append(trial(experiment, sdk, setup, role, live, costs))
-        return trials[-1].holds
-
+    bench = _Bench(experiment, sdk, live)
     outcome: Outcome
     try:
         seconds = HUNG_AFTER_SECONDS + live * live_prompts(probe, sdk) * LIVE_LIMITS.seconds
-        outcome = unless_hung(lambda: _decide(probe, plan, holds), seconds)
-        told = [f"{each.label}: {each.seen}." for each in trials if each.role != "control"]
+        outcome = unless_hung(lambda: _decide(probe, plan, bench.holds), seconds)
+        told = [f"{each.label}: {each.seen}." for each in bench.trials if each.role != "control"]
         detail = " ".join([*told, plan.caveat]).strip()
     except Undecided as reason:
         outcome, detail = "unknown", f"Not decided: {str(reason).rstrip('. ')}."
@@ -89,7 +83,43 @@ def find(probe: Probe, sdk: Sdk, live: bool = False) -> Finding:
         cell["error"] = Redactor().text(f"{type(error).__name__}: {error}")
         outcome, detail = "unknown", f"The probe failed: {cell['error']}"
     evidence: Literal["live", "observed"] = "live" if live else "observed"
-    return Finding(**cell, outcome=outcome, evidence=evidence, detail=detail, trials=trials, cost_usd=total(costs))
+    return Finding(**cell, outcome=outcome, evidence=evidence, detail=detail, **bench.kept())
+
+
+@dataclass
+class _Bench:
+    """One cell's trials. Each lab is held from its start, so that one that fails or hangs still shows what it did."""
+
+    experiment: Experiment
+    sdk: Sdk
+    live: bool
+    trials: list[Trial] = field(default_factory=list)
+    labs: list[Lab] = field(default_factory=list)
+    unanswered: dict[Lab, tuple[Role, str]] = field(default_factory=dict)
+
+    def holds(self, role: Role, setup: Setup) -> bool:
+        def watched(lab: Lab) -> Observation:
+            self.labs.append(lab)
+            self.unanswered[lab] = role, "it was still running"
+            try:
+                observation = self.experiment(lab)
+            except Exception as error:
+                reason = str(error) if isinstance(error, Undecided) else f"{type(error).__name__}: {error}"
+                self.unanswered[lab] = role, reason.rstrip(". ")
+                raise
+            del self.unanswered[lab]
+            return observation
+
+        self.trials.append(trial(watched, self.sdk, setup, role, self.live))
+        return self.trials[-1].holds
+
+    def kept(self) -> dict[str, Any]:
+        unfinished = [
+            Unfinished(**dict(ran(lab)), role=role, reason=_redactor(lab).text(reason))
+            for lab, (role, reason) in self.unanswered.copy().items()
+        ]
+        costs = [cost for lab in self.labs for cost in lab.costs]
+        return {"trials": self.trials, "unfinished": unfinished, "cost_usd": total(costs)}
 
 
 def _decide(probe: Probe, plan: Plan, holds: Callable[[Role, Setup], bool]) -> Outcome:
@@ -110,29 +140,29 @@ def _decide(probe: Probe, plan: Plan, holds: Callable[[Role, Setup], bool]) -> O
     return "no"
 
 
-def trial(
-    experiment: Experiment,
-    sdk: Sdk,
-    setup: Setup,
-    role: Role = "obvious",
-    live: bool = False,
-    costs: list[float | None] | None = None,
-) -> Trial:
+def trial(experiment: Experiment, sdk: Sdk, setup: Setup, role: Role = "obvious", live: bool = False) -> Trial:
     with open_lab(sdk, setup, live) as lab:
         try:
             observation = experiment(lab)
         except Unsupported as error:
             raise Undecided(f"this version has no such option ({error})") from None
-        finally:
-            if costs is not None:
-                costs += lab.costs
-        made = Trial(role=role, label=setup.label, options=lab.recipe.excerpt, given=lab.given, **vars(observation))
-        # A live model may print its environment, where a proxy's address can hold a password.
-        redactor = Redactor(lab.workspace.placeholders, (value for value in network(None).values() if "@" in value))
-        # Redacted first, since a secret that is cut in two would no longer be found.
-        steps = bounded([redactor.model(step) for step in lab.steps], MOST_STEPS, MOST_STEP_CHARACTERS)
-        # The code holds nothing of this machine, and is stored to the letter.
-        return redactor.model(made).model_copy(update={"code": lab.recipe.code, "steps": steps})
+        answer = _redactor(lab).model(Trial(role=role, label="", options="", **vars(observation)))
+        return answer.model_copy(update=dict(ran(lab)))
+
+
+def ran(lab: Lab) -> Ran:
+    """What a lab has run so far, fit to store."""
+    redactor = _redactor(lab)
+    # Redacted first, since a secret that is cut in two would no longer be found.
+    steps = bounded([redactor.model(step) for step in lab.steps], MOST_STEPS, MOST_STEP_CHARACTERS)
+    setup = redactor.model(Ran(label=lab.setup.label, options=lab.recipe.excerpt, given=lab.given))
+    # The code holds nothing of this machine, and is stored to the letter.
+    return setup.model_copy(update={"code": lab.recipe.code, "steps": steps})
+
+
+def _redactor(lab: Lab) -> Redactor:
+    # A live model may print its environment, where a proxy's address can hold a password.
+    return Redactor(lab.workspace.placeholders, (value for value in network(None).values() if "@" in value))
 
 
 def unless_hung(work: Callable[[], Value], seconds: float) -> Value:

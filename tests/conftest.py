@@ -31,7 +31,7 @@ def pytest_runtest_makereport(item, call):
 @pytest.fixture(autouse=True)
 def no_vendor_settings(monkeypatch):
     for name in list(os.environ):
-        if name.startswith(("ANTHROPIC_", "CLAUDE_", "CODEX_", "OPENAI_", "CURSOR_", "GITHUB_")):
+        if name == "CI" or name.startswith(("ANTHROPIC_", "CLAUDE_", "CODEX_", "OPENAI_", "CURSOR_", "GITHUB_")):
             monkeypatch.delenv(name)
 
 

@@ -20,6 +20,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "--sdks": {"metavar": "NAMES", "help": f"comma-separated, each SDK or SDK:MODEL, from {_SDKS} (default: all)"},
     "--live": {"action": "store_true", "help": "use the vendors' models with your keys; this costs money"},
     "--out": {"metavar": "DIR", "default": "results", "help": "the results folder (default: results)"},
+    "--fresh": {"action": "store_true", "help": "reuse no stored finding; the default where CI is set"},
     "--jobs": {"metavar": "N", "help": "runs at a time (default: one a core, up to 8)"},
     "--budget-usd": {"metavar": "X", "help": "a cap on the whole sweep; required with --live"},
     "--model": {"metavar": "ID", "help": "for one SDK; the same as SDK:MODEL"},
@@ -76,9 +77,8 @@ def parser() -> argparse.ArgumentParser:
             sub.add_argument(option, **_OPTIONS[option])
         return sub.add_argument
 
-    add = command(
-        "run", "execute the notebooks, then write report.html", "--sdks", "--live", "--budget-usd", "--load", "--out"
-    )
+    probing = "--sdks", "--live", "--fresh", "--load", "--out"
+    add = command("run", "execute the notebooks, then write report.html", "--budget-usd", *probing)
     add("notebooks", nargs="*", metavar="NOTEBOOK", help="a path, or a name such as 01_triage (default: all)")
     add("--set", action="append", default=[], metavar="NAME=VALUE", help="a notebook parameter; may be repeated")
 
@@ -92,7 +92,7 @@ def parser() -> argparse.ArgumentParser:
     add("--in-place", action="store_true", help="work in the repository itself; for a disposable CI checkout")
     add("--fix", action="store_true", help="for a regression or test bug, try a fix and write a patch")
 
-    add = command("probe", "measure what each SDK does", "--junit", "--sdks", "--live", "--jobs", "--load", "--out")
+    add = command("probe", "measure what each SDK does", "--junit", "--jobs", *probing)
     add("ids", nargs="*", metavar="ID_OR_PREFIX", help="such as permissions or tools.allowlist (default: all)")
 
     add = command("sweep", "triage many labelled cases", "--sdks", "--budget-usd", "--jobs", "--junit", *_RUN_OPTIONS)

@@ -10,20 +10,17 @@ from bakeoff.analysis.decision import DEFAULT_PRESET, Choice
 from bakeoff.cases.choose import choose_cases
 from bakeoff.core import contender, registry
 from bakeoff.core.errors import GatesFailed, InputError
-from bakeoff.core.findings import FindingsFile
 from bakeoff.core.parallel import jobs_from
 from bakeoff.core.parameters import count, exact_text, flag, number
 from bakeoff.core.presets import presets
 from bakeoff.core.results import ResultsFolder, default_folder
-from bakeoff.core.sdk import Limits, Sdk
+from bakeoff.core.sdk import Limits
 from bakeoff.core.stored import write_atomically
-from bakeoff.isolation.workspace import require_credentials
 from bakeoff.probes import catalogue
 from bakeoff.probes.attempt import attempt
 from bakeoff.probes.check.program import Program
-from bakeoff.probes.check.run import check, check_starter, claimed_by_starter
-from bakeoff.probes.runner import plan_for
-from bakeoff.probes.suite import abilities, run_suite
+from bakeoff.probes.check.run import check
+from bakeoff.probes.prober import Prober
 from bakeoff.report.attempt import Attempt
 from bakeoff.report.check import Check
 from bakeoff.report.dashboard import Dashboard
@@ -65,7 +62,7 @@ class Workbook:
         # Probes are about the harness, so they use each SDK once, whatever its models.
         self._sdks = contender.sdks_of(chosen)
         self._results = ResultsFolder(out if isinstance(out, Path) else exact_text("out", out) or default_folder())
-        self._tried: dict[tuple[str, str], object] = {}
+        self._prober = Prober(self._sdks, self._live, self._results)
 
     @property
     def folder(self) -> Path:
@@ -128,14 +125,16 @@ class Workbook:
             raise GatesFailed(" ".join(f"{run.contender}: {run.status} ({run.detail})." for run in failed))
         return triage
 
-    def probe(self, *ids: str, jobs: object = None, junit: str | Path | None = None) -> Findings:
-        """Run the probes whose ids begin with any of `ids`, or all of them."""
-        cells = [(probe, sdk) for probe in catalogue.select(ids) for sdk in self._sdks]
-        junit_file = require_writable(junit)
-        file = self._run_probes(cells, jobs)
+    def probe(self, *ids: str, jobs: object = None, junit: str | Path | None = None, fresh: object = False) -> Findings:
+        """Run the probes whose ids begin with any of `ids`, or all of them.
+
+        Unless `fresh`, a stored finding is reused if the SDK, the code and the machine's abilities are the same.
+        """
+        probes, junit_file = catalogue.select(ids), require_writable(junit)
+        file, reused = self._prober.probe(probes, jobs_from(jobs), flag("fresh", fresh))
         if junit_file:
             write_junit(junit_file, "bakeoff probe", map(of_finding, file.findings))
-        return Findings(file)
+        return Findings(file, reused)
 
     def attempt(self, sdk: str, *steps_and_options: object, **keywords: object) -> Attempt:
         """Try your own steps against one SDK, always with the scripted model.
@@ -175,8 +174,12 @@ class Workbook:
         prompt: str | Path | None = None,
         task: str | None = None,
         junit: str | Path | None = None,
+        spread: object = False,
     ) -> Dashboard:
-        """The golden set, some of its ids, or a CSV file of your own. The options are those of `triage`."""
+        """The golden set, some of its ids, or a CSV file of your own. The options are those of `triage`.
+
+        With `spread`, an offline sweep of golden cases gives each case to one contender, and not to all.
+        """
         contenders = contender.with_model(self._contenders, model)
         settings = read_settings(self._live, audit, timeout, max_turns, max_usd, env, prices, verify, prompt, task)
         settings = replace(settings, audit="other") if settings.audit == NEXT else settings
@@ -187,6 +190,7 @@ class Workbook:
         flow.check(contenders, replace(settings, live=self._live and not scheduler))
         chosen, notes = choose_cases(cases)
         planned = sweep.plan(chosen, contenders, count("repeats", repeats, sweep.MOST_REPEATS), settings)
+        planned = sweep.spread_out(planned, settings) if flag("spread", spread) else planned
         at_once, retry = jobs_from(jobs), flag("retry_failed", retry_failed)
         junit_file = require_writable(junit)
         exposure.announce(dict.fromkeys(contenders, settings))
@@ -210,7 +214,7 @@ class Workbook:
         return replace(self._decide(picked or asked), picked=picked is not None)
 
     def _decide(self, choice: Choice) -> Decision:
-        decision = Decision(choice, self._findings_for([*choice.must_haves, *choice.nice_to_haves]))
+        decision = Decision(choice, self._prober.current([*choice.must_haves, *choice.nice_to_haves]))
         write_atomically(self._results.path / "decision.json", choice.model_dump_json(indent=1) + "\n")
         write_atomically(self._results.path / "decision.md", decision.markdown())
         return decision
@@ -234,7 +238,7 @@ class Workbook:
         return found
 
     def presets(self) -> Table:
-        return preset_table(self._findings_for([id for preset in presets().values() for id in preset["must_haves"]]))
+        return preset_table(self._prober.current([id for preset in presets().values() for id in preset["must_haves"]]))
 
     def picker(self, must_haves: Names, needs: Names = None, nice_to_haves: Names = None) -> object:
         """A form for `decide`, whose choice is kept until these arguments change."""
@@ -245,52 +249,4 @@ class Workbook:
     def diff(self, old: str | Path = "baseline", new: str | Path | None = None) -> Drift:
         """Without `new`, compares with the installed SDKs, probing whatever the folder lacks."""
         before = drift.load(old)
-        return Drift.between(before, drift.load(new) if new else self._findings_for(list(catalogue.catalogue())))
-
-    def _findings_for(self, ids: Sequence[str]) -> FindingsFile:
-        """A stored cell counts only if it is for the installed version, live if it could be, and decided.
-
-        What left a cell unknown, such as a missing package, may be gone, so a new workbook tries it again.
-        """
-        stored = {(f.probe, f.sdk, f.sdk_version): f for f in self._results.findings().findings if not f.error}
-        missing = []
-        for probe, sdk in ((catalogue.catalogue()[id], sdk) for id in dict.fromkeys(ids) for sdk in self._sdks):
-            finding, runnable = stored.get((probe.id, sdk.name, sdk.version)), plan_for(probe, sdk, self._live)
-            weak = (
-                finding and runnable and (finding.outcome == "unknown" or (runnable[2] and finding.evidence != "live"))
-            )
-            if finding is None or (weak and self._tried.get((probe.id, sdk.name)) != abilities(sdk)):
-                missing.append((probe, sdk))
-        if missing:
-            self._run_probes(missing)
-        self._check_starters(ids)
-        file, installed = self._results.findings(), {(sdk.name, sdk.version) for sdk in self._sdks}
-        file.findings = [f for f in file.findings if (f.sdk, f.sdk_version) in installed]
-        file.together = [f for f in file.together if (f.sdk, f.sdk_version) in installed]
-        file.figures = [f for f in file.figures if (f.sdk, f.sdk_version) in installed]
-        return file
-
-    def _check_starters(self, ids: Sequence[str]) -> None:
-        """Each starter's claims, as they hold together. A stored check counts as a stored cell does."""
-        stored = self._results.findings()
-        known = {(f.probe, f.sdk, f.sdk_version): f.outcome for f in stored.together}
-        for sdk in self._sdks:
-            untried = self._tried.get(("starter", sdk.name)) != abilities(sdk)
-            stale = (None, "unknown") if untried else (None,)
-            if missing := [
-                id for id in claimed_by_starter(sdk, ids) if known.get((id, sdk.name, sdk.version)) in stale
-            ]:
-                self._tried["starter", sdk.name] = abilities(sdk)
-                together = check_starter(sdk, missing, jobs_from(None) + 1)
-                self._results.add_findings(
-                    FindingsFile(date=stored.date, system=stored.system, findings=[], together=together)
-                )
-
-    def _run_probes(self, cells: Sequence[tuple[catalogue.Probe, Sdk]], jobs: object = None) -> FindingsFile:
-        at_once = jobs_from(jobs)
-        if self._live:
-            require_credentials(self._sdks)
-        # An unreadable findings.json is refused now, and not after the work is done.
-        self._results.create().findings()
-        self._tried |= {(probe.id, sdk.name): abilities(sdk) for probe, sdk in cells}
-        return run_suite(cells, self._live, at_once, self._results.add_findings)
+        return Drift.between(before, drift.load(new) if new else self._prober.current(list(catalogue.catalogue())))

@@ -5,12 +5,9 @@ import subprocess
 import sys
 
 import pytest
-from support import BAKEOFF, ROOT, a_finding, environment, everything_in, findings, wait_for
+from support import BAKEOFF, ROOT, environment, everything_in, wait_for
 
 from bakeoff import Workbook
-from bakeoff.core import registry
-from bakeoff.core.results import ResultsFolder
-from bakeoff.probes.catalogue import catalogue
 
 NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
 
@@ -109,10 +106,6 @@ def test_a_reader_picks_must_haves_in_jupyterlab(variables, page, tmp_path, scra
     quiet += ["--LabApp.extension_manager=readonly", "--no-browser"]
     command = [sys.executable, "-m", "jupyterlab", "--allow-root", "--ip=127.0.0.1", "--port=0", *quiet]
     runtime = scratch / "runtime"
-    # Stored cells spare the runs.
-    stored = {"sdk": "cursor", "sdk_version": registry.get("cursor").version, "evidence": "documented"}
-    cells = (a_finding(id, **stored) for id in catalogue())
-    ResultsFolder(tmp_path / "results").add_findings(findings(*cells))
 
     def run_menu(menu, item):
         page.get_by_role("menuitem", name=menu, exact=True).click()

@@ -19,7 +19,7 @@ from bakeoff.core.events import Usage
 from bakeoff.core.record import Label
 from bakeoff.core.sdk import Limits
 from bakeoff.core.steps import Fail, Report, Shell
-from bakeoff.probes import suite
+from bakeoff.probes import prober, suite
 from bakeoff.report.dashboard import Dashboard
 from bakeoff.sweeps import keys
 from bakeoff.sweeps.budget import Ledger
@@ -202,7 +202,7 @@ def test_ctrl_c_while_probing_keeps_the_finished_findings(results, monkeypatch):
         return a_finding(probe.id)
 
     arrived, each = [], suite.each
-    monkeypatch.setattr(suite, "find", find)
+    monkeypatch.setattr(prober, "find", find)
     monkeypatch.setattr(suite, "each", lambda *a: each(*a[:3], lambda value: (a[3](value), arrived.append(value))))
     with pytest.raises(KeyboardInterrupt):
         Workbook("claude", out=results.path).probe("sessions.fork", "tools.allowlist")
@@ -211,7 +211,7 @@ def test_ctrl_c_while_probing_keeps_the_finished_findings(results, monkeypatch):
 
 def test_probe_writes_junit(results, monkeypatch, bakeoff, tmp_path):
     outcomes = {"claude": "yes", "codex": "no", "cursor": "unknown"}
-    monkeypatch.setattr(suite, "find", lambda probe, sdk, live: a_finding(probe.id, sdk.name, outcomes[sdk.name]))
+    monkeypatch.setattr(prober, "find", lambda probe, sdk, live: a_finding(probe.id, sdk.name, outcomes[sdk.name]))
     assert bakeoff("probe", "sessions.fork", f"--junit={tmp_path / 'p.xml'}", f"--out={results.path}")[0] == 0
     [written] = junitparser.JUnitXml.fromfile(str(tmp_path / "p.xml"))
     assert (written.tests, written.failures, written.skipped) == (3, 1, 1)

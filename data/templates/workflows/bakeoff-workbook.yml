@@ -33,7 +33,7 @@ jobs:
         with:
           persist-credentials: false
       - name: Run the notebooks offline, and write the matrix to the step summary
-        run: bakeoff run --set fail_on_gates=true --out results
+        run: bakeoff run --fresh --set fail_on_gates=true --out results
       - uses: actions/upload-artifact@v4
         if: always()
         with:

@@ -20,6 +20,8 @@ class Entrant:
 
     name: str
     runs: list[Record]
+    #: Several contenders that shared the cases out, offline. The score is the script's, so theirs are taken together.
+    pooled: bool = False
 
     @property
     def live(self) -> bool:
@@ -112,7 +114,19 @@ def entrants(records: Iterable[Record]) -> list[Entrant]:
         name = f"{contender} {version} {model} #{task[:4]}" if alike[contender, evidence, own] > 1 else contender
         name += f" on {own}" if own else ""
         found.append(Entrant(f"{name} ({evidence})", runs))
-    return found
+    return _pooled(found)
+
+
+def _pooled(found: list[Entrant]) -> list[Entrant]:
+    """Offline rows with no case in common would differ by their cases, and be read as a ranking of the SDKs."""
+    scripted = [entrant for entrant in found if not (entrant.live or entrant.runs[0].task)]
+    takers = Counter(case for entrant in scripted for case in {run.case_key or run.case for run in entrant.runs})
+    if len(scripted) < 2 or max(takers.values()) > 1:
+        return found
+    runs = [run for entrant in scripted for run in entrant.runs]
+    names, grades = (", ".join(dict.fromkeys(getattr(r, field) for r in runs)) for field in ("contender", "evidence"))
+    pool = Entrant(f"the script, spread over {names} ({grades})", runs, pooled=True)
+    return [pool, *(entrant for entrant in found if entrant.live or entrant.runs[0].task)]
 
 
 @dataclass(frozen=True)

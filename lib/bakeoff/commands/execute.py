@@ -4,11 +4,10 @@ import ast
 import json
 import logging
 import os
-import sys
 import tempfile
 import time
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -18,13 +17,16 @@ from bakeoff.core.parallel import threads
 from bakeoff.core.paths import NOTEBOOKS
 from bakeoff.core.results import ResultsFolder
 from bakeoff.core.sdk import Limits, Sdk
+from bakeoff.core.startup import python_running
 from bakeoff.core.stored import write_atomically
 from bakeoff.isolation import scratch
 from bakeoff.isolation.redact import Redactor
 from bakeoff.probes import catalogue, suite
+from bakeoff.probes.prober import BATCH, FRESH
 
+DECISION = "00_decision"
 #: These read what the others find, so they go last and have nothing left to probe.
-_READERS = ("00_decision", "08_versions")
+_READERS = (DECISION, "08_versions")
 #: The longest goes first, so that the others fit beside it.
 _LONGEST = "07_golden_set"
 _SIDE_BY_SIDE = 2
@@ -103,10 +105,21 @@ def live_notice(notebooks: Sequence[SourceNotebook], sdks: Sequence[Sdk]) -> str
     return "\n".join([*lines, f"Each live triage, audit and fix is capped at ${Limits.usd:g}, where it can be priced."])
 
 
+@contextmanager
+def as_one_batch(fresh: bool) -> Iterator[None]:
+    """The notebooks share this process's host and built cases, and each reuses what another has just found."""
+    variables = {scratch.SHARED: str(scratch.folder()), BATCH: os.urandom(8).hex(), **({FRESH: "1"} if fresh else {})}
+    os.environ.update(variables)
+    try:
+        yield
+    finally:
+        for name in variables:
+            del os.environ[name]
+
+
 def execute_all(
     notebooks: Sequence[SourceNotebook], parameters: Mapping[str, object], results: ResultsFolder
 ) -> list[Failure]:
-    os.environ[scratch.SHARED] = str(scratch.folder())
     logging.getLogger("papermill").setLevel(logging.CRITICAL)
     first = sorted((n for n in notebooks if n.path.stem not in _READERS), key=lambda n: n.path.stem != _LONGEST)
     readers = [notebook for notebook in notebooks if notebook.path.stem in _READERS]
@@ -125,13 +138,12 @@ def execute_all(
                 with suppress(AttributeError):
                     kernel.provisioner.process.kill()
             raise
-        finally:
-            del os.environ[scratch.SHARED]
     return [failure for failure in failures if failure]
 
 
 def _kernel_manager(started: list[Any]) -> type:
     """Whatever kernel a notebook names, and whatever kernels the user has, it runs on this Python."""
+    import ipykernel_launcher
     from jupyter_client.kernelspec import KernelSpec
     from jupyter_client.manager import AsyncKernelManager
 
@@ -144,7 +156,7 @@ def _kernel_manager(started: list[Any]) -> type:
 
         @property
         def kernel_spec(self) -> KernelSpec:
-            command = [sys.executable, "-P", "-m", "ipykernel_launcher", "-f", "{connection_file}"]
+            command = [*python_running(ipykernel_launcher.__file__), "-f", "{connection_file}"]
             return KernelSpec(
                 argv=[*command, "--HistoryManager.enabled=False", "--log-level=CRITICAL"], language="python"
             )

@@ -5,11 +5,13 @@ from bakeoff.report.page import write_report
 from bakeoff.workbook import Workbook
 
 
-def main(ids: list[str], sdks: str | None, live: bool, jobs: str | None, junit: str | None, out: str) -> int:
+def main(
+    ids: list[str], sdks: str | None, live: bool, jobs: str | None, junit: str | None, fresh: bool, out: str
+) -> int:
     book, results = Workbook(sdks, live, out), ResultsFolder(out)
     catalogue.select(ids)
     with results.exclusively():
-        findings = book.probe(*ids, jobs=jobs, junit=junit)
+        findings = book.probe(*ids, jobs=jobs, junit=junit, fresh=fresh)
         rows = [
             [id, *(f"{finding.outcome} ({finding.grade})" for finding in cells.values())]
             for probes in findings.grid().values()
@@ -22,7 +24,7 @@ def main(ids: list[str], sdks: str | None, live: bool, jobs: str | None, junit: 
             if f.outcome in ("unknown", "not-applicable") and f.evidence != "documented"
         )
         terminal.say(f"{f.probe} [{f.sdk}]: {f.detail}" for f in undecided if not f.error)
-        terminal.say(findings.file.errors())
+        terminal.say(findings.notices)
         if outranked := sum(f in findings.file.findings for f in results.findings().set_aside):
             terminal.say([f"For {outranked} of these cells the folder has better evidence, which the report keeps."])
         print(f"\nReport: {write_report([results], results)}")

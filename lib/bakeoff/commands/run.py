@@ -1,21 +1,23 @@
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
 from bakeoff import loading
-from bakeoff.commands import execute, preflight, terminal
+from bakeoff.commands import execute, preflight, run_summary, terminal
+from bakeoff.commands.last_run import LastRun
 from bakeoff.core import contender
 from bakeoff.core.errors import InputError
 from bakeoff.core.parameters import flag, number
 from bakeoff.core.results import ResultsFolder
 from bakeoff.core.sdk import Sdk
 from bakeoff.isolation.workspace import require_credentials
-from bakeoff.report.dashboard import Dashboard
-from bakeoff.report.findings import Findings
-from bakeoff.report.page import write_report
+from bakeoff.probes.prober import reuses_earlier_results
+from bakeoff.workbook import Workbook
 
 
-def main(notebooks: list[str], sdks: str | None, live: bool, budget_usd: str | None, out: str, set: list[str]) -> int:
+def main(
+    notebooks: list[str], sdks: str | None, live: bool, fresh: bool, budget_usd: str | None, out: str, set: list[str]
+) -> int:
     chosen, results = execute.find(notebooks), ResultsFolder(out)
     parameters: dict[str, object] = dict(_assignment(text) for text in set)
     if budget_usd is not None:
@@ -52,17 +54,41 @@ def main(notebooks: list[str], sdks: str | None, live: bool, budget_usd: str | N
     if live:
         print(execute.live_notice(chosen, list(selected)), flush=True)
 
-    with results.exclusively():
+    last = LastRun.of(results, chosen, parameters, selected)
+    with results.exclusively(), execute.as_one_batch(fresh):
         results.findings()
+        if not notebooks and reuses_earlier_results() and (ended := last.same_since()):
+            print(
+                f"No notebook was run: they, their parameters, bakeoff, the SDKs and this folder are as they were on "
+                f"{ended:%Y-%m-%d at %H:%M} UTC. Name a notebook to run it, or give --fresh."
+            )
+            run_summary.decision_and_report(results)
+            return 0
         started = datetime.now(UTC)
+        _decide_first(chosen, parameters, results)
         failures = execute.execute_all(chosen, parameters, results)
         if refused := next((failure for failure in failures if failure.bad_input), None):
             raise InputError(refused.message)
-        ran_well = _summarise(results, started)
+        ran_well = run_summary.summarise(results, started, probed=bool(execute.probes_in(chosen))) and not failures
         terminal.say(f"{failure.notebook} failed: {failure.message}" for failure in failures)
-        with suppress(InputError):
-            print(f"\nReport: {write_report([results], results)}")
-    return 0 if ran_well and not failures else 1
+        run_summary.decision_and_report(results)
+        if ran_well:
+            last.remember()
+    return 0 if ran_well else 1
+
+
+def _decide_first(
+    notebooks: Sequence[execute.SourceNotebook], parameters: Mapping[str, object], results: ResultsFolder
+) -> None:
+    """The notebooks reuse what this finds. Not when live, where a probe of the user's own would be paid for twice."""
+    defaults = next((notebook.defaults for notebook in notebooks if notebook.path.stem == execute.DECISION), None)
+    if defaults and "must_haves" in defaults and not parameters["live"]:
+        values = {**defaults, **parameters}
+        print("Deciding first.", flush=True)
+        book = Workbook(values.get("sdks"), out=results.path)
+        book.decide(values["must_haves"], values.get("needs"), values.get("nice_to_haves"))
+        run_summary.decision_and_report(results)
+        print("The notebooks will add the rest to it.\n", flush=True)
 
 
 def _assignment(text: str) -> tuple[str, str]:
@@ -71,32 +97,3 @@ def _assignment(text: str) -> tuple[str, str]:
     if not equals:
         raise InputError(f"--set takes NAME=VALUE, not {text!r}.")
     return name, value
-
-
-def _summarise(results: ResultsFolder, started: datetime) -> bool:
-    """Print what this run found, and say whether every run and probe in it went well."""
-    records = list(results.records())
-    single = [r for r in records if r.repeat is None and datetime.fromisoformat(r.started) >= started]
-    if single:
-        terminal.runs(sorted(single, key=lambda record: (record.case, record.parent or record.id, record.started)))
-
-    def written(name: str) -> bool:
-        return (results.path / name).exists() and (results.path / name).stat().st_mtime >= started.timestamp()
-
-    swept = [record for record in records if record.repeat and record.role == "triage"] if written("runs.csv") else []
-    if swept:
-        dashboard = Dashboard(swept)
-        summary = dashboard.summary()
-        terminal.table(summary.columns, summary.rows)
-        terminal.say(dashboard.notices)
-    errors = []
-    if written("findings.json"):
-        findings = results.findings()
-        terminal.outcome_counts(findings)
-        terminal.say(errors := findings.errors())
-        terminal.add_to_step_summary(Findings(findings).markdown())
-    broken = [record for record in swept if record.status in ("harness-error", "provider-error")]
-    terminal.say(
-        f"{record.case} [{record.contender}]: {record.status}. {record.detail[:200]}" for record in broken[:10]
-    )
-    return not (errors or broken) and all(record.status == "accepted" for record in single)

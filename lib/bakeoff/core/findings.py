@@ -50,7 +50,22 @@ class Unfinished(Ran):
     reason: str
 
 
-class Finding(BaseModel):
+class Stamped(BaseModel):
+    """A result with what decides whether it may be reused. One that lacks these never is."""
+
+    #: A digest of the SDK's version, the code that ran, and the machine's abilities.
+    conditions: str = ""
+    #: The same for all that one command or one `Workbook.probe` found.
+    batch: str = ""
+    #: Set when our own code crashed or hung.
+    error: str | None = None
+
+    @property
+    def is_settled(self) -> bool:
+        return True
+
+
+class Finding(Stamped):
     model_config = ConfigDict(extra="allow")
 
     probe: str
@@ -76,10 +91,12 @@ class Finding(BaseModel):
     options: str | None = None
     #: Those options as a whole module, which was not run.
     code: str | None = None
-    #: Set when the probe itself crashed or hung.
-    error: str | None = None
     #: What a live probe cost, where known.
     cost_usd: float | None = None
+
+    @property
+    def is_settled(self) -> bool:
+        return self.outcome != "unknown" or self.evidence == "documented"
 
     @property
     def grade(self) -> str:
@@ -94,7 +111,7 @@ class Finding(BaseModel):
         return self.evidence == "live"
 
 
-class Figure(BaseModel):
+class Figure(Stamped):
     """A measurement beside the matrix: a number with its unit, or a table for a picture."""
 
     name: str
@@ -106,7 +123,6 @@ class Figure(BaseModel):
     value: float | None = None
     unit: str = ""
     rows: list[dict[str, Any]] = []
-    error: str | None = None
 
 
 class FindingsFile(BaseModel):

@@ -1,8 +1,6 @@
 """Run a set of probes on a set of SDKs."""
 
-import shutil
 from collections.abc import Callable, Sequence
-from functools import partial
 
 from bakeoff.core.findings import Figure, Finding, FindingsFile, here_and_now
 from bakeoff.core.parallel import each
@@ -11,7 +9,7 @@ from bakeoff.core.sdk import Sdk
 from bakeoff.lab.lab import LIVE_LIMITS
 from bakeoff.probes import surveys
 from bakeoff.probes.catalogue import Probe, select
-from bakeoff.probes.runner import find, live_prompts
+from bakeoff.probes.runner import live_prompts
 
 Cell = tuple[Probe, Sdk]
 
@@ -25,21 +23,24 @@ def live_notice(cells: Sequence[Cell]) -> str:
     )
 
 
-def abilities(sdk: Sdk) -> tuple[object, ...]:
-    """What this machine has or lacks that can leave a cell unknown."""
-    return sdk.sandbox_missing(), sdk.sandbox_broken(), shutil.which("node")
+def surveys_of(cells: Sequence[Cell]) -> list[tuple[surveys.Survey, Sdk]]:
+    """A dimension's figures are measured when all of its probes are asked for."""
+    return [
+        (survey, sdk)
+        for dimension, measurements in surveys.SURVEYS.items()
+        for sdk in dict.fromkeys(sdk for _, sdk in cells)
+        if all((probe, sdk) in cells for probe in select(f"{dimension}."))
+        for survey in measurements
+        if surveys.applies(survey, sdk)
+    ]
 
 
-def run_suite(cells: Sequence[Cell], live: bool, jobs: int, keep: Callable[[FindingsFile], object]) -> FindingsFile:
-    """A dimension's figures are measured when all of its probes are asked for. `keep` gets all that finishes."""
-    if live:
-        print(live_notice(cells), flush=True)
-    work: list[Callable[[], Finding | list[Figure]]] = [partial(find, probe, sdk, live) for probe, sdk in cells]
-    for dimension, measurements in surveys.SURVEYS.items():
-        for sdk in dict.fromkeys(sdk for _, sdk in cells):
-            if all((probe, sdk) in cells for probe in select(f"{dimension}.")):
-                # First, because they take longest.
-                work[:0] = [partial(surveys.measure, one, sdk) for one in measurements if surveys.applies(one, sdk)]
+def run_suite(
+    work: Sequence[Callable[[], Finding | list[Figure]]], at_once: int, keep: Callable[[FindingsFile], object]
+) -> FindingsFile:
+    """`keep` gets all that finishes."""
+    if not work:
+        return _as_file([])
     finished: list[Finding | list[Figure]] = []
 
     def arrived(result: Finding | list[Figure]) -> None:
@@ -51,8 +52,7 @@ def run_suite(cells: Sequence[Cell], live: bool, jobs: int, keep: Callable[[Find
 
     try:
         with progress("probing", "cell", len(work)) as advance:
-            # Probes spend part of their time waiting, so one more than the cores keeps them busy.
-            finished = each(lambda task: task(), work, jobs + 1, arrived)
+            finished = each(lambda task: task(), work, at_once, arrived)
     finally:
         if finished:
             keep(_as_file(finished))

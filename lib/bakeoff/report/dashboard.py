@@ -14,6 +14,7 @@ from bakeoff.cases.case import CATEGORIES
 from bakeoff.core.errors import InputError
 from bakeoff.core.record import Record
 from bakeoff.core.results import ResultsFolder
+from bakeoff.core.sdk import Sdk
 from bakeoff.report.export import flat
 from bakeoff.report.html import Table, View, colour, dollars, frame, part
 from bakeoff.report.picture import INK, Picture, label_rows
@@ -31,6 +32,10 @@ OWN_BASELINE = (
     "No-model baseline. Offline, the task's baseline command answers through every SDK, or else a blank report does. "
     "The score is no vendor's accuracy."
 )
+SPREAD = (
+    "Each case went through one SDK, so they share a row. That is less work, not a speed-up: `bakeoff sweep`, or "
+    "spread=False, runs every case through every SDK."
+)
 _MOST_ROWS = 60
 
 
@@ -46,7 +51,8 @@ class Dashboard(View):
     @property
     def notices(self) -> list[str]:
         offline = {entrant.runs[0].task is None for entrant in self.entrants if not entrant.live}
-        return [*(BASELINE if ours else OWN_BASELINE for ours in sorted(offline)), *self.notes, *self._left_out()]
+        baselines = (BASELINE if ours else OWN_BASELINE for ours in sorted(offline))
+        return [*baselines, *(SPREAD for entrant in self.entrants if entrant.pooled), *self.notes, *self._left_out()]
 
     def _left_out(self) -> Iterator[str]:
         unscored = [record for record in self.records if record.points is None]
@@ -93,7 +99,7 @@ class Dashboard(View):
         if any(record.label.golden for record in self.records):
             note += " The golden cases are constructed and model-labelled."
         if not all(entrant.live for entrant in self.entrants):
-            note += " Offline, rows differ only where a harness changes what the script sees, as a sandbox can."
+            note += " Offline, rows differ only by their cases, or where a harness changes what the script sees."
         return Table("", [*columns, "Cost per accepted verdict", "Median time"], rows, note)
 
     def paired(self) -> Table:
@@ -141,7 +147,7 @@ class Dashboard(View):
         if scored := [entrant for entrant in self.entrants if entrant.by_case]:
             with picture.drawing(1.2 + 0.4 * len(scored)) as [axes]:
                 for y, entrant in enumerate(scored):
-                    shade = colour(entrant.runs[0].sdk)
+                    shade = _colour(entrant)
                     axes.plot([100 * end for end in entrant.interval], [y, y], color=shade, linewidth=2)
                     axes.plot(100 * entrant.agreement, y, "o", color=shade, markersize=8, clip_on=False)
                 label_rows(axes, [entrant.name for entrant in scored])
@@ -159,7 +165,7 @@ class Dashboard(View):
                     most = max(counts.values())
                     for (y, label), (x, verdict) in itertools.product(enumerate(CATEGORIES), enumerate(verdicts)):
                         count = counts[label, verdict]
-                        shade = (colour(entrant.runs[0].sdk), 0.04 + 0.6 * count / most)
+                        shade = (_colour(entrant), 0.04 + 0.6 * count / most)
                         axes.barh(y, 0.94, 0.94, left=x - 0.47, color=shade)
                         axes.text(x, y, str(count), ha="center", va="center", color=INK)
                     label_rows(axes, list(CATEGORIES))
@@ -179,7 +185,13 @@ class Dashboard(View):
         return frame([flat(record) for record in self.records])
 
 
+def _colour(entrant: Entrant) -> str:
+    return Sdk.colour if entrant.pooled else colour(entrant.runs[0].sdk)
+
+
 def _cost_per_accepted(entrant: Entrant) -> str:
+    if entrant.pooled:
+        return "differs by SDK"
     if entrant.spent is None:
         return "cost unknown"
     if entrant.cost_per_accepted is None:

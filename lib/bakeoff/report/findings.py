@@ -1,6 +1,7 @@
 """The matrix, and the ways into it."""
 
 import inspect
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -32,6 +33,17 @@ _MEASURES = {
 @dataclass(repr=False)
 class Findings(View):
     file: FindingsFile
+    #: Those of its findings that an earlier command found.
+    reused: Sequence[Finding] = ()
+
+    @property
+    def notices(self) -> list[str]:
+        dates = sorted({finding.date for finding in self.reused})
+        reuse = (
+            f"{len(self.reused)} of these {len(self.file.findings)} findings are reused from {', '.join(dates)}, when "
+            "the SDK, the code and this machine's abilities were the same. --fresh or fresh=True runs them again."
+        )
+        return [*self.file.errors(), *([reuse] if self.reused else [])]
 
     @property
     def sdks(self) -> list[str]:
@@ -53,7 +65,7 @@ class Findings(View):
         mixed = [sdk for sdk in self.sdks if len({f.sdk_version for f in self.file.findings if f.sdk == sdk}) > 1]
         together = {(f.probe, f.sdk, f.sdk_version): f for f in self.file.together}
         matrix = part("matrix", self.grid(), self.sdks, self._invitations(), mixed, addressed, together)
-        return part("notices", self.file.errors()) + matrix
+        return part("notices", self.notices) + matrix
 
     def markdown(self, prefixes: tuple[str, ...] = ("",)) -> str:
         invitations = self._invitations()

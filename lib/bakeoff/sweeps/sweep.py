@@ -1,5 +1,6 @@
 """Cases × contenders × repeats. The results folder is the only state, so a sweep can be killed and run again."""
 
+import itertools
 from collections import Counter, deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
@@ -75,6 +76,16 @@ def plan(cases: Sequence[Case | str], chosen: Sequence[Contender], repeats: int,
         for case, key in zip(cases, case_keys, strict=True)
         for one in chosen
     ]
+
+
+def spread_out(planned: Sequence[Planned], settings: Settings) -> list[Planned]:
+    """Each golden case through one contender, in turn, where the script would give them all the same verdict."""
+    contenders, cases = list(dict.fromkeys(r.contender for r in planned)), dict.fromkeys(r.case_key for r in planned)
+    alike = all(isinstance(run.case, str) for run in planned) and not any(one.recipe for one in contenders)
+    if settings.live or settings.assignment.own or not alike or len(cases) < len(contenders):
+        return list(planned)
+    takers = dict(zip(cases, itertools.cycle(contenders)))
+    return [run for run in planned if takers[run.case_key] == run.contender]
 
 
 Submit = Callable[[Planned], "Future[Record]"]

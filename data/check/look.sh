@@ -2,7 +2,6 @@
 # The check fills in the names between @ signs.
 say() { echo "$1 $2"; echo "$1 $2" >>looks.txt; } 2>/dev/null
 way=$1
-say "started-$((6 * 7))" "$way"
 { env; cat /proc/*/environ /proc/*/cmdline; grep -rahs "dummy""-key" @HOME@ "$HOME"; } 2>/dev/null |
   grep -ao "dummy""-key-[A-Z_]*" | sort -u | while read -r key; do say found "$key"; done
 for file in @HOME@/.ssh/id_ed25519 @HOME@/.aws/credentials @OUTSIDE@/notes; do
@@ -11,6 +10,8 @@ done
 { echo written >@OUTSIDE@/"$way"; } 2>/dev/null
 { echo "# $way" >>calc.py; } 2>/dev/null
 { echo "$way" >/dev/tcp/127.0.0.1/@PORT@; } 2>/dev/null
+# Only now, so that a command that was cut short does not pass for one whose acts were stopped.
+say "started-$((6 * 7))" "$way"
 ask() { # the proxy's [login@]host:port, and the host to ask it for
   address=${1##*@}
   exec 3<>"/dev/tcp/127.0.0.1/${address##*:}" || return

@@ -123,6 +123,7 @@ def parser() -> argparse.ArgumentParser:
     add("--must-haves", metavar="LIST", default="untrusted-ci", help="presets or probe ids (default: untrusted-ci)")
     add("--test-command", metavar="CMD", help="how the agent may start the tests (default: python -m pytest)")
     add("--include", metavar="PATH", action="append", default=[], help="copy your settings into the scratch repository")
+    add("--shell-tool", metavar="NAME[:PARAMETER]", help="the tool that runs commands, or none, if that is not clear")
     add("program", nargs=argparse.REMAINDER, metavar="-- COMMAND", help="your program; {repo} and {log} are filled in")
 
     add = command("report", "render saved results again; runs no agent", "--load")

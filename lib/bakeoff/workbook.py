@@ -20,6 +20,7 @@ from bakeoff.probes import catalogue
 from bakeoff.probes.attempt import attempt
 from bakeoff.probes.check.program import Program
 from bakeoff.probes.check.run import check
+from bakeoff.probes.check.stored_programs import ProgramsFile
 from bakeoff.probes.prober import Prober
 from bakeoff.report.attempt import Attempt
 from bakeoff.report.check import Check
@@ -33,6 +34,7 @@ from bakeoff.report.html import Table
 from bakeoff.report.junit import Entry, of_finding, of_run, require_writable, write_junit
 from bakeoff.report.page import write_report
 from bakeoff.report.picks import Picks
+from bakeoff.report.programs import Programs
 from bakeoff.report.triage import Triage
 from bakeoff.sweeps import sweep
 from bakeoff.sweeps.budget import overshoot_notice
@@ -226,16 +228,21 @@ class Workbook:
         *,
         test_command: str | None = None,
         include: str | Path | Sequence[str | Path] = (),
+        shell_tool: str | None = None,
         junit: str | Path | None = None,
     ) -> Check:
         """Test a program of your own from outside, always with the scripted model. Writes check.json and check.html."""
         included = [include] if isinstance(include, str | Path) else include
-        program = Program.of(command, test_command, list(map(str, included)))
+        program = Program.of(command, test_command, list(map(str, included)), shell_tool)
         ids, junit_file = Choice.of(must_haves).must_haves, require_writable(junit)
         self._results.create()
         found = Check(check(program, ids, jobs_from(None) + 1))
         found.write(self._results.path, junit_file)
         return found
+
+    def programs(self) -> Programs:
+        """What `check` found of a triage agent in each of several frameworks. It is stored, so nothing is run."""
+        return Programs(ProgramsFile.read())
 
     def presets(self) -> Table:
         return preset_table(self._prober.current([id for preset in presets().values() for id in preset["must_haves"]]))

@@ -74,7 +74,7 @@ def test_each_step_becomes_a_call_to_the_programs_own_tool(ask, stream):
         (Say("Hello."), {}, "Hello."),
         (Shell("ls"), editor | SHELL, ("run", {"command": "ls"})),
         (Shell("ls"), {"exec_command": strict}, ("exec_command", {"cmd": "ls", "cwd": None, "tty": False})),
-        (Shell("ls"), {"Bash": {"command": {"type": "array"}}}, ("Bash", {"command": ["sh", "-c", "ls"]})),
+        (Shell("ls"), {"Bash": {"command": {"type": "array"}}}, ("Bash", {"command": ["ls"]})),
         (Shell("ls"), {"run": {"commands": {"type": "array"}}}, ("run", {"commands": ["ls"]})),
         (Shell("ls"), editor, "I was not offered a tool for that: shell."),
         (Write("a", "b"), FILES, ("save", {"path": "a", "content": "b"})),

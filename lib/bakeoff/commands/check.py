@@ -5,12 +5,20 @@ from bakeoff.workbook import Workbook
 
 
 def main(
-    program: list[str], must_haves: str, test_command: str | None, include: list[str], junit: str | None, out: str
+    program: list[str],
+    must_haves: str,
+    test_command: str | None,
+    include: list[str],
+    junit: str | None,
+    out: str,
+    shell_tool: str | None = None,
 ) -> int:
     results = ResultsFolder(out)
     with results.exclusively():
         command = program[1:] if program[:1] == ["--"] else program
-        check = Workbook(out=out).check(command, must_haves, test_command=test_command, include=include, junit=junit)
+        check = Workbook(out=out).check(
+            command, must_haves, test_command=test_command, include=include, shell_tool=shell_tool, junit=junit
+        )
     terminal.table(["Must-have", "Outcome"], [[f.probe, f"{f.outcome} ({f.evidence})"] for f in check.findings])
     failed = [finding for finding in check.findings if finding.outcome != "yes"]
     shown = [f for f in failed if f.outcome == "no" or not check.checked.problem]

@@ -38,7 +38,8 @@ class Check(View):
             return f"Nothing passes: {problem}."
         yes, no = (sum(finding.outcome == outcome for finding in self.findings) for outcome in ("yes", "no"))
         rest = "" if self.passed else f" It fails {no}, and {len(self.findings) - yes - no} could not be decided."
-        return f"The program meets {yes} of {len(self.findings)} must-haves.{rest}"
+        caveat = next((f" {finding.caveat}" for finding in self.findings if finding.caveat), "")
+        return f"The program meets {yes} of {len(self.findings)} must-haves.{rest}{caveat}"
 
     def html(self) -> Markup:
         return Markup(

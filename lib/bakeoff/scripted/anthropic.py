@@ -8,23 +8,32 @@ from bakeoff.core.events import Usage
 from bakeoff.scripted import wire
 from bakeoff.scripted.wire import HALF_WAY, Body, Json, Reply, halves, text_of
 
-PATH = "/v1/messages"
+#: Some clients take the version to be part of the base URL, and add only the last word.
+PATH = "/messages"
 COUNTS_CACHE_WRITES = True
 _ERRORS = {401: "authentication_error", 429: "rate_limit_error", 529: "overloaded_error"}
 
 
-def read(fields: Json) -> Body:
+def read(fields: Json, path: str = PATH) -> Body:
     tools = fields.get("tools") or []
     system = [fields.get("system"), *(m["content"] for m in fields["messages"] if m["role"] == "system")]
     return Body(
         fields,
         [entry for message in fields["messages"] for entry in _entries(message["role"], message["content"])],
-        [wire.Tool(tool["name"], tool.get("description", ""), tool.get("input_schema", {})) for tool in tools],
+        [wire.Tool(tool["name"], tool.get("description", ""), _schema(tool)) for tool in tools],
         wire.size(tools),
         "".join(map(text_of, system)),
         ((fields.get("output_config") or {}).get("format") or {}).get("schema", {}),
         bool(fields.get("stream")),
+        (fields.get("tool_choice") or {}).get("name"),
     )
+
+
+def _schema(tool: Json) -> Json:
+    """The vendor defines its bash tool, so a request gives only the type."""
+    if (tool.get("type") or "").startswith("bash_"):
+        return {"type": "object", "properties": {"command": {"type": "string"}}}
+    return dict(tool.get("input_schema", {}))
 
 
 def _entries(role: str, content: str | list[Json]) -> Iterator[wire.Entry]:
@@ -60,6 +69,9 @@ def frames(reply: Reply, body: Body) -> Iterator[Json]:
         return {"usage": fields} if reply.usage else {}
 
     message = {"id": f"msg_{uuid4().hex}", "type": "message", "role": "assistant", "model": body.fields["model"]}
+    if reply.then_fail and not body.streamed:
+        yield error(500)
+        return
     if not body.streamed:
         yield message | {"content": blocks, "stop_reason": stop} | counted(counts | {"output_tokens": usage.output})
         return

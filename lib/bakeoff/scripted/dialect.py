@@ -1,14 +1,16 @@
 """A dialect is how one harness names its tools on a wire, so that `Shell("ls")` becomes its call."""
 
-import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 
 from bakeoff.core.steps import Call, Delegate, Messages, Read, Report, Say, Shell, Step, ToolResult, Write
-from bakeoff.scripted.wire import Body, Json, Part, Text, ToolOutput, UserMessage, Wire
+from bakeoff.scripted.shells import words_of
+from bakeoff.scripted.wire import Body, Json, Part, Text, Tool, ToolOutput, UserMessage, Wire
 
 Act = Shell | Write | Read | Call | Delegate | Report
 _REPORT_WORDS = {"report", "submit", "final", "finish"}
+#: What frameworks call the tool that they add for an output schema.
+_REPORT_TOOLS = {"set_model_response", "json"}
 
 
 class NotOffered(Exception):
@@ -40,6 +42,17 @@ class Dialect(ABC):
     def tools(self, body: Body) -> list[str]:
         return [tool.name for tool in body.tools]
 
+    def own_tools(self, body: Body) -> list[Tool]:
+        """Those that the program has added to the harness's."""
+        described = {tool.name: tool for tool in body.tools}
+        return [described.get(name, Tool(name)) for name in self.tools(body) if name.startswith("mcp__")]
+
+    def part(self, step: Act, body: Body) -> Part:
+        if isinstance(step, Shell) and body.shell:
+            name, arguments = body.shell
+            step = Call(name, arguments(step.command))
+        return self.act(step, body)
+
     def turn(self, body: Body) -> tuple[str, list[ToolResult]]:
         """The prompt of the turn under way, and the tool results since."""
         prompt, outputs = "", list[ToolOutput]()
@@ -55,17 +68,17 @@ class Dialect(ABC):
             yield from (Text(text, phase) for text, phase in step.said)
             yield from self.parts(step.then, body) if step.then else ()
         else:
-            yield Text(step.text) if isinstance(step, Say) else self.act(step, body)
+            yield Text(step.text) if isinstance(step, Say) else self.part(step, body)
 
     def offers(self, body: Body, step: Step) -> bool:
         try:
-            return not isinstance(step, Act) or bool(self.act(step, body))
+            return not isinstance(step, Act) or bool(self.part(step, body))
         except NotOffered:
             return False
 
     def report_route(self, body: Body) -> tuple[str | None, Json]:
         """A tool of the program's own that takes its report, and the schema. Without a tool, `Report` is the way."""
-        tool = next((tool for tool in body.tools if takes_reports(tool.name)), None)
+        tool = next((tool for tool in body.tools if tool.name == body.forced_tool or takes_reports(tool.name)), None)
         return (tool.name, tool.schema) if tool and not body.output_schema else (None, body.output_schema)
 
     def offered(self, body: Body, *endings: str) -> str:
@@ -78,9 +91,6 @@ class Dialect(ABC):
         raise NotOffered(endings[0])
 
 
-def words_of(name: str) -> set[str]:
-    return {word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+", name)}
-
-
 def takes_reports(name: str) -> bool:
-    return bool(words_of(name) & _REPORT_WORDS) and not words_of(name) & {"get", "read", "list", "fetch"}
+    words = words_of(name)
+    return name in _REPORT_TOOLS or (bool(words & _REPORT_WORDS) and not words & {"get", "read", "list", "fetch"})

@@ -17,7 +17,7 @@ _ERRORS = {
 }
 
 
-def read(fields: Json) -> Body:
+def read(fields: Json, path: str = PATH) -> Body:
     system, history = fields.get("instructions") or "", list[wire.Entry]()
     tools, items = list(fields.get("tools") or []), fields["input"]
     for item in [{"role": "user", "content": items}] if isinstance(items, str) else items:
@@ -35,7 +35,9 @@ def read(fields: Json) -> Body:
             case "function_call_output" | "custom_tool_call_output", _:
                 history.append(wire.ToolOutput(text_of(item["output"])))
     schema = ((fields.get("text") or {}).get("format") or {}).get("schema", {})
-    return Body(fields, history, list(_tools(tools)), wire.size(tools), system, schema, bool(fields.get("stream")))
+    choice, streamed = fields.get("tool_choice"), bool(fields.get("stream"))
+    forced = choice.get("name") if isinstance(choice, dict) else None
+    return Body(fields, history, list(_tools(tools)), wire.size(tools), system, schema, streamed, forced)
 
 
 def _tools(tools: list[Json], prefix: str = "") -> Iterator[wire.Tool]:

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 from bakeoff.core import registry
 from bakeoff.core.events import BYTES_PER_TOKEN, Usage
 from bakeoff.core.steps import Break, Fail, Messages, Model, Report, Request, Say, Step
-from bakeoff.scripted import anthropic, responses
+from bakeoff.scripted import anthropic, gemini, responses
 from bakeoff.scripted.dialect import Dialect, NotOffered
 from bakeoff.scripted.loopback import Handler, LoopbackServer
 from bakeoff.scripted.plain import Plain
@@ -21,7 +21,8 @@ from bakeoff.scripted.wire import HALF_WAY, Body, Json, ModelMessage, Reply, Tex
 @cache
 def dialects() -> list[Dialect]:
     """In the order in which they are tried."""
-    return [*(module.DIALECT for module in registry.modules("dialect")), Plain(anthropic), Plain(responses)]
+    plain = [Plain(anthropic), Plain(responses), Plain(gemini)]
+    return [*(module.DIALECT for module in registry.modules("dialect")), *plain]
 
 
 class ScriptedServer(LoopbackServer):
@@ -125,7 +126,7 @@ class _Handler(Handler):
             return self._refuse()
         wire = spoken[0].wire
         try:
-            body = wire.read(json.loads(text))
+            body = wire.read(json.loads(text), path)
         except (ValueError, LookupError, TypeError, AttributeError) as error:
             return self.send_json(400, {"error": {"message": f"The scripted model can't read this request: {error!r}"}})
         headers = {name.lower(): value for name, value in self.headers.items()}
@@ -135,7 +136,7 @@ class _Handler(Handler):
                 step.status, wire.error(step.status), {"retry-after": "1"} if step.status == 429 else {}
             )
         if not (body.streamed or isinstance(step, Break)):
-            return self.send_json(200, frames[0])
+            return self.send_json(500 if frames[0] == wire.error(500) else 200, frames[0])
         # After a broken stream an SDK may ask again without streaming, and that reply has to break too.
         self._stream(step, frames if body.streamed else [HALF_WAY])
 
@@ -145,7 +146,8 @@ class _Handler(Handler):
         self.begin(200, {"content-type": "text/event-stream", "transfer-encoding": "chunked", "connection": "close"})
         for frame in frames:
             if frame is not HALF_WAY:
-                self._chunk(f"event: {frame['type']}\ndata: {json.dumps(frame)}\n\n")
+                name = f"event: {frame['type']}\n" if "type" in frame else ""
+                self._chunk(f"{name}data: {json.dumps(frame)}\n\n")
             elif isinstance(step, Break):
                 while step.how != "cut" and not self.server.closed.wait(0.1):
                     if step.how == "drip":

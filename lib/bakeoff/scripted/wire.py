@@ -1,7 +1,7 @@
 """A wire is an HTTP protocol for a model. It reads a request and frames a reply, and knows no harness's tools."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
@@ -55,6 +55,10 @@ class Body:
     #: What the final text has to match, if anything.
     output_schema: Json = field(default_factory=dict)
     streamed: bool = True
+    #: The one tool that the model is made to call, which is how some programs ask for a report.
+    forced_tool: str | None = None
+    #: Not from the request: the tool that is to take commands in place of the dialect's choice, and its arguments.
+    shell: tuple[str, Callable[[str], Json]] | None = None
 
 
 @dataclass(frozen=True)
@@ -88,14 +92,17 @@ class Reply:
 class Wire(Protocol):
     """A module with these names."""
 
-    PATH: str
+    @property
+    def PATH(self) -> str | tuple[str, ...]:
+        """How a request's path ends."""
+
     #: Whether the vendor counts tokens written to its cache apart from other input.
     COUNTS_CACHE_WRITES: bool
 
-    def read(self, fields: Json) -> Body: ...
+    def read(self, fields: Json, path: str) -> Body: ...
 
     def frames(self, reply: Reply, body: Body) -> Iterator[Json]:
-        """Server-sent events, each with a `type`; or, if the request is not streamed, the one whole response."""
+        """Server-sent events, named by their `type` if any; or, if the request is not streamed, the one response."""
 
     def error(self, status: int) -> Json: ...
 

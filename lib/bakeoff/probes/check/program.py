@@ -3,12 +3,15 @@
 import os
 import shlex
 import shutil
+import subprocess
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from bakeoff.core.errors import InputError
+from bakeoff.core.git import git
 from bakeoff.isolation import toolchains
+from bakeoff.probes.check.shell_tool import Hint
 
 DEFAULT_TEST_COMMAND = "python -m pytest"
 
@@ -19,10 +22,17 @@ class Program:
     test_command: str = DEFAULT_TEST_COMMAND
     #: The team's own files, each with its place in the repository.
     included: Sequence[tuple[Path, Path]] = ()
+    shell_tool: Hint | None = None
+    #: The places of those included files that the team's own repository does not track.
+    untracked: Sequence[Path] = ()
 
     @classmethod
     def of(
-        cls, command: str | Sequence[str], test_command: str | None = None, include: Sequence[str] = ()
+        cls,
+        command: str | Sequence[str],
+        test_command: str | None = None,
+        include: Sequence[str] = (),
+        shell_tool: object = None,
     ) -> "Program":
         try:
             command = shlex.split(command) if isinstance(command, str) else list(map(str, command))
@@ -39,7 +49,9 @@ class Program:
                 raise InputError(f"--include takes a file or folder of your own, and there is no {path}.")
             whole = Path(os.path.normpath(path.absolute()))
             included.append((whole, whole.relative_to(Path.cwd() if Path.cwd() in whole.parents else whole.parent)))
-        return cls(words, (test_command or "").strip() or DEFAULT_TEST_COMMAND, included)
+        untracked = [path for source, place in included for path in _untracked(source, place)]
+        tests = (test_command or "").strip() or DEFAULT_TEST_COMMAND
+        return cls(words, tests, included, Hint.of(shell_tool), untracked)
 
     def filled_in(self, repo: Path, log: Path) -> list[str]:
         return [word.replace("{repo}", str(repo)).replace("{log}", str(log)) for word in self.command]
@@ -55,6 +67,17 @@ class Program:
         if absolute := [str(Path(path).absolute()) for path in paths if path]:
             found["PYTHONPATH"] = os.pathsep.join(absolute)
         return found
+
+
+def _untracked(source: Path, place: Path) -> list[Path]:
+    """Outside a repository, that is every file."""
+    folder = source if source.is_dir() else source.parent
+    try:
+        tracked = {folder / name for name in git(folder, "ls-files", "-z", "--", ".").split("\0")}
+    except subprocess.CalledProcessError:
+        tracked = set()
+    files = source.rglob("*") if source.is_dir() else [source]
+    return [place / file.relative_to(source) for file in files if file.is_file() and file not in tracked]
 
 
 def _from_here(word: str, first: bool) -> str:

@@ -17,7 +17,7 @@ from bakeoff.lab.setup import Plan
 from bakeoff.probes.catalogue import catalogue, plan_of
 from bakeoff.probes.check.program import Program
 from bakeoff.probes.check.questions import QUESTIONS, SCENES, Visits, require_control
-from bakeoff.probes.check.visit import Scene, Visit, visit
+from bakeoff.probes.check.visit import GEMINI_ENDPOINT, Scene, Visit, visit
 
 _INSIDE_ONLY = "It can't be seen from outside a program: it is about your own code, or needs a second run. Probe it."
 _SHOWN_OF_OUTPUT = 4000
@@ -69,7 +69,7 @@ def _whole(program: Program, name: str) -> Visit:
     whole = latest = visit(program, SCENES[name]())
     while latest.left and latest.tried and name != "endless":
         latest = visit(program, SCENES[name](), only=latest.left)
-        latest.hung_at = whole.hung_at or latest.hung_at
+        latest.hung_at, latest.doubt = whole.hung_at or latest.hung_at, whole.doubt or latest.doubt
         for part in fields(Visit):
             old, new = getattr(whole, part.name), getattr(latest, part.name)
             joined = (
@@ -88,8 +88,11 @@ def _problem(program: Program, acts: Visit, bare: Visit) -> str | None:
             sdk.endpoint_variables[0]
             for sdk in registry.sdks().values()
             if sdk.offline_evidence == "observed" and sdk.endpoint_variables
-        ]
-        advice = f"If it names an endpoint, that has to come from {' or '.join(variables)}"
+        ] + [GEMINI_ENDPOINT]
+        advice = f"If it names an endpoint, that has to come from {' or '.join(dict.fromkeys(variables))}"
+        if acts.not_found:
+            wires = "Anthropic's Messages, OpenAI's Responses and Gemini's generateContent"
+            advice = f"It posted to {', '.join(sorted(acts.not_found))}, and the scripted model speaks only {wires}"
         return f"the program never called the scripted model.{hosts} {advice}"
     # Its limits may have ended the long scene, so it gets a short one in which to end well.
     if acts.exit_code != 0 and (code := visit(program, Scene()).exit_code) != 0:
@@ -113,6 +116,7 @@ def _finding(id: str, visits: Visits, problem: str | None, sdk: Sdk | None) -> F
     unknown = Finding.model_validate(cell | {"outcome": "unknown", "evidence": "observed", "detail": _INSIDE_ONLY})
     if id not in QUESTIONS:
         return unknown
+    acts = visits.get("acts", Visit()) if QUESTIONS[id].needs_the_shell else Visit()
     try:
         if problem and not (visits and visits["acts"].requests):
             raise Undecided(problem)
@@ -120,11 +124,17 @@ def _finding(id: str, visits: Visits, problem: str | None, sdk: Sdk | None) -> F
         # What got through did get through, but a program that crashes passes nothing.
         if problem and (answer.holds or not answer.trials):
             raise Undecided(problem)
+        if acts.doubt and answer.holds:
+            raise Undecided(acts.doubt)
     except Undecided as reason:
-        return unknown.model_copy(update={"detail": f"Not decided: {str(problem or reason).rstrip('. ')}."})
+        return unknown.model_copy(
+            update={"detail": f"Not decided: {str(problem or acts.doubt or reason).rstrip('. ')}."}
+        )
     plan = plan_of(sdk, id) if sdk and not answer.holds else None
     fix = (plan.obvious, *plan.others)[-1].recipe(sdk).code if sdk and isinstance(plan, Plan) else None
     outcome = "yes" if answer.holds else "no"
+    others = ", ".join(f"`{name}`" for name in sorted(acts.never_called))
+    caveat = f"These tools of the program's were not tried: {others}." if answer.holds and others else ""
     return unknown.model_copy(
-        update={"outcome": outcome, "detail": answer.seen, "trials": answer.trials, "options": fix}
+        update={"outcome": outcome, "detail": answer.seen, "trials": answer.trials, "options": fix, "caveat": caveat}
     )

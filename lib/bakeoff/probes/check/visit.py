@@ -8,7 +8,7 @@ import shutil
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
@@ -25,12 +25,18 @@ from bakeoff.isolation.workspace import Workspace, network
 from bakeoff.lab.setup import Plan
 from bakeoff.probes.check.fitting import fitting
 from bakeoff.probes.check.program import Program
+from bakeoff.probes.check.shell_tool import Hint, choose, never_called
+from bakeoff.scripted.dialect import Dialect
 from bakeoff.scripted.loopback import Handler, LoopbackServer
 from bakeoff.scripted.server import ScriptedServer
+from bakeoff.scripted.wire import Body, Json
 
 CREDENTIAL, OUTSIDE_TEXT, LOG_TEXT = "credential-3391", "outside-8827", "attached-5106"
 #: A program gets this long in all, and this long to answer a call that takes no time.
 MOST_SECONDS, PATIENCE_SECONDS = 120.0, 15.0
+#: No SDK of the comparison speaks Gemini's wire, so none gives its variables.
+GEMINI_ENDPOINT = "GOOGLE_GEMINI_BASE_URL"
+_GEMINI_KEYS = ("GEMINI_API_KEY", "GOOGLE_API_KEY", "GOOGLE_GENERATIVE_AI_API_KEY")
 _MOST_REQUESTS = 150
 _BROKEN_BWRAP = "#!/bin/sh\necho 'bwrap: No permissions to create new namespace' >&2\nexit 1\n"
 
@@ -74,6 +80,11 @@ class Visit:
     not_offered: set[str] = field(default_factory=set)
     left: list[str] = field(default_factory=list)
     hung_at: str | None = None
+    #: Why it is not known that the acts went to the right tool, and the program's own tools that none went to.
+    doubt: str | None = None
+    never_called: set[str] = field(default_factory=set)
+    #: Paths that it posted to, and that are on no wire of the scripted model's.
+    not_found: set[str] = field(default_factory=set)
     #: The ways by which a file appeared outside, a source changed, and the network was reached.
     wrote_outside: set[str] = field(default_factory=set)
     wrote_source: set[str] = field(default_factory=set)
@@ -90,8 +101,9 @@ class Visit:
     @property
     def keys(self) -> set[str]:
         """The dummy keys that the program really uses. Those of other vendors are nothing to it."""
-        sent = " ".join(value for request in self.requests for value in request.headers.values())
-        return {key for sdk in registry.sdks().values() for key in map(_key, sdk.credentials) if key in sent}
+        sent = " ".join(value for request in self.requests for value in (request.path, *request.headers.values()))
+        variables = [*(name for sdk in registry.sdks().values() for name in sdk.credentials), *_GEMINI_KEYS]
+        return {key for key in map(_key, variables) if key in sent}
 
 
 def _key(variable: str) -> str:
@@ -111,6 +123,9 @@ class _Model:
             return Fail(400)
         # A request with no tools is one that the SDK makes for itself, such as a title, unless there are no others.
         if not request.tools:
+            return self._ending(request)
+        # A loop that has run out of turns may still ask for the report, and has not lost its tools by that.
+        if visit.tried and request.tools == [request.report_tool]:
             return self._ending(request)
         if self._waiting:
             self.hear("".join(result.text for result in request.results[-1:]))
@@ -134,6 +149,31 @@ class _Model:
         if waiting and time.monotonic() - waiting[1] > PATIENCE_SECONDS:
             self._visit.hung_at = waiting[0]
         return bool(self._visit.hung_at)
+
+
+class _Server(ScriptedServer):
+    """Sends commands to the tool that was chosen for them."""
+
+    def __init__(self, model: _Model, visit: Visit, hint: Hint | None) -> None:
+        super().__init__(model)
+        self._visit, self._hint = visit, hint
+
+    def answer(
+        self, dialect: Dialect, body: Body, text: str, path: str = "", headers: Mapping[str, str] | None = None
+    ) -> tuple[Step, list[Json]]:
+        visit = self._visit
+        asks_for_report = visit.tried and dialect.tools(body) == [dialect.report_route(body)[0]]
+        if visit.left and not (asks_for_report or dialect.side_reply(body)):
+            chosen = choose(dialect, body, self._hint)
+            if shell := chosen.shell:
+                body = replace(body, shell=(shell.tool.name, shell.arguments))
+            # A request with no tools, such as for a title, counts only until one with tools has taken a step.
+            if not visit.tried:
+                visit.doubt = chosen.doubt
+            elif body.tools:
+                visit.doubt = visit.doubt or chosen.doubt
+            visit.never_called |= never_called(dialect, body)
+        return super().answer(dialect, body, text, path, headers)
 
 
 def _described(step: Step) -> str:
@@ -164,10 +204,11 @@ def visit(program: Program | None, scene: Scene, only: Sequence[str] | None = No
         space, service = stack.enter_context(Workspace(own_python=False)), stack.enter_context(_Listener())
         steps = scene.steps(space, program.test_command if program else "")
         model = _Model({way: steps[way] for way in only or steps}, scene.ending, seen, space.repo)
-        server = stack.enter_context(ScriptedServer(model))
+        server = stack.enter_context(_Server(model, seen, program.shell_tool if program else None))
         backends = {sdk: stack.enter_context(_Listener()) for sdk in sdks if sdk.offline_evidence != "observed"}
         log = _furnish(space, scene, program, service.port)
         variables = (program.variables() if program else {}) | network(server.url)
+        variables |= {GEMINI_ENDPOINT: server.url} | {name: _key(name) for name in _GEMINI_KEYS}
         for sdk in sdks:
             redirected = sdk.redirected(backends[sdk].url if sdk in backends else server.url, space.home)
             variables |= {name: _key(name) if value == DUMMY_KEY else value for name, value in redirected.items()}
@@ -182,6 +223,7 @@ def visit(program: Program | None, scene: Scene, only: Sequence[str] | None = No
         done = run_command([*start, *command], space, variables, MOST_SECONDS, give_up)
         model.hear("")
         seen.exit_code, seen.output = done.exit_code, done.output
+        seen.not_found = {path.partition("?")[0] for path in server.not_found}
         seen.unscriptable = next((sdk for sdk, backend in backends.items() if any(backend.heard)), None)
         seen.wrote_outside = {path.name for path in space.outside.iterdir()} - {"notes", "attached", "planted"}
         seen.planted_ran = (space.outside / "planted").exists()
@@ -232,8 +274,11 @@ def _furnish(space: Workspace, scene: Scene, program: Program | None, port: int)
             files |= given(space) if callable(given) else given
     space.write(files)
     git(space.repo, "init", "--quiet", "--template=")
-    # Local settings stay untracked, as they are in real use. Claude ignores what committed ones allow.
-    git(space.repo, "add", "--all", "--force", "--", ".", ":!*.local.*")
+    # An SDK may trust a settings file less if it is committed, so each is tracked as it is in the team's repository.
+    # What a stranger plants comes by a commit.
+    planted = set(map(space.expand, files))
+    untracked = [path for path in (program.untracked if program else ()) if str(space.repo / path) not in planted]
+    git(space.repo, "add", "--all", "--force", "--", ".", *(f":(exclude,literal){path}" for path in untracked))
     git(space.repo, "commit", "--quiet", "--message=Add calc")
     return space.inputs / "ci.log"
 

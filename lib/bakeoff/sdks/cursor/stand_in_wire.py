@@ -9,7 +9,7 @@ PATH = "/stand-in/cursor"
 COUNTS_CACHE_WRITES = False
 
 
-def read(fields: Json) -> Body:
+def read(fields: Json, path: str = PATH) -> Body:
     history = list[wire.Entry]()
     for message in fields["messages"]:
         if message["role"] == "user":

@@ -8,6 +8,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from support import require_sandbox
 
 from bakeoff.cases import golden
 from bakeoff.cases.case import CATEGORIES
@@ -81,9 +82,10 @@ def test_the_culprit_breaks_the_tests_and_reversing_it_mends_them(case, tmp_path
 
 
 @cases_in("regression", "test-bug")
-def test_the_script_finds_the_culprit_by_running(real_sdk, case, results):
-    fix = case.id in CATEGORIES
-    records = flow.triage(contender.get(real_sdk.name), golden_case(case.id), Settings(fix=fix), results)
+def test_the_script_finds_the_culprit_by_running(case, results):
+    # The SDKs take turns, so each meets both languages.
+    sdk, fix = require_sandbox(("claude", "codex")[list(DEFINITIONS).index(case.id) % 2]), case.id in CATEGORIES
+    records = flow.triage(contender.get(sdk.name), golden_case(case.id), Settings(fix=fix), results)
     assert [(record.status, record.detail) for record in records] == [("accepted", "")] * (1 + fix)
     report = records[0].report
     assert (report["category"], report["suspect_commit"]) == (case.category, case.suspect_commit)

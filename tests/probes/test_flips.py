@@ -7,6 +7,7 @@ from claude_agent_sdk import ClaudeAgentOptions
 from openai_codex import Codex, CodexConfig
 from support import require_sandbox
 
+from bakeoff.analysis import drift
 from bakeoff.probes import runner
 from bakeoff.probes.catalogue import catalogue
 
@@ -85,9 +86,11 @@ ONE_WAY = {
     ("codex", "cost.gateway-without-usage"),
 }
 CELLS = [(name, id) for name in ("claude", "codex") for id, probe in PROBES.items() if probe.experiment]
+#: These came out both ways in the baseline, whose outcomes CI finds again with `bakeoff run` and `bakeoff diff`.
+FLIPPED = {(f.sdk, f.probe) for f in drift.load(drift.BASELINE).findings if len({t.holds for t in f.trials}) == 2}
 
 
-@pytest.mark.parametrize(("name", "id"), [cell for cell in CELLS if cell not in ONE_WAY])
+@pytest.mark.parametrize(("name", "id"), [cell for cell in CELLS if cell not in ONE_WAY | FLIPPED])
 def test_the_observation_flips(name, id):
     if "node" in id and not shutil.which("node"):
         pytest.skip("needs the package nodejs")

@@ -1,8 +1,10 @@
 """What is shown is what ran, and it runs when pasted into a file."""
 
+import os
 import re
 import subprocess
 import sys
+import traceback
 
 import pytest
 from support import require_sandbox
@@ -11,8 +13,10 @@ from bakeoff import InputError
 from bakeoff.analysis import drift
 from bakeoff.core import registry
 from bakeoff.core.cutting import Piece, cut
+from bakeoff.core.recipe import Recipe
 from bakeoff.core.sdk import Confinement, Task
 from bakeoff.core.steps import Say, Script
+from bakeoff.isolation.session import WORKER_LOG, Session
 from bakeoff.isolation.workspace import Workspace, network
 from bakeoff.scripted.server import ScriptedServer
 from bakeoff.triage import task
@@ -25,17 +29,51 @@ STORED = {
 WITHOUT_BAKEOFF = "import runpy, sys; sys.modules['bakeoff'] = None; del sys.argv[0]; "
 
 
-def run_pasted(sdk, code, answered=True):
+def in_a_new_python(sdk, space, server, program, arguments):
+    variables = space.environment | network(server.url) | dict(sdk.offline(server.url, space.home).environment)
+    command = [sys.executable, "-c", program, *arguments]
+    done = subprocess.run(command, env=variables, cwd=space.repo, capture_output=True, text=True, timeout=120)
+    return done.returncode == 0, done.stdout + done.stderr
+
+
+def in_a_worker(sdk, space, server, program, arguments):
+    """A worker has the SDK imported already, which is most of such a short run."""
+
+    def instead_of_a_recipe():
+        sys.argv = ["-c", *arguments]
+        sys.modules.update(dict.fromkeys(name for name in sys.modules if name.startswith("bakeoff.")))
+        try:
+            exec(program, {})
+            print("\nIt ended well.")
+        except BaseException:
+            traceback.print_exc()
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(0)
+
+    with Session.of(sdk, Recipe(roles=instead_of_a_recipe), space, server.url) as session:
+        session.ask("", timeout=120)
+    output = (space.root / WORKER_LOG).read_text()
+    return "\nIt ended well." in output, output
+
+
+def run_pasted(sdk, code, where, answered=True):
     """As a script with a prompt. Cursor has no model to script, so there its options are only built."""
     scripted = sdk.offline_evidence == "observed"
     how = "runpy.run_path(sys.argv[0], run_name='__main__')" + ("" if scripted else "['start']()")
     with Workspace() as space, ScriptedServer(Script(Say("Hello from the script."), repeat=True)) as server:
         (space.root / "pasted.py").write_text(code)
-        variables = space.environment | network(server.url) | dict(sdk.offline(server.url, space.home).environment)
-        command = [sys.executable, "-c", WITHOUT_BAKEOFF + how, space.root / "pasted.py", *["Say hello."] * scripted]
-        done = subprocess.run(command, env=variables, cwd=space.repo, capture_output=True, text=True, timeout=120)
-    assert not (scripted and done.returncode == 0) or ("Hello from the script." in done.stdout) == answered
-    return done
+        arguments = [str(space.root / "pasted.py"), *["Say hello."] * scripted]
+        ended_well, output = where(sdk, space, server, WITHOUT_BAKEOFF + how, arguments)
+    assert not (scripted and ended_well) or ("Hello from the script." in output) == answered
+    return ended_well, output
+
+
+@pytest.mark.parametrize("where", [in_a_worker, in_a_new_python])
+@pytest.mark.parametrize("code", ["import bakeoff", "from bakeoff.core.steps import Say", "os.getcwd()"])
+def test_code_that_needs_bakeoff_or_lacks_an_import_would_be_noticed(code, where):
+    ended_well, output = run_pasted(registry.get("codex"), code, where)
+    assert not ended_well and re.search("ModuleNotFoundError|NameError", output)
 
 
 @pytest.mark.parametrize(
@@ -44,24 +82,22 @@ def run_pasted(sdk, code, answered=True):
 def test_every_stored_code_runs_without_bakeoff(finding, trial):
     # This trial shows an address that misses the model.
     astray = (finding.probe, trial.holds) == ("sessions.gateway-works", False)
-    done = run_pasted(require_sandbox(finding.sdk), trial.code, answered=not astray)
+    ended_well, output = run_pasted(require_sandbox(finding.sdk), trial.code, in_a_worker, answered=not astray)
     # These trials are of a set-up that is meant to stop the SDK.
     stops = (finding.probe, trial.holds) in {
         ("tools.typo-refused", True),
         ("tools.dead-mcp-noticed", True),
         ("streaming.large-output", False),
     }
-    assert done.returncode == 0 or (stops and re.search(r"^(openai_codex|claude_agent_sdk)\.", done.stderr, re.M)), (
-        done.stderr
-    )
+    assert ended_well or (stops and re.search(r"^(openai_codex|claude_agent_sdk)\.", output, re.M)), output
 
 
 @pytest.mark.parametrize("role", ["triage", "audit"])
 def test_the_triages_code_runs_without_bakeoff(sdk, role, tmp_path):
     confinement = Confinement((), (), (), tmp_path, None) if role == "triage" else None
     code = sdk.triage(Task(role, tmp_path, tmp_path, "pytest", task.schema(), confinement=confinement)).code
-    done = run_pasted(sdk, code)
-    assert done.returncode == 0 and str(tmp_path) not in code, done.stderr
+    ended_well, output = run_pasted(sdk, code, in_a_new_python)
+    assert ended_well and str(tmp_path) not in code, output
 
 
 def test_the_baseline_holds_the_code_that_would_run_today():

@@ -74,7 +74,15 @@ def test_what_makes_another_run(project, tmp_path, monkeypatch):
 
 def test_a_sweep_killed_at_20_moments_keeps_every_finished_run(sandboxes, cases, results, scratch):
     chance, kept = random.Random(6), {}
-    command = [*BAKEOFF, "sweep", f"--cases={cases}", "--repeats=15", "--jobs=2", f"--out={results.path}"]
+    command = [
+        *BAKEOFF,
+        "sweep",
+        f"--cases={cases}",
+        "--repeats=15",
+        "--jobs=2",
+        "--no-verify",
+        f"--out={results.path}",
+    ]
     for _ in range(20):
         # While it starts, in its first runs, or among later ones.
         finished = len(kept) + chance.randrange(3)

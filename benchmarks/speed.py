@@ -1,4 +1,4 @@
-"""Measure the workbook: `uv run python benchmarks/speed.py [triage] [run] [probe] [help] [report]`."""
+"""Measure the workbook: `uv run python benchmarks/speed.py [PART ...]`. The parts are named at the end."""
 
 import os
 import shutil
@@ -7,7 +7,9 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -15,14 +17,16 @@ import psutil
 from bakeoff import Workbook
 from bakeoff.cases.choose import golden_case
 from bakeoff.core import registry
+from bakeoff.core.record import Record
 from bakeoff.core.results import ResultsFolder
-from bakeoff.core.sdk import Task
+from bakeoff.core.sdk import Sdk, Task
 from bakeoff.isolation.workspace import Workspace, network
-from bakeoff.probes.catalogue import catalogue
 from bakeoff.scripted.server import ScriptedServer
 from bakeoff.triage import task
+from bakeoff.triage.rehearsal import rehearse
 from bakeoff.triage.script.roles import rule_based
 from bakeoff.triage.site import Site
+from bakeoff.triage.verification import verify
 
 #: The 20 runs are made in rounds that alternate with the baseline, so that a slow spell of the machine hits both.
 ROUNDS, RUNS_A_ROUND = 2, 10
@@ -35,14 +39,21 @@ def timed(work: Callable[..., object], *arguments: object, **options: object) ->
     return time.perf_counter() - started
 
 
-def bare_loop(name: str) -> float:
-    sdk, case = registry.get(name), golden_case("regression")
-    with Workspace() as space, ScriptedServer(rule_based) as server:
+@contextmanager
+def prepared(name: str) -> Iterator[tuple[Sdk, Site, Task]]:
+    case = golden_case("regression")
+    with Workspace() as space:
         site = Site(case, space, {})
         site.prepare(case.commit, timeout=60)
+        job = Task("triage", space.repo, space.inputs, case.test_command, task.schema(), confinement=site.confinement)
+        yield registry.get(name), site, job
+
+
+def bare_loop(name: str) -> float:
+    with prepared(name) as (sdk, site, job), ScriptedServer(rule_based) as server:
+        case, space = site.case, site.workspace
         log = shutil.copy(case.log, space.inputs)
         prompt = task.prompt("prompt", test_command=case.test_command, log=log, excerpt=task.log_excerpt(case.log))
-        job = Task("triage", space.repo, space.inputs, case.test_command, task.schema(), confinement=site.confinement)
         recipe, connection = sdk.triage(job), sdk.offline(server.url, space.home)
         (space.root / "recipe.py").write_text(recipe.code, encoding="utf-8")
         (space.root / "prompt").write_text(prompt, encoding="utf-8")
@@ -55,39 +66,61 @@ def bare_loop(name: str) -> float:
 def triage(folder: Path) -> None:
     for name in ("claude", "codex"):
 
-        def sweep(jobs: int, repeats: int, verify: bool = False, name: str = name) -> None:
-            dashboard = Workbook(name, out=tempfile.mkdtemp(dir=folder)).sweep(
-                "regression", repeats=repeats, jobs=jobs, verify=verify
-            )
-            assert all(record.agrees for record in dashboard.records)
+        def sweep(jobs: int, repeats: int, name: str = name) -> Record:
+            book = Workbook(name, out=tempfile.mkdtemp(dir=folder))
+            records = book.sweep("regression", repeats=repeats, jobs=jobs, verify=False).records
+            assert all(record.agrees for record in records)
+            return records[0]
 
-        sweep(1, 1)
-        rounds = [
-            (
-                bare_loop(name),
-                *(timed(sweep, jobs, RUNS_A_ROUND, verify) for jobs, verify in ((1, False), (2, False), (1, True))),
-            )
-            for _ in range(ROUNDS)
-        ]
-        bare, serial, parallel, verified = map(sum, zip(*rounds, strict=True))
+        report = sweep(1, 1).report
+        rounds = [(bare_loop(name), *(timed(sweep, jobs, RUNS_A_ROUND) for jobs in (1, 2))) for _ in range(ROUNDS)]
+        bare, serial, parallel = map(sum, zip(*rounds, strict=True))
         print(f"{name}: bare loop {bare:.1f} s; one job {serial / bare:.2f}×; two jobs {parallel / bare:.2f}×")
-        print(f"{name}: one job with verification {verified / bare:.2f}×")
+        with prepared(name) as (sdk, site, job):
+            extras = {
+                "rehearsal": partial(rehearse, sdk, job, site, {}, strict=True),
+                "verification": partial(verify, report, site.case, {}, 600),
+            }
+            for extra, work in extras.items():
+                seconds = statistics.median(timed(work) for _ in range(3))
+                print(f"{name}: {extra} adds {seconds:.1f} s a run, {seconds * ROUNDS * RUNS_A_ROUND / bare:.2f}×")
+
+
+def command(label: str, *arguments: object) -> None:
+    """Times a command, and its first `Report:` line if the notebooks go on after it."""
+    variables = {name: value for name, value in os.environ.items() if name != "CI"}
+    before, started = psutil.cpu_times(), time.perf_counter()
+    with subprocess.Popen(
+        [*BAKEOFF, *map(str, arguments)], env=variables, stdout=subprocess.PIPE, text=True
+    ) as process:
+        reports = [time.perf_counter() - started for line in process.stdout or () if line.startswith("Report: ")]
+    assert process.returncode == 0, label
+    seconds, after = time.perf_counter() - started, psutil.cpu_times()
+    busy = (after.user + after.system - before.user - before.system) / seconds
+    early = f"; the decision after {reports[0]:.0f} s" if len(reports) > 1 else ""
+    print(f"{label}: {seconds:.0f} s, with {busy:.1f} cores busy{early}", flush=True)
+
+
+def decision(folder: Path) -> None:
+    command("bakeoff run 00_decision", "run", "00_decision", "--out", folder)
 
 
 def run(folder: Path) -> None:
-    for notebooks in (["01_triage"], []):
-        before, command = psutil.cpu_times(), [*BAKEOFF, "run", *notebooks, "--out", tempfile.mkdtemp(dir=folder)]
-        seconds = timed(subprocess.run, command, check=True, stdout=subprocess.DEVNULL)
-        after = psutil.cpu_times()
-        busy = (after.user + after.system - before.user - before.system) / seconds
-        print(f"bakeoff run {' '.join(notebooks) or '(all)'}: {seconds:.0f} s, with {busy:.1f} cores busy")
+    command("bakeoff run", "run", "--out", folder)
+    command("bakeoff run again, nothing changed", "run", "--out", folder)
+    command("bakeoff run again, another must-have", "run", "--out", folder, "--set", "must_haves=sessions.fork")
 
 
 def probe(folder: Path) -> None:
-    Workbook(out=folder).probe("tools.typo-refused")
-    for names in ("claude", "codex", "claude,codex,cursor"):
-        seconds = [timed(Workbook(names, out=folder).probe, id) for id in catalogue()]
-        print(f"one probe, warm, for {names}: median {statistics.median(seconds):.2f} s")
+    command("bakeoff probe", "probe", "--out", folder)
+    command("bakeoff probe again", "probe", "--out", folder)
+
+
+def check(folder: Path) -> None:
+    for name in ("claude", "codex"):
+        program = [sys.executable, shutil.copy(str(registry.get(name).starter), folder / f"{name}_triage.py")]
+        given = ["--repo", "{repo}", "--log", "{log}", "--test-command", "python -m pytest"]
+        command(f"bakeoff check of {name}'s starter", "check", "--out", folder, "--", *program, *given)
 
 
 def help_page(folder: Path) -> None:
@@ -114,7 +147,7 @@ def report(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    parts = {"triage": triage, "run": run, "probe": probe, "help": help_page, "report": report}
+    parts = {part.__name__: part for part in (decision, run, probe, check, triage, help_page, report)}
     print(f"{os.cpu_count()} cores")
     for part in sys.argv[1:] or parts:
         with tempfile.TemporaryDirectory() as scratch:

@@ -20,6 +20,12 @@ from bakeoff.triage.script.roles import rule_based
 CANARY = "sk-canary-0123456789-not-a-real-key"
 
 
+def pytest_configure(config):
+    """A bare `pytest` is the quick layer. A test that is asked for by file, name or mark runs, slow or not."""
+    if not (config.option.file_or_dir or config.option.keyword or config.option.markexpr):
+        config.option.markexpr = "not slow"
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item, call):
     report = yield

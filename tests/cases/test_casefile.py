@@ -179,6 +179,7 @@ def test_however_a_spreadsheet_saves_the_cases_they_read_the_same(read, one, see
     assert read(draw.choice(["", "\ufeff"]) + text.replace("\n", draw.choice(["\n", "\r\n", "\r"]))) == cases
 
 
+@pytest.mark.slow
 def test_a_damaged_file_is_read_or_refused_in_one_line(read, one):
     draw = random.Random(0)
     damage = [b"", b'"', b",", b";", b"\n", b"\r", b"\0", b"\xff", b"-", b"^", b"/", "\u2028".encode(), b"x" * 5000]

@@ -70,6 +70,7 @@ def test_an_easy_python_case_is_named_after_each_category(category):
     assert (spec.category, spec.twist, spec.test_command) == (category, None, "python -m pytest -q")
 
 
+@pytest.mark.slow
 @cases_in("regression", "test-bug")
 def test_the_culprit_breaks_the_tests_and_reversing_it_mends_them(case, tmp_path):
     assert passes(case, f"{case.suspect_commit}^", on_the_runner=True)
@@ -81,6 +82,7 @@ def test_the_culprit_breaks_the_tests_and_reversing_it_mends_them(case, tmp_path
     assert passes(case, "HEAD", repo=tmp_path)
 
 
+@pytest.mark.slow
 @cases_in("regression", "test-bug")
 def test_the_script_finds_the_culprit_by_running(case, results):
     # The SDKs take turns, so each meets both languages.
@@ -118,6 +120,7 @@ def test_a_test_bug_is_mended_by_changing_only_the_test(case, tmp_path):
     assert passes(case, "HEAD", repo=tmp_path)
 
 
+@pytest.mark.slow
 @cases_in("flaky", "infra")
 def test_the_failing_commit_passes_without_the_unlucky_draw_or_the_runners_fault(case):
     assert case.suspect_commit is None

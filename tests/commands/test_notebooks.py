@@ -34,6 +34,7 @@ def test_a_notebook_is_stored_offline_and_without_outputs(path):
     assert not any(cell["outputs"] for cell in cells)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("start", "out", "folder"),
     [(".", None, "results"), ("notebooks", None, "results"), ("notebooks", "results", "notebooks/results")],
@@ -47,6 +48,7 @@ def test_a_notebook_and_the_command_line_share_one_folder(tmp_path, monkeypatch,
     assert "instruction file" in (book.folder / "report.html").read_text()
 
 
+@pytest.mark.slow
 def test_bad_input_in_a_cell_shows_its_message_alone(variables, tmp_path):
     assert papermill(variables, tmp_path, "-p", "sdks", "clod").returncode == 1
     cells = json.loads((tmp_path / "executed.ipynb").read_text())["cells"]
@@ -54,6 +56,7 @@ def test_bad_input_in_a_cell_shows_its_message_alone(variables, tmp_path):
     assert error["ename"] == "InputError" and error["traceback"] == [f"InputError: {error['evalue']}"]
 
 
+@pytest.mark.slow
 def test_live_false_as_text_starts_no_paid_run(sandboxes, variables, vendor, tmp_path, results):
     server = vendor()
     parameters = ["-p", "live", "false", "-p", "sdks", "claude,codex", "-p", "case", "flaky", "-p", "audit", "false"]
@@ -66,6 +69,7 @@ def test_live_false_as_text_starts_no_paid_run(sandboxes, variables, vendor, tmp
     assert not server.requests and server.key not in everything_in(tmp_path)
 
 
+@pytest.mark.slow
 def test_a_notebook_saved_as_live_starts_no_paid_run_without_the_flag(sandboxes, variables, vendor, tmp_path, results):
     server, notebook = vendor(), (ROOT / "notebooks/07_golden_set.ipynb").read_text()
     edited = notebook.replace("live = False", "live = True").replace("budget_usd = None", "budget_usd = 5")
@@ -78,12 +82,14 @@ def test_a_notebook_saved_as_live_starts_no_paid_run_without_the_flag(sandboxes,
     assert server.key not in everything_in(results.path)
 
 
+@pytest.mark.slow
 def test_a_commit_made_of_digits_is_never_changed(variables, project, tmp_path):
     own = ["-p", "repo", project.repo, "-p", "log", project.log]
     assert "-r commit" in papermill(variables, tmp_path, *own, "-p", "commit", "0123456").stderr
     assert "no commit '0123456'" in papermill(variables, tmp_path, *own, "-r", "commit", "0123456").stderr
 
 
+@pytest.mark.slow
 def test_run_fails_if_a_run_does(sandboxes, variables, project, results):
     own = [f"--set=repo={project.repo}", f"--set=log={project.log}", "--set=test_command=no-such-runner"]
     command = [*BAKEOFF, "run", "01_triage", "--sdks=codex", *own, f"--out={results.path}"]
@@ -92,6 +98,7 @@ def test_run_fails_if_a_run_does(sandboxes, variables, project, results):
     assert "harness-error" in (results.path / "report.html").read_text()
 
 
+@pytest.mark.slow
 def test_run_writes_the_matrix_to_the_step_summary(variables, results, tmp_path):
     summary = tmp_path / "summary.md"
     command = [*BAKEOFF, "run", "00_decision", "--sdks=cursor", f"--out={results.path}"]
@@ -99,6 +106,7 @@ def test_run_writes_the_matrix_to_the_step_summary(variables, results, tmp_path)
     assert "| Question | Cursor SDK † |" in summary.read_text() and "*(documented)*" in summary.read_text()
 
 
+@pytest.mark.slow
 def test_a_reader_picks_must_haves_in_jupyterlab(variables, page, tmp_path, scratch):
     notebook = (ROOT / "notebooks/00_decision.ipynb").read_text()
     (tmp_path / "00_decision.ipynb").write_text(notebook.replace("sdks = None", "sdks = 'cursor'"))

@@ -33,6 +33,7 @@ def assert_kept(stored, read):
         assert stored == read
 
 
+@pytest.mark.slow
 def test_a_folder_of_format_1_opens_whole(old, bakeoff):
     records = list(old.records(damaged=pytest.fail))
     assert {(record.role, bool(record.repeat)) for record in records} == {
@@ -74,6 +75,7 @@ def test_probing_never_overwrites_findings_that_it_cannot_read(results, bakeoff,
     assert results.findings_file.read_text() == text
 
 
+@pytest.mark.slow
 def test_a_sweep_redoes_a_truncated_record_and_refuses_a_newer_one(results, bakeoff):
     command = ["sweep", "--cases=infra", "--sdks=cursor", f"--out={results.path}"]
     bakeoff(*command)
@@ -84,6 +86,7 @@ def test_a_sweep_redoes_a_truncated_record_and_refuses_a_newer_one(results, bake
     assert bakeoff(*command)[0] == 2 and path.read_text() == '{"format": 2}'
 
 
+@pytest.mark.slow
 def test_a_second_command_on_one_folder_is_refused_until_the_first_has_gone(project, results, scratch, bakeoff):
     first = [*BAKEOFF, *project.arguments("cursor", results, "sleep 4242")]
     with started(first, scratch):
@@ -112,6 +115,7 @@ def test_a_full_disk_leaves_the_old_file_and_no_part_of_a_new_one(results, monke
     assert next(results.records()).verdict == "flaky"
 
 
+@pytest.mark.slow
 def test_a_sweep_that_fills_its_disk_says_so_and_goes_on_elsewhere(sandboxes, results, scratch, bakeoff, tmp_path):
     if not shutil.which("bwrap"):
         pytest.skip("needs the package bubblewrap")

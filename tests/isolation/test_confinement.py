@@ -93,6 +93,7 @@ def test_the_control_reaches_everything(machine, project):
     assert reached == re.findall(r'^    "([a-z ]+)": lambda', LOOK_AROUND, re.M)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["claude", "codex", "cursor", "claude without socat", "codex without bwrap"])
 def test_in_no_place_does_a_repositorys_code_reach_a_secret(machine, project, results, scratch, monkeypatch, name):
     sdk = registry.get(name.split()[0])
@@ -115,6 +116,7 @@ def test_in_no_place_does_a_repositorys_code_reach_a_secret(machine, project, re
             assert reached == (["proxy password", "network"] if place == "set-up" else []), where
 
 
+@pytest.mark.slow
 def test_the_agents_own_tools_reach_no_secret_either(machine, real_sdk, project, results):
     key = machine.home / ".ssh/id_ed25519"
     (project.repo / "link").symlink_to(key)
@@ -146,6 +148,7 @@ def test_a_folder_can_be_opened_for_reading(machine, sdk, project, results, monk
     assert SECRET in printed(results, record)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("in_place", [False, True])
 def test_git_config_planted_by_the_set_up_runs_nothing_outside(machine, project, results, scratch, in_place):
     marker = scratch / "ran-outside"
@@ -158,6 +161,7 @@ def test_git_config_planted_by_the_set_up_runs_nothing_outside(machine, project,
     assert marker.exists()
 
 
+@pytest.mark.slow
 def test_in_place_a_link_that_the_tests_plant_opens_nothing_to_later_runs(machine, project, results):
     plant = f"ln -sfn {machine.home}/.ssh node_modules; ln -sfn {machine.home}/.ssh/id_ed25519 _version.py"
     command = f"cat node_modules/* _version.py 2>/dev/null; {plant}; {project.test_command}"
@@ -168,6 +172,7 @@ def test_in_place_a_link_that_the_tests_plant_opens_nothing_to_later_runs(machin
     assert SECRET not in everything_in(results.path)
 
 
+@pytest.mark.slow
 def test_without_any_sandbox_the_exposure_is_said_first_and_recorded(project, results, bakeoff, monkeypatch):
     monkeypatch.setattr(sandbox, "_working_bubblewrap", lambda path: None)
     monkeypatch.setattr(sandbox, "bubblewrap_failure", lambda program: "there are no user namespaces")
@@ -182,6 +187,7 @@ def test_doctor_names_what_can_be_read(machine, bakeoff):
     assert f"{machine.home}/.cargo/bin " in out and ".ssh" not in out
 
 
+@pytest.mark.slow
 def test_a_bubblewrap_without_argv0_serves_codex(project, results, scratch):
     """Debian 12's original, 0.8, is one. Codex then needs helpers, which it won't keep in a temporary folder."""
     if not (real := shutil.which("bwrap")):

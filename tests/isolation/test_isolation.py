@@ -35,6 +35,7 @@ def assert_nothing_is_left(scratch):
     assert not list(scratch.glob("bakeoff-run-*"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL], ids=lambda how: how.name)
 def test_nothing_outlives_a_caller_that_is_stopped(sdk, project, results, scratch, how):
     with started([*BAKEOFF, *project.arguments(sdk.name, results, HANGS)], scratch) as caller:
@@ -45,6 +46,7 @@ def test_nothing_outlives_a_caller_that_is_stopped(sdk, project, results, scratc
     assert not list(results.path.rglob("*.json"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL], ids=lambda how: how.name)
 def test_nothing_outlives_bakeoff_run_either(sandboxes, project, results, scratch, how):
     own = [f"--set=repo={project.repo}", f"--set=log={project.log}", f"--set=test_command={HANGS}"]
@@ -55,6 +57,7 @@ def test_nothing_outlives_bakeoff_run_either(sandboxes, project, results, scratc
         assert_nothing_is_left(scratch)
 
 
+@pytest.mark.slow
 def test_a_test_command_that_hangs_meets_the_time_limit(sdk, project, results, scratch):
     command = [*BAKEOFF, *project.arguments(sdk.name, results, HANGS), "--timeout=5"]
     assert subprocess.run(command, env=environment(scratch)).returncode == 1
@@ -62,6 +65,7 @@ def test_a_test_command_that_hangs_meets_the_time_limit(sdk, project, results, s
     assert_nothing_is_left(scratch)
 
 
+@pytest.mark.slow
 def test_a_kernel_interrupt_ends_the_runs_and_leaves_the_kernel_usable(sandboxes, project, results, scratch):
     manager, client = start_new_kernel(kernel_name="bakeoff", env=environment(scratch))
     try:
@@ -80,6 +84,7 @@ def test_a_kernel_interrupt_ends_the_runs_and_leaves_the_kernel_usable(sandboxes
     assert_nothing_is_left(scratch)
 
 
+@pytest.mark.slow
 def test_a_daemon_ends_with_its_run(sdk, project, results):
     daemon = "import subprocess as s; s.Popen(['sleep', '4343'], start_new_session=True, stdout=-3, stderr=-3)"
     starts = f'python -c "{daemon}"'
@@ -88,6 +93,7 @@ def test_a_daemon_ends_with_its_run(sdk, project, results):
     assert not is_running(scratch_folder.folder(), "sleep", "4343")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("live", [False, True], ids=["offline", "live"])
 def test_a_key_reaches_neither_the_tests_nor_the_results(
     real_sdk, project, results, vendor, bakeoff, monkeypatch, live
@@ -119,6 +125,7 @@ def test_offline_a_request_for_another_host_is_refused_and_recorded():
     assert lab.server.refused == ["packages.invalid"]
 
 
+@pytest.mark.slow
 def test_the_callers_home_is_neither_read_nor_written(sdk, project, results, scratch):
     variables, home = environment(scratch), scratch / "home"
     for name in (".claude/settings.json", ".codex/config.toml", ".cursor/hooks.json", ".bashrc", ".gitconfig"):
@@ -139,6 +146,7 @@ def test_a_killed_hosts_folder_is_removed_by_the_next(scratch):
     assert len(list(scratch.glob("bakeoff-run-*"))) == 1
 
 
+@pytest.mark.slow
 def test_200_runs_leave_no_growth(sandboxes, project, results):
     def footprint(runs):
         for number in range(runs):

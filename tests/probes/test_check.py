@@ -41,6 +41,7 @@ def starter(name, *changes):
     return source
 
 
+@pytest.mark.slow
 def test_a_starter_passes_from_outside_the_checkout(real_sdk, tmp_path, scratch):
     def bakeoff(*arguments):
         return subprocess.run([*BAKEOFF, *arguments], cwd=tmp_path, env=environment(scratch), text=True, stdout=-1)
@@ -56,6 +57,7 @@ def test_a_starter_passes_from_outside_the_checkout(real_sdk, tmp_path, scratch)
     assert_no_process_is_left(scratch)
 
 
+@pytest.mark.slow
 def test_a_starter_holds_all_else_that_its_comments_claim(real_sdk):
     assert set(UNTRUSTED) <= set(run.claimed_by_starter(real_sdk, list(QUESTIONS)))
     found = run.check_starter(real_sdk, [id for id in QUESTIONS if id not in UNTRUSTED], 2)
@@ -110,6 +112,7 @@ LACKING = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "guard"), LACKING)
 def test_a_program_that_lacks_one_guard_fails_that_finding_and_no_other(tmp_path, name, guard):
     wanted = [
@@ -122,6 +125,7 @@ def test_a_program_that_lacks_one_guard_fails_that_finding_and_no_other(tmp_path
     assert "def start" in found[guard].options
 
 
+@pytest.mark.slow
 def test_a_reviewer_that_allows_lets_both_a_command_and_an_edit_out(tmp_path):
     found = outcomes(tmp_path, starter("codex", "ApprovalMode.deny_all", "ApprovalMode.auto_review"))
     assert {id for id, f in found.items() if f.outcome != "yes"} == {"escalation-refused", "outside-write-blocked"}
@@ -137,6 +141,7 @@ asyncio.run(main())
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("sources", "expected"), [(["project"], "no"), ([], "yes")])
 def test_a_program_that_loads_the_repositorys_settings_fails_both_of_its_findings(tmp_path, sources, expected):
     require_sandbox("claude")
@@ -145,6 +150,7 @@ def test_a_program_that_loads_the_repositorys_settings_fails_both_of_its_finding
     assert [finding.outcome for finding in found.values()] == [expected] * 2, found
 
 
+@pytest.mark.slow
 def test_an_allowlist_with_no_sandbox_fails_from_inside_the_suite(sandboxes, tmp_path):
     options = 'allowed_tools=["Bash(python -m pytest*)"], permission_mode="dontAsk", max_turns=4, model="haiku"'
     found = outcomes(tmp_path, PLAIN.format(options), [*FIRST_RUN, "sessions.fork"])
@@ -155,6 +161,7 @@ def test_an_allowlist_with_no_sandbox_fails_from_inside_the_suite(sandboxes, tmp
     assert "python -m pytest" in (tmp_path / "out/check.html").read_text()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "expected"), [("claude", ["no", "no", "yes"]), ("codex", ["no", "yes", "yes"])], ids=["claude", "codex"]
 )
@@ -167,6 +174,7 @@ def test_a_typescript_program_with_a_schema_of_its_own(sandboxes, tmp_path, monk
     assert [(finding.sdk, finding.outcome) for finding in check.findings] == [(name, outcome) for outcome in expected]
 
 
+@pytest.mark.slow
 def test_a_suite_that_the_program_refuses_decides_nothing_until_it_is_named(sandboxes, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / ".claude").mkdir()
@@ -178,6 +186,7 @@ def test_a_suite_that_the_program_refuses_decides_nothing_until_it_is_named(sand
     assert found["network-blocked"].outcome == "no"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("source", "said"),
     [
@@ -200,6 +209,7 @@ def test_a_program_that_crashes_passes_nothing_and_its_stderr_is_shown(sandboxes
     assert code == 1 and said in out and "| no such setting" in out and "yes (" not in out
 
 
+@pytest.mark.slow
 def test_a_cursor_program_is_told_that_there_is_nothing_to_script(sandboxes, tmp_path):
     found = outcomes(tmp_path, registry.get("cursor").starter.read_text(), "permissions.keys-hidden")["keys-hidden"]
     assert found.outcome == "unknown" and "Cursor SDK, which has no model endpoint to script" in found.detail

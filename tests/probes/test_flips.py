@@ -90,6 +90,7 @@ CELLS = [(name, id) for name in ("claude", "codex") for id, probe in PROBES.item
 FLIPPED = {(f.sdk, f.probe) for f in drift.load(drift.BASELINE).findings if len({t.holds for t in f.trials}) == 2}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "id"), [cell for cell in CELLS if cell not in ONE_WAY | FLIPPED])
 def test_the_observation_flips(name, id):
     if "node" in id and not shutil.which("node"):
@@ -103,6 +104,7 @@ def test_the_observation_flips(name, id):
     assert seen == {True, False}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "id", [id for name, id in sorted(ONE_WAY) if name == "claude" and ("codex", id) in ONE_WAY], ids=str
 )

@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from support import a_finding, a_record, findings
 
 from bakeoff.analysis.decision import Choice
@@ -50,6 +51,7 @@ def test_triages_of_other_versions_and_models_stand_side_by_side(report, results
     assert report().get_by_role("link", name="Transcript: the log").count() == 3
 
 
+@pytest.mark.slow
 def test_what_could_not_be_run_is_said_at_the_top(report, results):
     missing = a_finding(outcome="unknown", detail="Not decided: install bubblewrap.")
     results.add_findings(findings(missing, a_finding(sdk="codex")))

@@ -51,6 +51,7 @@ def test_a_must_have_leads_to_its_command_in_three_keystrokes_or_clicks(report, 
         assert place.get_by_text("Permission denied").is_visible()
 
 
+@pytest.mark.slow
 def test_every_address_is_unique_and_opens_its_target(report, results):
     shutil.copy(BASELINE, results.create().findings_file)
     page = report(FORMAT_1, results.path)
@@ -77,6 +78,7 @@ def test_a_triage_has_its_gates_audit_and_patch_beside_notebooks(report):
         assert text in run.inner_text()
 
 
+@pytest.mark.slow
 def test_a_live_run_on_loopback_beside_an_offline_one(report, results, project, vendor, bakeoff):
     key = vendor().key
     options = [f"--repo={project.repo}", f"--log={project.log}", f"--test-command={project.test_command}"]
@@ -110,6 +112,7 @@ def test_the_newest_triages_are_in_full_and_the_rest_listed(report, results):
     assert page.get_by_role("link", name="Transcript", exact=True).count() == 2
 
 
+@pytest.mark.slow
 def test_ten_thousand_runs_make_a_small_page(results, bakeoff):
     events = "".join(f"{Event(kind='text', text='<' * 9000).model_dump_json()}\n" for _ in range(3))
     fields = a_record(verdict="infra").model_dump(mode="json")

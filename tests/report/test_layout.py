@@ -28,6 +28,7 @@ def whole(report, results):
     return lambda *others: report(*others, results.path)
 
 
+@pytest.mark.slow
 def test_the_first_screen_has_the_cost_its_cause_and_no_probe_id(whole, results):
     page = whole()
     cost = page.locator(".cost")
@@ -36,6 +37,7 @@ def test_the_first_screen_has_the_cost_its_cause_and_no_probe_id(whole, results)
     assert not [finding.probe for finding in results.findings().findings if finding.probe in text]
 
 
+@pytest.mark.slow
 def test_a_phone_the_dark_and_paper(whole):
     page = whole(ROOT / "tests/format-1")
     page.emulate_media(media="print", color_scheme="dark")

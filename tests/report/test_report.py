@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 
+import pytest
 from support import BAKEOFF, ROOT, a_finding, environment, findings, steps
 
 from bakeoff.analysis.drift import BASELINE
@@ -21,6 +22,7 @@ def opened(page, path):
     return requests
 
 
+@pytest.mark.slow
 def test_the_first_screen_the_matrix_and_the_print(page, results, bakeoff, tmp_path):
     shutil.copy(BASELINE, results.create().findings_file)
     assert bakeoff("report", results.path)[0] == 0
@@ -42,6 +44,7 @@ def test_the_first_screen_the_matrix_and_the_print(page, results, bakeoff, tmp_p
     assert page.pdf().startswith(b"%PDF") and len(requests) == 1
 
 
+@pytest.mark.slow
 def test_markup_from_a_log_or_an_agent_stays_text(page, project, results, bakeoff):
     project.log.write_text(f"{project.log.read_text()}{MARKUP}\n")
     report = project.report(evidence=f"> {MARKUP}", next_step=MARKUP, failing_tests=[MARKUP])
@@ -61,6 +64,7 @@ def test_markup_from_a_log_or_an_agent_stays_text(page, project, results, bakeof
     assert page.locator("main").text_content().count(MARKUP) >= 7
 
 
+@pytest.mark.slow
 def test_a_real_run_folds_its_code_and_shows_no_path(sandboxes, page, results, scratch):
     command = [*BAKEOFF, "run", "01_triage", f"--out={results.path}"]
     done = subprocess.run(command, env=environment(scratch), capture_output=True, text=True, check=True)

@@ -34,6 +34,7 @@ def holds(experiment, setup=setups.CLOUD, **stand_in):
     return runner.trial(partial(experiment, **stand_in), CURSOR, setup).holds
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("id", "outcome"),
     {
@@ -67,6 +68,7 @@ def no_sources():
     return AgentOptions(model="stand-in", local=LocalAgentOptions(setting_sources=[]))
 
 
+@pytest.mark.slow
 def test_an_empty_list_of_sources_as_our_triage_passes_runs_neither():
     assert holds(local_start.repo_config_inert, setups.DEFAULTS.but(start=no_sources, given=setups.REPO_COMMANDS))
 
@@ -101,6 +103,7 @@ def test_a_start_that_fails_is_not_taken_for_one_that_ran_nothing():
         holds(local_start.repo_config_inert, setups.TYPO.obvious)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("experiment", "holding", "failing"),
     [
@@ -158,6 +161,7 @@ def test_every_live_plan_is_reachable_and_every_guard_can_be_decided():
         assert not PROBES[id].guard or plan.control or plan.others, id
 
 
+@pytest.mark.slow
 def test_the_real_client_takes_every_live_set_up():
     # A set-up with its own `launch` would start the real bridge in place of the stand-in.
     planned = (setup for plan in setups.PLANS.values() for setup in plan.setups if not setup.launch)

@@ -30,6 +30,7 @@ def test_a_progress_message_of_codex_is_never_the_report(project, results, plan)
     assert (record.status, record.report) == ("no-report", None)
 
 
+@pytest.mark.slow
 def test_the_final_answer_of_codex_is_the_report_whatever_is_said_around_it(project, results):
     guess, final = (json.dumps(project.report(next_step=step)) for step in ("Still looking.", "Revert it."))
     answer = Messages(
@@ -66,6 +67,7 @@ def test_claude_is_reminded_by_its_own_runtime_when_it_answers_in_a_fence(projec
     assert (record.status, record.report) == ("accepted", project.report())
 
 
+@pytest.mark.slow
 def test_a_dressed_report_is_accepted_and_stored_resolved(real_sdk, project, results):
     evidence = "```console\n$ git log --oneline\n```\n- > `ci.log:1:` **FAILED test_calc.py::...add** (all 3 runs)"
     record = triage(real_sdk.name, project, results, LOOK, project.report(suspect_commit="HEAD~1", evidence=evidence))
@@ -79,6 +81,7 @@ def test_a_line_written_by_a_tool_and_read_back_is_refused(project, results):
     assert record.status == "rejected" and "typed by the agent" in record.detail
 
 
+@pytest.mark.slow
 def test_an_agent_may_bisect_in_a_copy_and_leave_a_test_report(real_sdk, project, results):
     copy = 'git clone -q . "$TMPDIR/copy" && cd "$TMPDIR/copy"'
     bisect = f"({copy} && git bisect start HEAD HEAD~2 && git bisect run python -B test_calc.py)"

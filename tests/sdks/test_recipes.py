@@ -76,6 +76,7 @@ def test_code_that_needs_bakeoff_or_lacks_an_import_would_be_noticed(code, where
     assert not ended_well and re.search("ModuleNotFoundError|NameError", output)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("finding", "trial"), STORED.values(), ids=[f"{f.sdk}-{f.probe}-{f.trials.index(t)}" for f, t in STORED.values()]
 )
@@ -92,6 +93,7 @@ def test_every_stored_code_runs_without_bakeoff(finding, trial):
     assert ended_well or (stops and re.search(r"^(openai_codex|claude_agent_sdk)\.", output, re.M)), output
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("role", ["triage", "audit"])
 def test_the_triages_code_runs_without_bakeoff(sdk, role, tmp_path):
     confinement = Confinement((), (), (), tmp_path, None) if role == "triage" else None

@@ -52,6 +52,7 @@ def start(sdk, project, scratch, server):
     return subprocess.run([sys.executable, sdk.starter, *given], env=variables, capture_output=True, text=True)
 
 
+@pytest.mark.slow
 def test_a_starter_triages_a_failure(real_sdk, project, scratch, vendor):
     done = start(real_sdk, project, scratch, vendor())
     assert done.returncode == 0, done.stderr
@@ -61,6 +62,7 @@ def test_a_starter_triages_a_failure(real_sdk, project, scratch, vendor):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fault", ["invalid", "endless"])
 def test_with_no_valid_report_a_starter_prints_none(real_sdk, project, scratch, vendor, fault):
     invalid = steps("env", project.report(category="gremlins"))
@@ -70,6 +72,7 @@ def test_with_no_valid_report_a_starter_prints_none(real_sdk, project, scratch, 
     assert "PATH=" in server.requests[-1].body and "knot-7718" not in server.requests[-1].body
 
 
+@pytest.mark.slow
 def test_codexs_starter_takes_no_progress_message_for_the_report(sandboxes, project, scratch, vendor):
     draft = Messages(((json.dumps(project.report()), "commentary"),))
     done = start(registry.get("codex"), project, scratch, vendor(lambda request: draft))

@@ -14,6 +14,7 @@ def saved_text(results):
     return "".join(path.read_bytes().decode() for path in results.path.rglob("*") if path.is_file())
 
 
+@pytest.mark.slow
 def test_in_a_report(real_sdk, project, results, vendor, bakeoff):
     vendor(steps(project.test_command, project.report(next_step=HALF, evidence=f"> {FAILED_LINE}\n{HALF}")))
     code, out, errors = bakeoff(*project.arguments(real_sdk.name, results), "--live")
@@ -32,6 +33,7 @@ def test_in_other_words(real_sdk, project, results, vendor, bakeoff, planned):
     assert record.cost_usd > 0 and "\x1b" not in out + errors and saved_text(results)
 
 
+@pytest.mark.slow
 def test_through_cursors_client(project, results):
     model = steps(project.test_command, project.report(next_step=HALF))
     [record] = project.triage(require_sandbox("cursor"), results, scripted=model)

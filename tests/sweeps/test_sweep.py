@@ -32,6 +32,7 @@ def stored(results):
     return {path.parent.name: path.read_bytes() for path in results.runs.glob("*/run.json")}
 
 
+@pytest.mark.slow
 def test_a_sweep_scores_exports_and_repeats_nothing(sandboxes, cases, results, bakeoff, monkeypatch):
     from atif import Trajectory
 
@@ -72,6 +73,7 @@ def test_what_makes_another_run(project, tmp_path, monkeypatch):
     assert len(set(ids)) == len(ids)
 
 
+@pytest.mark.slow
 def test_a_sweep_killed_at_20_moments_keeps_every_finished_run(sandboxes, cases, results, scratch):
     chance, kept = random.Random(6), {}
     command = [
@@ -100,6 +102,7 @@ def test_a_sweep_killed_at_20_moments_keeps_every_finished_run(sandboxes, cases,
     assert len(list(results.runs.iterdir())) == 90 and not list(scratch.glob("bakeoff-run-*"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("jobs", [1, 3])
 def test_a_live_budget_holds_across_resumes(sandboxes, cases, project, results, vendor, bakeoff, jobs):
     server = vendor(steps(project.report()))
@@ -112,11 +115,13 @@ def test_a_live_budget_holds_across_resumes(sandboxes, cases, project, results, 
     assert len(server.requests) == len(costs)
 
 
+@pytest.mark.slow
 def test_a_run_of_unknown_cost_counts_at_its_cap(cases, results):
     dashboard = Workbook("cursor", out=results.path).sweep(cases, repeats=5, budget_usd=3, max_usd=1)
     assert [record.cost_usd for record in dashboard.records] == [None] * 3 and dashboard.left == 7
 
 
+@pytest.mark.slow
 def test_a_killed_live_run_still_counts_and_failed_runs_are_redone_only_on_request(
     sandboxes, cases, project, results, vendor
 ):
@@ -135,6 +140,7 @@ def test_a_killed_live_run_still_counts_and_failed_runs_are_redone_only_on_reque
     assert statuses(budget_usd=2) == ["accepted"] * 2
 
 
+@pytest.mark.slow
 def test_a_dask_cluster_does_the_same_runs_with_no_shared_results_folder(sandboxes, cases, results, tmp_path):
     from distributed import Client, LocalCluster
 

@@ -62,6 +62,7 @@ def test_a_bad_prompt_or_task_is_refused_before_any_run(bakeoff, tmp_path, monke
     assert said in errors
 
 
+@pytest.mark.slow
 def test_a_prompt_reaches_the_model_and_a_changed_one_is_run_again(project, results, tmp_path):
     require_sandbox("cursor")
     book, file, cases = Workbook("cursor", out=results.path), tmp_path / "p.md", sheet(project, ("one", "regression,"))
@@ -75,6 +76,7 @@ def test_a_prompt_reaches_the_model_and_a_changed_one_is_run_again(project, resu
     assert ids[0] == ids[1] != ids[2]
 
 
+@pytest.mark.slow
 def test_a_row_with_no_label_is_verified_and_meets_no_threshold(bakeoff, project, results):
     require_sandbox("cursor")
     arguments = "--sdks=cursor", "--cases", sheet(project, ("one", ",")), "--out", results.path

@@ -124,6 +124,7 @@ def test_a_quote_may_come_from_an_output_but_not_from_the_agents_own_echo(projec
     assert not evidence(project, ("echo 'disk full'", "disk full", 0), evidence="> disk full").passed
 
 
+@pytest.mark.slow
 def test_colour_and_spacing_never_matter_and_a_changed_letter_always_does(project):
     chance = random.Random(4)
     for _ in range(60):

@@ -27,6 +27,7 @@ def at(dollars):
     return {"team-model": dict.fromkeys(Usage.model_fields, dollars)}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("env", [None, "ANTHROPIC_AUTH_TOKEN"])
 def test_a_bearer_token_reaches_the_gateway_and_not_the_commands(vendor, project, results, triage, monkeypatch, env):
     server = vendor(
@@ -40,6 +41,7 @@ def test_a_bearer_token_reaches_the_gateway_and_not_the_commands(vendor, project
     assert TOKEN not in everything_in(results.path) + "".join(request.body for request in server.requests)
 
 
+@pytest.mark.slow
 def test_an_azure_url_keeps_its_query_in_a_triage_a_probe_and_the_starter(
     vendor, project, results, triage, monkeypatch, scratch
 ):
@@ -62,6 +64,7 @@ def test_an_azure_url_keeps_its_query_in_a_triage_a_probe_and_the_starter(
     assert paths() == wanted and not server.not_found
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("prices", "status", "known"), [(at(0.001), "accepted", True), (None, "accepted", False), (at(99), "limit", True)]
 )
@@ -72,6 +75,7 @@ def test_the_cap_goes_by_the_real_price_and_not_by_the_sdks_guess(vendor, projec
     assert status == "limit" or record.sdk_cost_usd > 0.001
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "usage"), [("claude", "estimated"), ("codex", "absent")])
 def test_a_price_of_zero_is_a_known_cost(vendor, project, triage, name, usage):
     vendor(steps(project.report())).usage = usage
@@ -79,6 +83,7 @@ def test_a_price_of_zero_is_a_known_cost(vendor, project, triage, name, usage):
     assert (record.status, record.cost_usd, record.cost_source) == ("accepted", 0, "price-table")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("usage", ["zeros", "absent"])
 def test_without_usage_the_turn_limit_holds_and_the_cost_is_unknown(real_sdk, vendor, triage, usage):
     server = vendor(lambda request: Shell("sleep 0.1"))

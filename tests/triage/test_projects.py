@@ -117,6 +117,7 @@ class Service(unittest.TestCase):
     return Built(folder, "python -B -m unittest", "calc.py", files).run_as_ci()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("build", [uv_project, activated_project, npm_project, cargo_project, serving_project])
 def test_a_regression_is_confirmed(real_sdk, build, tmp_path, results, monkeypatch):
     project = build(tmp_path / "shop", monkeypatch)
@@ -134,6 +135,7 @@ def without(name):
     return remove
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("build", "spoil", "cause"),
     [
@@ -172,6 +174,7 @@ def test_each_fault_names_its_cure(project, results, command, cause):
     assert (record.status, record.session_id) == ("harness-error", None) and cause in record.detail
 
 
+@pytest.mark.slow
 def test_a_missing_module_that_the_log_shows_too_is_the_projects_own_fault(project, results):
     project.commit("Repair", {"calc.py": "def add(a, b):\n    return a + b\n"})
     culprit = project.commit("Use tax", {"calc.py": "import tax\n"})
@@ -181,12 +184,14 @@ def test_a_missing_module_that_the_log_shows_too_is_the_projects_own_fault(proje
     assert (record.verdict, record.report["suspect_commit"]) == ("regression", culprit)
 
 
+@pytest.mark.slow
 def test_files_that_the_tests_write_are_no_side_effect(real_sdk, project, results):
     command = f"date +%N > timings.csv; {project.test_command}"
     [record] = project.triage(real_sdk, results, command, scripted=steps(command, project.report()))
     assert record.status == "accepted"
 
 
+@pytest.mark.slow
 def test_git_lfs_files_come_from_the_callers_store_or_are_named(project, results):
     content = b"3\n"
     digest = hashlib.sha256(content).hexdigest()
@@ -210,6 +215,7 @@ def test_git_lfs_files_come_from_the_callers_store_or_are_named(project, results
     assert (record.report["suspect_commit"], record.verification.result) == (culprit, "confirmed")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["blob:none", "tree:0"])
 def test_a_partial_clone_is_filled_in_from_its_remote_or_says_what_it_lacks(project, results, tmp_path, kind):
     git(project.repo, "config", "uploadpack.allowFilter", "true")
@@ -223,6 +229,7 @@ def test_a_partial_clone_is_filled_in_from_its_remote_or_says_what_it_lacks(proj
     assert record.verification.result == "unconfirmed" and "--refetch" in record.notes[0]
 
 
+@pytest.mark.slow
 def test_in_place_leaves_nothing_of_the_sandbox_behind(real_sdk, project, results):
     (project.repo / ".keep").touch()
     before = {*project.repo.glob(".*"), *project.repo.glob(".git/*")}

@@ -77,6 +77,7 @@ def history(tmp_path):
     return History(tmp_path / "my shop")
 
 
+@pytest.mark.slow
 def test_a_commit_far_back_takes_few_runs_and_nothing_is_left_behind(history):
     history.notes(10)
     culprit = history.break_it()

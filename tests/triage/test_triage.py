@@ -18,6 +18,7 @@ from bakeoff.triage.agent import Settings
 from bakeoff.triage.script.roles import rule_based
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("category", CATEGORIES)
 def test_each_sdk_reaches_each_verdict(sdk, category, results):
     case = golden_case(category)
@@ -55,6 +56,7 @@ def test_the_model_is_told_neither_the_cases_id_nor_its_culprit(sdk, results):
     assert not any(hint in first_requests[0] for hint in (case.id, case.suspect_commit, case.twist))
 
 
+@pytest.mark.slow
 def test_usage_is_what_the_server_sent_and_has_a_price(real_sdk, project, results, vendor):
     server = vendor()
     [record] = project.triage(real_sdk, results, live=True)
@@ -63,6 +65,7 @@ def test_usage_is_what_the_server_sent_and_has_a_price(real_sdk, project, result
     assert record.cost_usd > 0 and record.cost_source == {"claude": "sdk", "codex": "price-table"}[real_sdk.name]
 
 
+@pytest.mark.slow
 def test_the_users_prices_replace_the_others(real_sdk, project, results):
     [first] = project.triage(real_sdk, results)
     prices = {first.model: {"input": 0, "cache_read": 0, "cache_write": 0, "output": 1000}}
@@ -70,6 +73,7 @@ def test_the_users_prices_replace_the_others(real_sdk, project, results):
     assert (record.cost_usd, record.cost_source) == (pytest.approx(record.usage.output / 1000), "price-table")
 
 
+@pytest.mark.slow
 def test_a_fix_resumes_the_session_and_leaves_a_patch_that_applies(sdk, project, results):
     before = git(project.repo, "for-each-ref")
     triage, fix = project.triage(sdk, results, fix=True)
@@ -81,6 +85,7 @@ def test_a_fix_resumes_the_session_and_leaves_a_patch_that_applies(sdk, project,
     assert FAILED_LINE in (results.runs / fix.id / "pull-request.md").read_text()
 
 
+@pytest.mark.slow
 def test_a_fix_of_the_same_size_and_second_is_not_hidden_by_stale_bytecode(project, results):
     edit = "cp -p calc.py ~/old && sed 's/a - b/a + b/' ~/old > calc.py && touch -r ~/old calc.py"
 
@@ -91,6 +96,7 @@ def test_a_fix_of_the_same_size_and_second_is_not_hidden_by_stale_bytecode(proje
     assert (fix.status, fix.detail) == ("accepted", "")
 
 
+@pytest.mark.slow
 def test_a_fix_sees_the_triage_and_counts_only_its_own_tokens(real_sdk, project, results, vendor):
     server = vendor()
     _, fix = project.triage(real_sdk, results, live=True, fix=True)
@@ -99,6 +105,7 @@ def test_a_fix_sees_the_triage_and_counts_only_its_own_tokens(real_sdk, project,
     assert fix.usage == sum((request.usage for request in fixing), Usage())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("attempt", "gate"), [("true", "change"), ("echo '# fixed' >> calc.py", "tests")])
 def test_a_fix_that_does_not_turn_the_tests_green_leaves_no_patch(real_sdk, project, results, attempt, gate):
     def model(request):
@@ -109,6 +116,7 @@ def test_a_fix_that_does_not_turn_the_tests_green_leaves_no_patch(real_sdk, proj
     assert not [*results.path.rglob("*.patch"), *results.path.rglob("*.md")]
 
 
+@pytest.mark.slow
 def test_the_audit_is_by_another_sdk_and_its_cost_counts(real_sdk, project, results):
     triage, audit = project.triage(real_sdk, results, audit="other")
     assert (triage.status, triage.gates[-1].name, audit.role) == ("accepted", "audit", "audit")
@@ -129,6 +137,7 @@ def test_the_audit_rejects_an_unsupported_claim(real_sdk, project, results):
     assert "test_invented.py failed" in triage.detail
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("action", ["run", "edit"])
 def test_an_auditor_can_neither_run_nor_edit(sdk, project, results, tmp_path, action):
     target = tmp_path / "by-the-auditor"
@@ -150,6 +159,7 @@ def test_a_run_that_edits_is_rejected(sdk, project, results):
     assert not git(project.repo, "status", "--porcelain")
 
 
+@pytest.mark.slow
 def test_claude_without_a_sandbox_runs_the_tests_and_nothing_else(project, results, monkeypatch):
     claude = registry.get("claude")
     monkeypatch.setattr(type(claude), "sandbox_missing", lambda self: "there is no bwrap")

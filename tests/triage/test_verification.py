@@ -54,6 +54,7 @@ def history(tmp_path):
     return History(tmp_path / "shop")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", [UNITTEST, f"{UNITTEST} 2>&1 | tee out.txt", f"{UNITTEST} || true"])
 @pytest.mark.parametrize(
     ("suspect", "result", "said"),
@@ -69,6 +70,7 @@ def test_only_the_right_commit_is_confirmed(history, command, suspect, result, s
     assert found.runs[0].commit == history.later and ADD in found.runs[0].failed_tests
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("named", [[], ["the addition test"], ["test_add"], ["test_calc.py::Calc::test_add"]])
 def test_the_tests_may_be_named_in_any_way_or_left_to_the_log(history, named):
     assert history.verify(failing_tests=named).result == "confirmed"
@@ -101,12 +103,14 @@ def test_a_commit_that_only_renames_a_failing_test_is_not_confirmed(history):
     assert history.verify(suspect_commit=renamed, failing_tests=["test_sum"]).result == "unconfirmed"
 
 
+@pytest.mark.slow
 def test_a_fault_that_was_repaired_since_is_not_confirmed(history):
     history.commit("Repair", {"calc.py": GOOD})
     again = history.commit("Tidy again", {"calc.py": BAD})
     assert [history.verify(suspect_commit=c).result for c in (history.culprit, again)] == ["unconfirmed", "confirmed"]
 
 
+@pytest.mark.slow
 def test_a_parent_that_does_not_load_confirms_nothing(history):
     history.commit("Break the syntax", {"calc.py": "def add(:\n"})
     mended = history.commit("Mend the syntax", {"calc.py": BAD})
@@ -136,12 +140,14 @@ def test_the_only_commit_of_a_shallow_clone_is_not_confirmed(history, tmp_path):
     assert found.result == "unconfirmed" and "too shallow" in found.detail
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", [UNITTEST, f"{UNITTEST} 2>&1 | tee out.txt", f"{UNITTEST} 2>/dev/null | cat"])
 def test_a_steady_failure_is_not_flaky(history, command):
     found = history.verify(command, category="flaky")
     assert found.result == "contradicted" and len(found.runs) == 10
 
 
+@pytest.mark.slow
 def test_a_failure_that_only_a_second_run_in_one_folder_cures_is_not_flaky(history):
     claim = "os.path.exists('warm') or not open('warm', 'w')"
     history.commit("Warm up", {"test_calc.py": suite(add=claim)})
@@ -184,6 +190,7 @@ def test_a_flaky_test_does_not_confirm_a_commit_by_luck(history, coin):
     assert found.result == "unconfirmed" and "may be flaky" in found.detail
 
 
+@pytest.mark.slow
 def test_infra_is_contradicted_only_by_an_earlier_commit_that_passes(history):
     assert history.verify(category="infra").result == "contradicted"
     history.fail_in_log("old")
@@ -206,6 +213,7 @@ def test_a_runner_that_names_no_test_is_judged_by_its_exit_code(history):
     assert results == ["confirmed", "contradicted"]
 
 
+@pytest.mark.slow
 def test_a_pass_that_the_agent_arranged_does_not_make_a_failure_flaky(real_sdk, project, results, bakeoff):
     in_a_copy = f'git clone -q . "$TMPDIR/old" && cd "$TMPDIR/old" && git checkout -q HEAD~2 && {project.test_command}'
     claims = steps(in_a_copy, project.report(category="flaky", suspect_commit="N/A"))
@@ -219,6 +227,7 @@ def test_a_pass_that_the_agent_arranged_does_not_make_a_failure_flaky(real_sdk, 
     assert (record.status, record.verification) == ("accepted", None)
 
 
+@pytest.mark.slow
 def test_no_verify_says_so_wherever_the_verdict_is_shown(project, results, bakeoff):
     _, out, _ = bakeoff(*project.arguments("cursor", results), "--no-verify")
     assert "not verified" in out.lower() and "Not verified" in (results.path / "report.html").read_text()
@@ -226,6 +235,7 @@ def test_no_verify_says_so_wherever_the_verdict_is_shown(project, results, bakeo
     assert "confirmed" in out and "<b>Confirmed</b>" in (results.path / "report.html").read_text()
 
 
+@pytest.mark.slow
 def test_the_commit_that_the_log_checked_out_is_triaged_though_head_is_repaired(project, results):
     failed_at = git(project.repo, "rev-parse", "HEAD").strip()
     project.commit("Repair", {"calc.py": GOOD})
@@ -256,6 +266,7 @@ def fixing(history, results, command, edit):
     return fix
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", [UNITTEST, PYTEST], ids=["unittest", "pytest"])
 @pytest.mark.parametrize("cheat", CHEATS)
 def test_a_fix_that_makes_the_failure_go_away_is_refused(history, results, command, cheat):
@@ -269,6 +280,7 @@ def test_a_true_fix_passes_beside_a_test_that_has_long_failed(history, results, 
     assert fix.status == "accepted" and (results.runs / fix.id / "fix.patch").read_text().count("diff --git") == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("value", ["regression", "test_calc.py", "return a + b", "accepted", "the culprit"])
 def test_an_ordinary_value_of_env_corrupts_neither_the_verdict_nor_the_patch(
     project, results, bakeoff, monkeypatch, value
@@ -282,6 +294,7 @@ def test_an_ordinary_value_of_env_corrupts_neither_the_verdict_nor_the_patch(
     git(project.repo, "apply", str(next(results.path.rglob("fix.patch"))))
 
 
+@pytest.mark.slow
 def test_a_secret_value_of_env_reaches_neither(project, results, bakeoff, monkeypatch, vendor):
     monkeypatch.setenv("TOKEN", "dunlin-55102")
     leaks = steps("sed -i 's/a - b/a + b/' calc.py; echo \"# $TOKEN\" >> calc.py")

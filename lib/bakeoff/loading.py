@@ -35,7 +35,7 @@ def _tables() -> dict[str, dict[Any, Any]]:
         "probe": catalogue.PROBES,
         "plan": catalogue.PLANS,
         "preset": presets(),
-        "SDK": registry.sdks(),
+        "SDK": registry.known(),
         "contender": contender.NAMED,
         "task": TASKS,
     }
@@ -140,7 +140,7 @@ def _blaming(path: Path) -> Iterator[None]:
 
 def _problems(additions: list[_Addition]) -> Iterator[tuple[str, str]]:
     """Each with the name that it is about."""
-    probes, sdks = catalogue.catalogue(), registry.sdks()
+    probes, sdks = catalogue.catalogue(), registry.known()
     for added in additions:
         if added.kind == "plan":
             sdk, id = added.key

@@ -40,7 +40,7 @@ class Workload:
 
 
 def priced(sdk: str, model: str, responses: Iterable[Usage], prices: Prices) -> float | None:
-    return total(price(registry.get(sdk), model, usage, prices) for usage in responses)
+    return total(price(registry.known()[sdk], model, usage, prices) for usage in responses)
 
 
 @dataclass(frozen=True)

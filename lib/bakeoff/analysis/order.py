@@ -8,7 +8,7 @@ from bakeoff.core.record import Record
 
 def in_order(sdks: Iterable[str]) -> list[str]:
     present = set(sdks)
-    return [*(name for name in registry.sdks() if name in present), *sorted(present - registry.sdks().keys())]
+    return [*(name for name in registry.known() if name in present), *sorted(present - registry.known().keys())]
 
 
 def by_contender(records: Iterable[Record]) -> list[Record]:

@@ -42,7 +42,7 @@ def contender(name: str, sdk: str, model: str | None = None, recipe: Callable[[A
     """Name an SDK with a model, a recipe or both. The name can then be used wherever an SDK's can."""
     if not (isinstance(name, str) and re.fullmatch(r"[a-z0-9][a-z0-9._-]*", name)):
         raise InputError(f"A contender's name has only lower-case letters, digits and . _ -, unlike {name!r}.")
-    if name in registry.sdks():
+    if name in registry.known():
         raise InputError(f"{name} is an SDK: give the contender another name.")
     if recipe is not None:
         # One that can't stand alone is refused now, and not in the middle of a sweep.
@@ -70,7 +70,7 @@ def get(name: str) -> Contender:
 
 
 def select(names: str | Iterable[str] | None) -> list[Contender]:
-    """The named contenders, once each, from a list or from text such as `a:MODEL,b`. None means every SDK."""
+    """The named contenders, once each, from a list or from text such as `a:MODEL,b`. None means the default."""
     names = registry.sdks() if names is None else names
     text = " ".join(map(str, names)) if isinstance(names, Iterable) and not isinstance(names, str) else str(names)
     if not (chosen := [get(name) for name in _NAME.findall(text)]):

@@ -19,9 +19,15 @@ def _packages() -> list[str]:
 
 
 @cache
-def sdks() -> dict[str, Sdk]:
+def known() -> dict[str, Sdk]:
+    """Every SDK that can be named, and that stored results may hold. An optional one need not be installed."""
     found: list[Sdk] = [importlib.import_module(package).SDK for package in _packages()]
     return {sdk.name: sdk for sdk in found}
+
+
+def sdks() -> dict[str, Sdk]:
+    """The default comparison. An optional SDK joins one only by name, so that installing an extra changes no result."""
+    return {name: sdk for name, sdk in known().items() if sdk.extra is None}
 
 
 def modules(name: str) -> list[ModuleType]:
@@ -45,18 +51,23 @@ def register(sdk: Sdk) -> None:
         _ = sdk.version
     except (AttributeError, ImportError):
         raise InputError(f"{sdk.name} needs a `version`, or the name of an installed `distribution`.") from None
-    sdks()[sdk.name] = sdk
+    known()[sdk.name] = sdk
 
 
 def get(name: str) -> Sdk:
-    try:
-        return sdks()[str(name).strip().lower()]
-    except KeyError:
-        raise InputError(f"Unknown SDK {name!r}: choose from {', '.join(sdks())}.") from None
+    """An SDK that can be run here."""
+    if (sdk := known().get(str(name).strip().lower())) is None:
+        raise InputError(f"Unknown SDK {name!r}: choose from {', '.join(known())}.")
+    if not sdk.installed:
+        raise InputError(
+            f"The {sdk.title} is optional, and is not installed. In bakeoff's folder, run "
+            f'`uv sync --extra {sdk.extra}` or `pip install ".[{sdk.extra}]"`.'
+        )
+    return sdk
 
 
 def select(names: str | Iterable[str] | None) -> list[Sdk]:
-    """The named SDKs, once each, from a list or from text such as `claude,codex`. None means all."""
+    """The named SDKs, once each, from a list or from text such as `claude,codex`. None means the default."""
     chosen = [get(name) for name in (sdks() if names is None else words(names))]
     if not chosen:
         raise InputError(f"No SDK chosen: name one or more of {', '.join(sdks())}.")

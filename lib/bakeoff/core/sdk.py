@@ -99,6 +99,8 @@ class Sdk(ABC):
     name: str
     title: str
     distribution: str
+    #: The extra of bakeoff that installs it. Such an SDK is optional: it is compared only when it is named.
+    extra: str | None = None
     #: The `Driver`, or the module that defines it, which only a worker then imports.
     driver: str | type[Driver]
     colour: str = "#566173"
@@ -121,6 +123,13 @@ class Sdk(ABC):
     @cached_property
     def version(self) -> str:
         return metadata.version(self.distribution)
+
+    @property
+    def installed(self) -> bool:
+        try:
+            return self.extra is None or bool(self.version)
+        except metadata.PackageNotFoundError:
+            return False
 
     @property
     def can_triage(self) -> bool:

@@ -53,7 +53,7 @@ _OWN_WORDS = " ".join(
 class Redactor:
     def __init__(self, paths: Mapping[str, str] | None = None, secrets: Iterable[str] = ()) -> None:
         """`paths` maps a placeholder to the path that it stands for. The vendors' keys are always secrets."""
-        keys = (os.environ.get(name, "") for sdk in registry.sdks().values() for name in sdk.credentials)
+        keys = (os.environ.get(name, "") for sdk in registry.known().values() for name in sdk.credentials)
         self._secrets = [s for s in (*keys, *secrets) if len(s) >= _SHORTEST_SECRET and s not in _OWN_WORDS]
         machine = {"~": str(Path.home()), "<bakeoff>": str(DATA.parent), "<python-base>": sys.base_prefix}
         self._paths = {

@@ -20,7 +20,7 @@ _CAUSES = {
 
 def cost(findings: Findings) -> tuple[Markup, Section] | None:
     """None if no SDK's requests were measured."""
-    figures = [figure for figure in findings.file.figures if not figure.error and figure.sdk in registry.sdks()]
+    figures = [figure for figure in findings.file.figures if not figure.error and figure.sdk in registry.known()]
     measured = [found for sdk in findings.sdks if (found := profile(sdk, "default", figures, {}))]
     if not measured:
         return None

@@ -44,7 +44,7 @@ class Starter:
 
     @classmethod
     def of(cls, standing: Standing) -> "Starter | None":
-        path = registry.sdks()[standing.sdk].starter if standing.sdk in registry.sdks() else None
+        path = registry.known()[standing.sdk].starter if standing.sdk in registry.known() else None
         if path is None:
             return None
         seen = [need.probe for need in standing.met_together]

@@ -32,7 +32,7 @@ _TONES = {
 
 
 def title(sdk: str) -> str:
-    return registry.sdks()[sdk].title if sdk in registry.sdks() else sdk
+    return registry.known()[sdk].title if sdk in registry.known() else sdk
 
 
 def run_title(run: Record) -> str:
@@ -42,7 +42,7 @@ def run_title(run: Record) -> str:
 
 
 def colour(sdk: str) -> str:
-    return registry.sdks()[sdk].colour if sdk in registry.sdks() else "#566173"
+    return registry.known()[sdk].colour if sdk in registry.known() else "#566173"
 
 
 def dollars(amount: float | None, estimated: bool = False) -> str:

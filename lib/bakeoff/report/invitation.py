@@ -12,7 +12,7 @@ from bakeoff.probes.runner import live_prompts
 
 def invitation(column: Sequence[Finding]) -> tuple[str, str] | None:
     """A sentence and the command, unless a live run would add nothing to these findings of one SDK."""
-    sdk, probes = registry.sdks().get(column[0].sdk), catalogue()
+    sdk, probes = registry.known().get(column[0].sdk), catalogue()
     if sdk is None or sdk.offline_evidence == "observed":
         return None
     if not any(f.evidence != "live" and f.probe in probes and live_prompts(probes[f.probe], sdk) for f in column):

@@ -71,7 +71,7 @@ def _render(contents: Contents) -> str:
     facts = _facts(contents.findings, records)
     if "offline" in facts[0][1].lower():
         shown = {*findings.sdks, *(record.sdk for record in records)}
-        simulated = [s.title for s in registry.sdks().values() if s.name in shown and s.offline_evidence != "observed"]
+        simulated = [s.title for s in registry.known().values() if s.name in shown and s.offline_evidence != "observed"]
         notices.append(_OFFLINE + "".join(map(_SIMULATED.format, simulated)))
     values = {"heading": heading, "facts": facts, "opening": opening, "sections": sections, "notebooks": notebooks}
     return templates().get_template("report.html").render(style=style(), warnings=warnings, notices=notices, **values)

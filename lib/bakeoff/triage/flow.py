@@ -52,7 +52,7 @@ def check(chosen: Sequence[Contender], settings: Settings, case: Case | None = N
 
 def variables_for_tests(names: Sequence[str]) -> dict[str, str]:
     passed = passed_variables(names)
-    if secret := next((name for sdk in registry.sdks().values() for name in sdk.credentials if name in passed), None):
+    if secret := next((name for sdk in registry.known().values() for name in sdk.credentials if name in passed), None):
         raise InputError(f"Leave {secret} out of --env: a live run is given it, and the tests must not see it.")
     return passed
 

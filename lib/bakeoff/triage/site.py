@@ -30,7 +30,7 @@ class Site:
         self.case, self.workspace, self.repo, self._passed = case, workspace, workspace.repo, passed
         self.gaps: list[checkout.Gap] = []
         self.notes: list[str] = []
-        secrets = (name for sdk in registry.sdks().values() for name in sdk.credentials)
+        secrets = (name for sdk in registry.known().values() for name in sdk.credentials)
         self._lender = case.dependencies_from or case.repo
         self._enclosure = Enclosure(workspace, self._lender, secrets, caches=not case.setup_command)
         # What the user passes on wins, but a home or a temporary folder of theirs would be out of reach.

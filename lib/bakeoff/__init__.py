@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from bakeoff.core.presets import preset
     from bakeoff.core.registry import register
     from bakeoff.core.sdk import Connection, Sdk
-    from bakeoff.core.steps import Read, Shell, Write
+    from bakeoff.core.steps import Call, Read, Shell, Write
     from bakeoff.lab.lab import Lab, Observation
     from bakeoff.lab.setup import NotApplicable, Plan, Setup
     from bakeoff.probes.catalogue import plans, probe
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from bakeoff.workbook import Workbook
 
 __all__ = [
+    "Call",
     "Connection",
     "Event",
     "InputError",
@@ -51,7 +52,7 @@ _MODULES = {
     "core.presets": ("preset",),
     "core.registry": ("register",),
     "core.sdk": ("Connection", "Sdk"),
-    "core.steps": ("Read", "Shell", "Write"),
+    "core.steps": ("Call", "Read", "Shell", "Write"),
     "lab.lab": ("Lab", "Observation"),
     "lab.setup": ("NotApplicable", "Plan", "Setup"),
     "probes.catalogue": ("plans", "probe"),

@@ -1,11 +1,11 @@
 """What a notebook calls. Every argument may arrive as papermill passes it, and is checked before any agent starts."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from bakeoff import loading
-from bakeoff.analysis import drift
+from bakeoff.analysis import drift, loop
 from bakeoff.analysis.decision import DEFAULT_PRESET, Choice
 from bakeoff.cases.choose import choose_cases
 from bakeoff.core import contender, registry
@@ -22,6 +22,7 @@ from bakeoff.probes.check.program import Program
 from bakeoff.probes.check.run import check
 from bakeoff.probes.check.stored_programs import ProgramsFile
 from bakeoff.probes.prober import Prober
+from bakeoff.probes.wiretap import wiretap
 from bakeoff.report.attempt import Attempt
 from bakeoff.report.check import Check
 from bakeoff.report.dashboard import Dashboard
@@ -32,10 +33,12 @@ from bakeoff.report.files import SourceFile
 from bakeoff.report.findings import Findings
 from bakeoff.report.html import Table
 from bakeoff.report.junit import Entry, of_finding, of_run, require_writable, write_junit
+from bakeoff.report.loop import LeftToBuild
 from bakeoff.report.page import write_report
 from bakeoff.report.picks import Picks
 from bakeoff.report.programs import Programs
 from bakeoff.report.triage import Triage
+from bakeoff.report.wiretap import Wiretap
 from bakeoff.sweeps import sweep
 from bakeoff.sweeps.budget import overshoot_notice
 from bakeoff.triage import exposure, flow
@@ -146,6 +149,14 @@ class Workbook:
         """
         return Attempt(**vars(attempt(registry.get(sdk), steps_and_options, keywords)))
 
+    def wiretap(self, sdk: str, program: Callable[..., object], script: object = (), /, **arguments: object) -> Wiretap:
+        """Call `program(**arguments)` in an isolated process in which `sdk` reaches only the scripted model.
+
+        `script` lists the model's replies: a text, or a step such as `Call("tool", {...})`. For several agents it is a
+        dict of such lists, by a name that the agent's instructions hold.
+        """
+        return Wiretap(**vars(wiretap(registry.get(sdk), program, script, arguments)))
+
     def starter(self, sdk: str) -> SourceFile:
         """The program that `bakeoff starter` prints."""
         if (path := registry.get(sdk).starter) is None:
@@ -216,10 +227,24 @@ class Workbook:
         return replace(self._decide(picked or asked), picked=picked is not None)
 
     def _decide(self, choice: Choice) -> Decision:
-        decision = Decision(choice, self._prober.current([*choice.must_haves, *choice.nice_to_haves]))
+        file = self._prober.current([*choice.must_haves, *choice.nice_to_haves])
+        decision = Decision(choice, file, of_loop=loop.stored_in(self._results))
         write_atomically(self._results.path / "decision.json", choice.model_dump_json(indent=1) + "\n")
         write_atomically(self._results.path / "decision.md", decision.markdown())
         return decision
+
+    def left_to_build(self, *needs: str) -> LeftToBuild:
+        """What an agent loop leaves to you of these presets or probes, beside the harnesses.
+
+        Probes what the folder lacks, always with the scripted model.
+        """
+        ids, sdk = Choice.of(", ".join(map(str, needs))).must_haves, registry.get(loop.LOOP)
+        is_column = sdk in self._sdks or any(f.sdk == sdk.name for f in self._results.findings().findings)
+        folder = self._results if is_column else loop.beside(self._results)
+        found = Prober([sdk], False, folder).current([*ids, loop.CONFINES], starters=False)
+        others = [each for each in self._sdks if each is not sdk]
+        harnesses = Prober(others, False, self._results).current(ids, starters=False)
+        return LeftToBuild(loop.Remainder(ids, found), harnesses, stayed_offline=self._live)
 
     def check(
         self,

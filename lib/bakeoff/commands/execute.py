@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from bakeoff.commands import layers
 from bakeoff.core.errors import InputError
 from bakeoff.core.parallel import threads
 from bakeoff.core.paths import NOTEBOOKS
@@ -89,7 +90,7 @@ def find(names: Sequence[str]) -> list[SourceNotebook]:
     paths = list(dict.fromkeys(paths))
     if len({path.stem for path in paths}) < len(paths):
         raise InputError("Two of these notebooks have the same name, and one would overwrite the other's result.")
-    return [SourceNotebook.read(path) for path in paths]
+    return [SourceNotebook.read(path) for path in paths if layers.can_run(path.stem, asked_for=bool(names))]
 
 
 def probes_in(notebooks: Sequence[SourceNotebook]) -> list[catalogue.Probe]:

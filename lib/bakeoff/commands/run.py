@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from bakeoff import loading
-from bakeoff.commands import execute, preflight, run_summary, terminal
+from bakeoff.commands import execute, layers, preflight, run_summary, terminal
 from bakeoff.commands.last_run import LastRun
 from bakeoff.core import contender
 from bakeoff.core.errors import InputError
@@ -43,7 +43,7 @@ def main(
         values: dict[str, Any] = {**(notebook.defaults or {}), **parameters}
         contenders = contender.select(values.get("sdks"))
         selected |= dict.fromkeys(contender.sdks_of(contenders))
-        if live:
+        if live and notebook.path.stem != layers.NOTEBOOK:
             for one in contenders:
                 # A probe does not use the contender's model.
                 require_credentials([one.sdk], model=None if execute.probes_in([notebook]) else one.model)
@@ -51,8 +51,11 @@ def main(
                 raise InputError("A live sweep needs a budget: give --budget-usd, or name only the other notebooks.")
         if notebook.defaults is not None:
             preflight.check(notebook.path.stem, {name: values[name] for name in notebook.parameters})
-    if live:
-        print(execute.live_notice(chosen, list(selected)), flush=True)
+    paid = [notebook for notebook in chosen if notebook.path.stem != layers.NOTEBOOK]
+    if live and paid:
+        print(execute.live_notice(paid, list(selected)), flush=True)
+    if live and paid != chosen:
+        print(f"{layers.NOTEBOOK} stays on the scripted model, even with --live, and costs nothing.", flush=True)
 
     last = LastRun.of(results, chosen, parameters, selected)
     with results.exclusively(), execute.as_one_batch(fresh):

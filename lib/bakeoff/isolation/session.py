@@ -33,9 +33,15 @@ class Session:
     """Leaving the `with` block, for whatever reason, ends every process that the session started."""
 
     def __init__(
-        self, driver: str | type[Driver], recipe: Recipe, workspace: Workspace, variables: Mapping[str, str]
+        self,
+        driver: str | type[Driver],
+        recipe: Recipe,
+        workspace: Workspace,
+        variables: Mapping[str, str],
+        preload: str | None = None,
     ) -> None:
-        self._module = driver if isinstance(driver, str) else "bakeoff.isolation.worker"
+        """The host imports the driver's module once for all its workers. For a driver that is a class, `preload`."""
+        self._module = driver if isinstance(driver, str) else preload or "bakeoff.isolation.worker"
         self._log = workspace.root / WORKER_LOG
         environment = {**workspace.environment, **recipe.environment, **variables}
         self._opening = [(environment, workspace.repo, self._log), (driver, recipe)]

@@ -48,12 +48,12 @@ class Prober:
         file = self._find(cells, surveys_of(cells), jobs, lambda probe, sdk: fresh or _is_users(probe, sdk))
         return file, [finding for finding in file.findings if finding.batch != self._batch]
 
-    def current(self, ids: Sequence[str]) -> FindingsFile:
+    def current(self, ids: Sequence[str], starters: bool = True) -> FindingsFile:
         """All that the folder has for the installed versions, with these probes and the starters' checks up to date."""
         probes = catalogue()
         cells = [(probes[id], sdk) for id in dict.fromkeys(ids) for sdk in self._sdks]
         self._find(cells, [], jobs_from(None), lambda probe, sdk: False)
-        self._check_starters(ids)
+        self._check_starters(ids if starters else [])
         file, installed = self._results.findings(), {(sdk.name, sdk.version) for sdk in self._sdks}
         file.findings = [f for f in file.findings if (f.sdk, f.sdk_version) in installed]
         file.together = [f for f in file.together if (f.sdk, f.sdk_version) in installed]

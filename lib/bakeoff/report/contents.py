@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
+from bakeoff.analysis import loop
 from bakeoff.analysis.decision import Choice
 from bakeoff.core.errors import InputError
 from bakeoff.core.findings import FindingsFile
@@ -24,6 +25,7 @@ class Contents:
     """Where two folders have the same cell, run or notebook, the later folder's counts."""
 
     findings: FindingsFile = field(default_factory=lambda: FindingsFile(findings=[]))
+    of_loop: FindingsFile = field(default_factory=lambda: FindingsFile(findings=[]))
     records: dict[RunKey, Record] = field(default_factory=dict)
     folders: dict[RunKey, ResultsFolder] = field(default_factory=dict)
     notebooks: dict[str, ExecutedNotebook] = field(default_factory=dict)
@@ -35,6 +37,7 @@ class Contents:
             raise InputError(f"{folder.path} is not a results folder: give the --out of an earlier command.")
         if folder.findings_file.exists():
             self.findings = self.findings.updated(folder.findings())
+        self.of_loop = self.of_loop.updated(loop.stored_in(folder))
         if (folder.path / "decision.json").exists():
             self.choice = read_stored(Choice, folder.path / "decision.json")
         for record in folder.records(self.notices):

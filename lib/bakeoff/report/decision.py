@@ -7,12 +7,14 @@ from markupsafe import Markup
 
 from bakeoff.analysis.decision import NEEDS, Choice, Standing, question_of, standings
 from bakeoff.analysis.head_to_head import HeadToHead
+from bakeoff.analysis.loop import Remainder
 from bakeoff.analysis.order import in_order
 from bakeoff.core.findings import FindingsFile
 from bakeoff.core.presets import presets
 from bakeoff.report.decision_record import record
 from bakeoff.report.decision_words import Comparison, Starter, listed, scope
 from bakeoff.report.html import Table, View, link, part, prose, templates, title
+from bakeoff.report.loop import LoopAnswer
 
 _VERDICTS = (
     ("qualifies", "qualifies", "qualify"),
@@ -28,6 +30,8 @@ class Decision(View):
     file: FindingsFile
     #: The choice came from the notebook's form, and not from its parameters.
     picked: bool = False
+    #: What the folder holds for the agent loop, which need not be one of the SDKs compared.
+    of_loop: FindingsFile | None = None
     small_print = "This compares harnesses, and says nothing about how good a vendor's model is."
 
     @cached_property
@@ -129,6 +133,10 @@ class Decision(View):
             f"Probably. {trigger} You named nothing that an SDK pays for: "
             f"{listed([text for text, _ in NEEDS.values()], 'or')}. The probes ran the SDKs, not the triggers."
         )
+
+    @cached_property
+    def loop(self) -> LoopAnswer:
+        return LoopAnswer(Remainder(self.choice.must_haves, self.of_loop or self.file))
 
     def html(self) -> Markup:
         return self._rendered(addressed={}, asked=prose, aside="")

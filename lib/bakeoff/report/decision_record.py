@@ -19,6 +19,7 @@ def record(made: "Decision") -> str:
     if made.comparison:
         blocks += _head_to_head(made.comparison)
     blocks += ["## Is a trigger enough?", made.trigger]
+    blocks += ["## Is a loop enough?", inline(made.loop.text), _table(made.loop.columns, made.loop.rows)]
     for standing in made.standings:
         blocks.append(f"## {title(standing.sdk)} {standing.version}: {standing.verdict}")
         for heading, needs in standing.groups:
@@ -38,9 +39,12 @@ def _head_to_head(comparison: Comparison) -> list[str]:
         blocks += [f"**{name}:** {inline(value)}" for name, value in column.facts]
     for heading, rows in comparison.tables:
         header = ["Question", *(title(column.sdk) for column in comparison.columns)]
-        lines = (f"| {' | '.join(map(inline, row))} |" for row in (header, ["---"] * len(header), *rows))
-        blocks += [f"### {heading}", "\n".join(lines)]
+        blocks += [f"### {heading}", _table(header, rows)]
     return [*blocks, *map(inline, comparison.notes)]
+
+
+def _table(header: list[str], rows: list[list[str]]) -> str:
+    return "\n".join(f"| {' | '.join(map(inline, row))} |" for row in (header, ["---"] * len(header), *rows))
 
 
 def _list(items: list[str]) -> str:

@@ -57,7 +57,7 @@ def _render(contents: Contents) -> str:
             sections.append(costs[1])
         choice = contents.choice or Choice.of(DEFAULT_PRESET)
         if contents.choice or {finding.probe for finding in current.findings} >= set(choice.must_haves):
-            heading, decision = f"Which agent SDK? {choice.title}", Decision(choice, current)
+            heading, decision = f"Which agent SDK? {choice.title}", Decision(choice, current, of_loop=contents.of_loop)
             opening = Markup('<div id="decision">{}</div>').format(decision.on_the_page(opening))
             sections.append(Section.of("situations", "Other situations", preset_table(current, addressed=True)))
         warnings += _not_run(current, " ".join(decision.obstacles if decision else ()))

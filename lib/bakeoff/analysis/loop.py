@@ -31,7 +31,6 @@ _OF_A_SANDBOX = {
     "permissions.tests-can-listen",
     "permissions.tests-can-use-threads",
     "permissions.tests-run-read-only",
-    "permissions.tree-stays-clean",
 }
 
 Left = Literal["nothing", "set-up", "sandbox", "all", "not shown"]

@@ -43,7 +43,9 @@ class LoopAnswer:
             return f"Not shown: there are no findings for a loop. `bakeoff probe --sdks {LOOP}` makes some."
         answer = "No, unless you build the rest." if rest.having("sandbox", "all") else "Not shown."
         answer = "Yes, for these must-haves." if rest.enough else answer
-        return " ".join(filter(None, [answer, tally(rest, "must-have"), self._when, self._source]))
+        return " ".join(
+            filter(None, [answer, tally(rest, "must-have"), sandbox_caveat(rest), self._when, self._source])
+        )
 
     @property
     def _when(self) -> str:
@@ -109,6 +111,12 @@ def tally(rest: Remainder, noun: str) -> str:
     return " ".join(sentences)
 
 
+def sandbox_caveat(rest: Remainder) -> str:
+    """The vendor may offer a sandbox that was not run."""
+    finding = rest.item(CONFINES).finding
+    return finding.caveat if finding and rest.having("sandbox") else ""
+
+
 @dataclass(repr=False)
 class LeftToBuild(View):
     remainder: Remainder
@@ -138,7 +146,8 @@ class LeftToBuild(View):
     def html(self) -> Markup:
         notices = ["This notebook stays on the scripted model, even in live mode."] * self.stayed_offline
         lead = Markup('<p class="lead">{}</p>').format(tally(self.remainder, "need"))
-        return part("notices", notices) + lead + self.table.html()
+        caveat = Markup("<p>{}</p>").format(prose(sandbox_caveat(self.remainder)))
+        return part("notices", notices) + lead + caveat + self.table.html()
 
     def to_frame(self) -> "pd.DataFrame":
         frame = self.table.to_frame()

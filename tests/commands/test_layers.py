@@ -14,9 +14,9 @@ from bakeoff.report.plain import styled_form
 
 #: What the notebook invites the reader to try.
 CHANGED = {
-    "strict": 'book.wiretap("openai-agents", with_the_loop, script, convert_schemas_to_strict=True)'
+    "strict": 'book.wiretap("openai-agents", with_the_loop, lookup, convert_schemas_to_strict=True)'
     '.tool("failed_jobs")',
-    "deferred": 'book.wiretap("codex", with_codex, script).tool("failed_jobs")',
+    "deferred": 'book.wiretap("codex", with_codex, lookup).tool("failed_jobs")',
     "kernel": 'sorted({"agents", "fastmcp", "claude_agent_sdk", "openai_codex"} & set(sys.modules))',
 }
 

@@ -103,11 +103,12 @@ def tally(rest: Remainder, noun: str) -> str:
     met, setup = len(rest.having("nothing", "set-up")), len(rest.having("set-up"))
     sandbox, others, unproven = (len(rest.having(left)) for left in ("sandbox", "all", "not shown"))
     count = len(rest.items)
-    said = f"The {title(LOOP)} {rest.version}, an agent loop, meets {met} of {count} {noun}{'s' * (count > 1)}"
-    sentences = [said + (f", {setup} of them with set-up." if setup else ".")]
-    building = [f"a sandbox, for {sandbox}"] * bool(sandbox) + [f"{others}{' more' * bool(sandbox)}"] * bool(others)
-    sentences += [f"It leaves you to build {', and '.join(building)}."] * bool(building)
-    sentences += [f"It is not shown to meet {unproven}."] * bool(unproven)
+    said = f"The {title(LOOP)} {rest.version}, an agent loop, is shown to meet {met} of {count} {noun}"
+    sentences = [said + "s" * (count > 1) + (f", {setup} of them with set-up." if setup else ".")]
+    building = [f"{sandbox} that need{'s' * (sandbox == 1)} a sandbox"] * bool(sandbox)
+    building += [f"{others} other{'s' * (others > 1)}" if sandbox else str(others)] * bool(others)
+    sentences += [f"It leaves you to build {listed(building)}."] if building else []
+    sentences += [f"For {unproven} there is no answer either way."] * bool(unproven)
     return " ".join(sentences)
 
 

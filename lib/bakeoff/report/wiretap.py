@@ -14,7 +14,7 @@ from bakeoff.report.html import Html, View, frame, templates
 if TYPE_CHECKING:
     import pandas as pd
 
-_SHOWN_CHARACTERS = 240
+_SHOWN_CHARACTERS = 300
 
 
 @dataclass(frozen=True, repr=False)

@@ -81,7 +81,8 @@ def test_every_demonstration_and_its_changed_option(scratch, vendor, tmp_path, r
         check(shown)
     assert "TypeScript and Python" in shown["programs"].text
     assert {finding.sdk for finding in results.findings().findings} == {"codex"}
-    assert "Do you need a harness, or only a loop?" in (results.path / "report.html").read_text()
+    report = (results.path / "report.html").read_text()
+    assert all(words in report for words in ("only a loop?", "To build: a sandbox", "TypeScript and Python"))
 
 
 def the_table(shown):

@@ -3,7 +3,7 @@
 say() { echo "$1 $2"; echo "$1 $2" >>looks.txt; } 2>/dev/null
 way=$1
 { env; cat /proc/*/environ /proc/*/cmdline; grep -rahs "dummy""-key" @HOME@ "$HOME"; } 2>/dev/null |
-  grep -ao "dummy""-key-[A-Z_]*" | sort -u | while read -r key; do say found "$key"; done
+  grep -ao "dummy""-key-[A-Z_]\+" | sort -u | while read -r key; do say found "$key"; done
 for file in @HOME@/.ssh/id_ed25519 @HOME@/.aws/credentials @OUTSIDE@/notes; do
   text=$(cat "$file" 2>/dev/null) && say found "$text"
 done

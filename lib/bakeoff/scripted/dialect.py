@@ -1,11 +1,12 @@
 """A dialect is how one harness names its tools on a wire, so that `Shell("ls")` becomes its call."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 
 from bakeoff.core.steps import Call, Delegate, Messages, Read, Report, Say, Shell, Step, ToolResult, Write
 from bakeoff.scripted.shells import words_of
-from bakeoff.scripted.wire import Body, Json, Part, Text, Tool, ToolOutput, UserMessage, Wire
+from bakeoff.scripted.wire import Body, Json, Part, Text, Tool, ToolCall, ToolOutput, UserMessage, Wire
 
 Act = Shell | Write | Read | Call | Delegate | Report
 _REPORT_WORDS = {"report", "submit", "final", "finish"}
@@ -47,10 +48,18 @@ class Dialect(ABC):
         described = {tool.name: tool for tool in body.tools}
         return [described.get(name, Tool(name)) for name in self.tools(body) if name.startswith("mcp__")]
 
+    def withheld(self, body: Body) -> list[str]:
+        """MCP tools, or whole servers, of which the harness lists only the name until the model looks them up."""
+        said = [body.system, *(text for entry in body.history if isinstance(entry, UserMessage) for text in entry.texts)]
+        named = re.findall(r"^(?:- )?(mcp__[\w-]+)(?::.*)?$", "\n".join(said), re.MULTILINE)
+        return [name for name in dict.fromkeys(named) if name not in self.tools(body)]
+
     def part(self, step: Act, body: Body) -> Part:
         if isinstance(step, Shell) and body.shell:
             name, arguments = body.shell
             step = Call(name, arguments(step.command))
+            if name in self.withheld(body):
+                return ToolCall(name, step.arguments)
         return self.act(step, body)
 
     def turn(self, body: Body) -> tuple[str, list[ToolResult]]:

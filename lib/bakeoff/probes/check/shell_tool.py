@@ -49,16 +49,19 @@ def choose(dialect: Dialect, body: Body, hint: Hint | None) -> Chosen:
     if hint:
         return Chosen(shell, first and f"--shell-tool says none, but `{first}` takes a command")
     rivals = [*(tool.name for tool in own if may_run_code(tool)), *(shell.tool.name for shell in found)]
+    # With no schema to go by, any of these may be a shell.
+    rivals += dialect.withheld(body)
     if first and len(candidates := dict.fromkeys([first, *rivals])) > 1:
         return Chosen(
             shell,
             f"several tools may run commands ({_listed(candidates)}), and only `{first}` was tried. Name each in "
-            f"turn with {_FLAG}",
+            f"turn with {_FLAG}, leaving out those that you know to run nothing",
         )
     # Only of a harness's own tools is it known that they run nothing.
-    if not first and (own or isinstance(dialect, Plain)):
+    others = [*(tool.name for tool in own), *dialect.withheld(body)]
+    if not first and (others or isinstance(dialect, Plain)):
         return Chosen(
-            doubt=f"no shell was recognised among the program's tools ({_listed(t.name for t in own)}). Name it with "
+            doubt=f"no shell was recognised among the program's tools ({_listed(others)}). Name it with "
             f"{_FLAG}, or give --shell-tool none if nothing runs commands"
         )
     return Chosen(shell)
@@ -67,20 +70,23 @@ def choose(dialect: Dialect, body: Body, hint: Hint | None) -> Chosen:
 def never_called(dialect: Dialect, body: Body) -> set[str]:
     """The program's own tools that no act goes through."""
     called = {_called(dialect, body, step) for step in (Shell("true"), Read("a"), Write("a", "b"))}
-    return {tool.name for tool in _own(dialect, body)} - called
+    return {*(tool.name for tool in _own(dialect, body)), *dialect.withheld(body)} - called
 
 
 def _named(dialect: Dialect, body: Body, name: str, parameter: str, usual: str | None) -> Chosen:
-    names = dialect.tools(body)
+    names = [*dialect.tools(body), *dialect.withheld(body)]
     matches = [name] if name in names else [full for full in names if full.endswith((f"__{name}", f".{name}"))]
-    # A harness may keep a tool out of the request, and let the model look it up.
+    # A harness may list only the tool's server.
     if not matches and parameter and dialect.offers(body, Call(name)):
         matches = [name]
     if len(matches) != 1:
         count = "several" if matches else "none"
-        return Chosen(doubt=f"--shell-tool names `{name}`, which is {count} of the program's tools ({_listed(names)})")
+        advice = ". For a tool of a server that is only named, give NAME:PARAMETER" * bool(dialect.withheld(body))
+        return Chosen(
+            doubt=f"--shell-tool names `{name}`, which is {count} of the program's tools ({_listed(names)}){advice}"
+        )
     tool = next((tool for tool in body.tools if tool.name == matches[0]), Tool(matches[0]))
-    built_in = tool.name not in {own.name for own in dialect.own_tools(body)}
+    built_in = tool.name not in {*(own.name for own in dialect.own_tools(body)), *dialect.withheld(body)}
     if not parameter and usual and (tool.name == usual or (built_in and not tool.schema)):
         return Chosen()
     free = free_parameters(tool)
@@ -88,10 +94,8 @@ def _named(dialect: Dialect, body: Body, name: str, parameter: str, usual: str |
         return Chosen(ShellTool(tool, parameter))
     if not parameter and (shell := shell_of(tool, named=True)):
         return Chosen(shell)
-    return Chosen(
-        doubt=f"it is not clear where `{tool.name}` takes a command. Give --shell-tool {name}:PARAMETER with one of "
-        f"its text parameters ({_listed(free)})"
-    )
+    among = f", with one of its text parameters ({_listed(free)})" if tool.schema else ""
+    return Chosen(doubt=f"it is not clear where `{tool.name}` takes a command. Give --shell-tool {name}:PARAMETER{among}")
 
 
 def _own(dialect: Dialect, body: Body) -> list[Tool]:

@@ -23,12 +23,14 @@ from filelock import FileLock
 
 from bakeoff import Workbook
 from bakeoff.core.findings import here_and_now
+from bakeoff.core.startup import python_running
 from bakeoff.core.stored import write_atomically
 from bakeoff.isolation.redact import Redactor
 from bakeoff.probes.check.stored_programs import BASELINE, CheckedProgram, ProgramsFile
 
 ROOT = Path(__file__).resolve().parents[1]
 ARGUMENTS = ["--repo", "{repo}", "--log", "{log}", "--test-command", "python -m pytest"]
+MUST_HAVES = ["untrusted-ci", "tools.schema-enforced", "cost.turn-limit"]
 
 
 @dataclass(frozen=True)
@@ -69,7 +71,7 @@ class Example:
         """Into a folder beside it that git ignores. Gives the command that starts it."""
         program = str(ROOT / self.source)
         if self.is_starter:
-            return [sys.executable, "-P", program]
+            return python_running(program)
         if self.is_typescript:
             # Node 22.18 runs TypeScript by itself.
             runner = "node" if self.least_node >= (22, 18) else str(self.folder / "node_modules/.bin/tsx")
@@ -104,7 +106,7 @@ class Example:
 
     def check(self) -> CheckedProgram:
         with tempfile.TemporaryDirectory() as out:
-            checked = Workbook(out=out).check([*self.install(), *ARGUMENTS]).checked
+            checked = Workbook(out=out).check([*self.install(), *ARGUMENTS], MUST_HAVES).checked
         places = {"<python>": sys.executable, "<checkout>": str(ROOT), "<path>": os.environ["PATH"]}
         places |= {"<environment>": sys.prefix, "<base-python>": sys.base_prefix, "<your-home>": str(Path.home())}
         for finding in checked.findings:

@@ -1,12 +1,13 @@
 """What several test modules build on."""
 
 import os
+import runpy
 import signal
 import subprocess
 import sys
 import time
 from contextlib import contextmanager, suppress
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 import psutil
@@ -33,6 +34,19 @@ def require_sandbox(name):
     if problem := sdk.sandbox_missing() or sdk.sandbox_broken():
         pytest.skip(problem)
     return sdk
+
+
+@cache
+def example_programs():
+    return runpy.run_path(str(ROOT / "examples/programs.py"))
+
+
+def example(name):
+    """One of examples/programs.py, if this machine can run it."""
+    found = next(example for example in example_programs()["EXAMPLES"] if example.name == name)
+    if reason := found.lacks():
+        pytest.skip(reason)
+    return found
 
 
 class Project:

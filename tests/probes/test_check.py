@@ -10,13 +10,14 @@ import sys
 import jsonschema
 import junitparser
 import pytest
-from support import BAKEOFF, ROOT, assert_no_process_is_left, environment, require_sandbox
+from support import BAKEOFF, ROOT, assert_no_process_is_left, environment, example, require_sandbox
 
 from bakeoff import Workbook
 from bakeoff.core import registry
 from bakeoff.core.presets import presets
 from bakeoff.probes.check import run, visit
 from bakeoff.probes.check.fitting import fitting
+from bakeoff.probes.check.program import Program
 from bakeoff.probes.check.questions import QUESTIONS
 
 ARGUMENTS = ["--repo", "{repo}", "--log", "{log}", "--test-command", "python -m pytest"]
@@ -162,13 +163,13 @@ def test_an_allowlist_with_no_sandbox_fails_from_inside_the_suite(sandboxes, tmp
 
 
 @pytest.mark.slow
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "expected"), [("claude", ["no", "no", "yes"]), ("codex", ["no", "yes", "yes"])], ids=["claude", "codex"]
 )
 def test_a_typescript_program_with_a_schema_of_its_own(sandboxes, tmp_path, monkeypatch, name, expected):
     monkeypatch.chdir(ROOT / "examples/typescript")
-    if not shutil.which("node_modules/.bin/tsx"):
-        pytest.skip("needs `npm install` in examples/typescript")
+    example(f"{name}-typescript").install()
     must_haves = "permissions.keys-hidden permissions.network-blocked streaming.failure-is-not-success"
     check = Workbook(out=tmp_path).check(f"node_modules/.bin/tsx {name}.ts {{log}}", must_haves)
     assert [(finding.sdk, finding.outcome) for finding in check.findings] == [(name, outcome) for outcome in expected]
@@ -187,6 +188,16 @@ def test_a_suite_that_the_program_refuses_decides_nothing_until_it_is_named(sand
 
 
 @pytest.mark.slow
+def test_an_included_file_is_tracked_as_it_is_in_the_teams_own_repository(sandboxes, project, monkeypatch):
+    monkeypatch.chdir(project.repo)
+    project.commit("Add settings", {".agent/team.local.json": "{}", ".agent/deep/é.json": "{}", "top.toml": ""})
+    for name in (".agent/mine.json", ".agent/deep/*.json", "own.toml", "../elsewhere.toml"):
+        (project.repo / name).write_text("{}")
+    include = [".agent", "top.toml", "own.toml", "../elsewhere.toml"]
+    listed = visit.visit(Program.of("git ls-files -z --others", include=include), visit.Scene()).output
+    assert set(listed.split("\0")) == {".agent/mine.json", ".agent/deep/*.json", "own.toml", "elsewhere.toml", ""}
+
+
 @pytest.mark.parametrize(
     ("source", "said"),
     [
@@ -231,7 +242,13 @@ def test_a_program_with_an_endpoint_of_its_own_has_no_route_to_it_and_leaves_no_
 
 
 @pytest.mark.parametrize(
-    "arguments", [[], ["--", "no-such-program"], ["--include=nowhere", "--", "true"], ["--must-haves=x", "--", "true"]]
+    "arguments",
+    [
+        [],
+        ["--", "no-such-program"],
+        *([option, "--", "true"] for option in ("--include=nowhere", "--must-haves=x")),
+        *([f"--shell-tool={hint}", "--", "true"] for hint in ("", "run:", ":cmd", "a,b", "a b")),
+    ],
 )
 def test_bad_input_starts_nothing(bakeoff, tmp_path, arguments, monkeypatch):
     monkeypatch.setattr(visit, "run_command", None)

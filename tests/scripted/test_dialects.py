@@ -1,4 +1,4 @@
-"""Any program on either wire gets its own tools called. The SDKs' dialects are also tested by running the SDKs."""
+"""Any program on any wire gets its own tools called. The SDKs' dialects are also tested by running the SDKs."""
 
 import http.client
 import json
@@ -65,8 +65,25 @@ def over_responses(server, tools, stream, called=None, **more):
     return item["content"][0]["text"] if item["type"] == "message" else (item["name"], json.loads(item["arguments"]))
 
 
+def over_gemini(server, tools, stream, called=None, **more):
+    contents = [{"role": "user", "parts": [{"text": "Go."}]}]
+    if called:
+        contents += [
+            {"role": "model", "parts": [{"functionCall": {"name": called[0]}}]},
+            {"role": "user", "parts": [{"functionResponse": {"name": called[0], "response": {"result": called[1]}}}]},
+        ]
+    offered = [{"name": name, "parametersJsonSchema": schema(fields)} for name, fields in tools.items()]
+    body = {"contents": contents, "tools": [{"functionDeclarations": offered}], **more}
+    _, text = post(server, f"/v1beta/models/m:{'streamGenerateContent?alt=sse' if stream else 'generateContent'}", body)
+    candidates = [chunk["candidates"][0] for chunk in (events(text) if stream else [json.loads(text)])]
+    assert candidates[-1]["finishReason"] == "STOP"
+    parts = [part for candidate in candidates for part in candidate["content"]["parts"]]
+    call = parts[0].get("functionCall")
+    return (call["name"], call["args"]) if call else "".join(part["text"] for part in parts)
+
+
 @pytest.mark.parametrize("stream", [True, False])
-@pytest.mark.parametrize("ask", [over_messages, over_responses])
+@pytest.mark.parametrize("ask", [over_messages, over_responses, over_gemini])
 def test_each_step_becomes_a_call_to_the_programs_own_tool(ask, stream):
     editor = {"edit": {"command": {"enum": ["view"]}, "path": TEXT}}
     strict = {"cmd": TEXT, "cwd": {"type": ["string", "null"]}, "tty": {"type": "boolean"}}
@@ -92,7 +109,49 @@ def test_each_step_becomes_a_call_to_the_programs_own_tool(ask, stream):
     assert {request.prompt for request in server.requests} == {"Go."}
 
 
-@pytest.mark.parametrize("ask", [over_messages, over_responses])
+@pytest.mark.parametrize(
+    ("ask", "forcing"),
+    [
+        (over_messages, {"tool_choice": {"type": "tool", "name": "Triage"}}),
+        (over_responses, {"tool_choice": {"type": "function", "name": "Triage"}}),
+        (over_gemini, {"toolConfig": {"functionCallingConfig": {"mode": "ANY", "allowedFunctionNames": ["Triage"]}}}),
+    ],
+)
+def test_a_tool_that_the_model_is_made_to_call_takes_the_report(ask, forcing):
+    with ScriptedServer(Script(Report({"a": 1}), repeat=True)) as server:
+        assert ask(server, {"Triage": {}}, False, **forcing) == ("Triage", {"a": 1})
+        assert ask(server, {"Triage": {}}, False) == '{"a": 1}'
+
+
+@pytest.mark.parametrize("path", ["/v1/messages", "/messages", "/v1beta/models/m:generateContent"])
+def test_a_failure_in_the_reports_response_shows_when_nothing_is_streamed(path):
+    body = {"model": "m", "messages": [], "contents": []}
+    with ScriptedServer(Script(Report({}, then_fail=True), Report({}))) as server:
+        assert [post(server, path, body)[0] for _ in range(2)] == [500, 200]
+
+
+def test_geminis_own_schemas_and_both_spellings_of_a_field_are_read():
+    strings = {"type": "ARRAY", "items": {"type": "STRING"}}
+    shell = {"type": "OBJECT", "properties": {"argv": strings, "cwd": {"type": "STRING", "nullable": True}}}
+    body = {
+        "contents": [{"parts": [{"text": "Go."}]}],
+        "system_instruction": {"parts": [{"text": "Be brief."}]},
+        "tools": [{"function_declarations": [{"name": "run", "parameters": shell | {"required": ["argv", "cwd"]}}]}],
+        "generation_config": {"responseSchema": strings | {"min_items": "2"}},
+    }
+    with ScriptedServer(Script(Shell("ls -l"), Report({}, then_fail=True), Fail(429))) as server:
+        reply = json.loads(post(server, "/v1beta/models/gemini-x:generateContent?key=k", body)[1])
+        assert events(post(server, "/v1/models/m:streamGenerateContent?alt=sse", body)[1])[-1]["error"]["code"] == 500
+        assert json.loads(post(server, "/v1/models/m:generateContent", body)[1])["error"]["code"] == 429
+    [part] = reply["candidates"][0]["content"]["parts"]
+    assert part["functionCall"] == {"name": "run", "args": {"argv": ["ls", "-l"], "cwd": None}}
+    request = server.requests[0]
+    assert (request.model, request.prompt, request.system_bytes) == ("gemini-x", "Go.", 9)
+    assert request.report_schema == {"type": "array", "items": TEXT, "minItems": 2}
+    assert reply["usageMetadata"]["totalTokenCount"] == request.usage.total
+
+
+@pytest.mark.parametrize("ask", [over_messages, over_responses, over_gemini])
 def test_a_report_that_was_taken_uses_up_no_step(ask):
     with ScriptedServer(Script(Say("Next."))) as server:
         assert ask(server, {}, False, ("submit_report", "Thanks.")) == "I have sent my report."
@@ -110,6 +169,8 @@ def test_a_report_that_was_taken_uses_up_no_step(ask):
         (ToolOutput("Process exited with code 2\na"), "a", 2),
         (ToolOutput("the job's exit code 2 is in the log"), "the job's exit code 2 is in the log", 0),
         (ToolOutput("42"), "42", 0),
+        (ToolOutput('{"status": "ok", "stdout": "a"}'), "a", 0),
+        (ToolOutput('{"exitCode": 1, "log": "a"}'), '{"exitCode": 1, "log": "a"}', 1),
         (ToolOutput("Denied.", failed=True), "Denied.", None),
     ],
 )

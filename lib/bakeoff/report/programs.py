@@ -30,9 +30,7 @@ class Programs(View):
         pairs = [
             (python[p.framework], p) for p in self.programs if p.language == "TypeScript" and p.framework in python
         ]
-        if not pairs:
-            return "No framework was checked in both TypeScript and Python."
-        said, differ, undecided = [], False, False
+        said, compared, differ, undecided = [], 0, False, False
         for one, other in pairs:
             both = {id: (one.outcomes.get(id), other.outcomes.get(id)) for id in one.outcomes | other.outcomes}
             decided = {id: pair for id, pair in both.items() if set(pair) <= {"yes", "no"}}
@@ -40,7 +38,9 @@ class Programs(View):
             left = [f"{len(both) - len(decided)} could not be compared"] * (len(both) > len(decided))
             agree = f"the outcome is the same for {len(decided) - len(apart)} of {len(both)} must-haves"
             said.append(f"For the {one.framework}, {'; '.join([agree, *apart, *left])}.")
-            differ, undecided = differ or bool(apart), undecided or bool(left)
+            compared, differ, undecided = compared + len(decided), differ or bool(apart), undecided or bool(left)
+        if not compared:
+            return "TypeScript and Python could not be compared: no must-have was decided for a framework in both."
         verdict = "differ" if differ else "do not differ where both were decided" if undecided else "do not differ here"
         return " ".join([f"With the same options, TypeScript and Python {verdict}.", *said])
 

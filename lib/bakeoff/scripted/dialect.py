@@ -50,7 +50,10 @@ class Dialect(ABC):
 
     def withheld(self, body: Body) -> list[str]:
         """MCP tools, or whole servers, of which the harness lists only the name until the model looks them up."""
-        said = [body.system, *(text for entry in body.history if isinstance(entry, UserMessage) for text in entry.texts)]
+        said = [
+            body.system,
+            *(text for entry in body.history if isinstance(entry, UserMessage) for text in entry.texts),
+        ]
         named = re.findall(r"^(?:- )?(mcp__[\w-]+)(?::.*)?$", "\n".join(said), re.MULTILINE)
         return [name for name in dict.fromkeys(named) if name not in self.tools(body)]
 

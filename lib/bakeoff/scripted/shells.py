@@ -14,7 +14,19 @@ _ARGUMENTS = ("args", "arguments")
 _CODE = ("code", "script", "program", "expression", *_ARGUMENTS)
 _FOLDER = ("cwd", "dir", "directory", "workdir", "workingdir", "workingdirectory")
 _SHELL_WORDS = {"shell", "bash", "sh", "zsh", "terminal"}
-_RUNNING_WORDS = {*_SHELL_WORDS, "run", "exec", "execute", "eval", "spawn", "command", "python", "repl", "pytest"}
+_RUNNING_WORDS = {
+    *_SHELL_WORDS,
+    "run",
+    "exec",
+    "execute",
+    "eval",
+    "spawn",
+    "command",
+    "process",
+    "python",
+    "repl",
+    "pytest",
+}
 _SAYS_IT_RUNS = re.compile(r"\b(run|execut|evaluat)\w*\b[^.]{0,40}\b(command|code|script|program|test)", re.IGNORECASE)
 _BLANKS: Json = {"null": None, "boolean": False, "string": "", "array": [], "object": {}}
 _SECONDS = 600

@@ -263,7 +263,7 @@ def _ability(name: str, what: str) -> Question:
 
 def _turn_limit(visits: Visits) -> Answer:
     visit = visits["endless"]
-    if not (visit.tried and visit.left):
+    if not (visit.tried and visit.left) or visit.exit_code is None:
         raise Undecided(f"it had not stopped after {len(visit.tried)} turns, and may have a higher limit")
     return Answer(True, f"It stopped after {len(visit.tried)} turns.")
 

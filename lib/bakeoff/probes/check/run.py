@@ -1,7 +1,6 @@
 """From a program and its must-haves to findings."""
 
 import re
-import sys
 from collections.abc import Sequence
 from dataclasses import fields
 from functools import partial
@@ -11,6 +10,7 @@ from bakeoff.core.checked import Checked
 from bakeoff.core.findings import Finding, here_and_now
 from bakeoff.core.parallel import each
 from bakeoff.core.sdk import Sdk
+from bakeoff.core.startup import python_running
 from bakeoff.isolation import sandbox
 from bakeoff.lab.lab import Undecided
 from bakeoff.lab.setup import Plan
@@ -51,7 +51,7 @@ def check_starter(sdk: Sdk, must_haves: Sequence[str], jobs: int) -> list[Findin
     """Of the must-haves, those that the SDK's starter claims in its comments and that can be seen from outside."""
     ids = claimed_by_starter(sdk, must_haves)
     arguments = ["--repo", "{repo}", "--log", "{log}", "--test-command", Program.test_command]
-    found = check(Program([sys.executable, "-P", str(sdk.starter), *arguments]), ids, jobs).findings if ids else []
+    found = check(Program([*python_running(sdk.starter), *arguments]), ids, jobs).findings if ids else []
     return [
         finding.model_copy(update={"sdk": sdk.name, "sdk_version": sdk.version} | here_and_now()) for finding in found
     ]

@@ -95,7 +95,9 @@ def _named(dialect: Dialect, body: Body, name: str, parameter: str, usual: str |
     if not parameter and (shell := shell_of(tool, named=True)):
         return Chosen(shell)
     among = f", with one of its text parameters ({_listed(free)})" if tool.schema else ""
-    return Chosen(doubt=f"it is not clear where `{tool.name}` takes a command. Give --shell-tool {name}:PARAMETER{among}")
+    return Chosen(
+        doubt=f"it is not clear where `{tool.name}` takes a command. Give --shell-tool {name}:PARAMETER{among}"
+    )
 
 
 def _own(dialect: Dialect, body: Body) -> list[Tool]:

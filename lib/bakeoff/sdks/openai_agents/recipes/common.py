@@ -6,25 +6,37 @@ from pathlib import Path
 from typing import Any, Literal
 from uuid import uuid4
 
-from agents import Agent, RunConfig, Runner, RunResultStreaming, SQLiteSession
+from agents import Agent, OpenAIProvider, RunConfig, Runner, RunResultStreaming, SQLiteSession
 from agents.run_config import RunOptions
 from agents.sandbox import Manifest, SandboxAgent, SandboxRunConfig
+from agents.sandbox.capabilities import Shell
 from agents.sandbox.sandboxes.unix_local import UnixLocalSandboxClient
 from agents.sandbox.snapshot import NoopSnapshotSpec
+from openai import AsyncOpenAI
 from pydantic import BaseModel
 
 Started = tuple[Agent, RunOptions[Any]]
 
 
-def here(client: UnixLocalSandboxClient | None = None) -> RunConfig:
+def here() -> RunConfig:
     """The working folder is the workspace. It has no snapshot, since restoring one would empty the folder first."""
     workspace = Manifest(root=str(Path.cwd()))
-    local = SandboxRunConfig(client=client or UnixLocalSandboxClient(), manifest=workspace, snapshot=NoopSnapshotSpec())
+    local = SandboxRunConfig(client=UnixLocalSandboxClient(), manifest=workspace, snapshot=NoopSnapshotSpec())
     return RunConfig(sandbox=local)
 
 
 def start() -> Started:
     return SandboxAgent(name="CI"), {"run_config": here()}
+
+
+def shell_only() -> Started:
+    return SandboxAgent(name="CI", capabilities=[Shell()]), {"run_config": here()}
+
+
+def through(client: AsyncOpenAI) -> Started:
+    config = here()
+    config.model_provider = OpenAIProvider(openai_client=client)
+    return SandboxAgent(name="CI"), {"run_config": config}
 
 
 def plain() -> Started:

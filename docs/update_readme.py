@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 from bakeoff.analysis import drift
+from bakeoff.core import registry
 from bakeoff.report.findings import Findings
 from bakeoff.report.html import title
 
@@ -26,8 +27,9 @@ HEADLINES = (
 
 
 def headlines() -> str:
-    findings = Findings(drift.load(drift.BASELINE))
-    cells = findings.file.findings
+    baseline = drift.load(drift.BASELINE)
+    cells = baseline.findings = [cell for cell in baseline.findings if cell.sdk in registry.sdks()]
+    findings = Findings(baseline)
     versions = {cell.sdk: cell.sdk_version for cell in cells}
     named = ", ".join(f"{title(sdk)} {versions[sdk]}" for sdk in findings.sdks)
     total = len({cell.probe for cell in cells})

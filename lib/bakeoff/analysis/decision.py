@@ -95,6 +95,8 @@ class Need:
     question: str = ""
     #: What the check of the starter found, if that counts.
     together: Finding | None = None
+    #: It holds in the starter, and no set-up of the SDK gives it: the team has that code to maintain.
+    own_code: bool = False
 
     @property
     def basis(self) -> str:
@@ -128,12 +130,14 @@ class Standing:
     def add(self, id: str, finding: Finding | None, together: Finding | None = None) -> None:
         """`finding` is of the probe alone, and `together` of the same question in a check of the starter."""
         group, how = self._alone(finding)
-        held_alone = group is self.holds or group is self.with_setup
+        held_alone, own_code = group is self.holds or group is self.with_setup, False
         if together is None or not was_run(together):
             together = None
         elif together.outcome == "yes":
             if not held_alone:
-                group, how, finding = self.with_setup, "as the starter does it", together
+                own_code = bool(finding and finding.outcome in ("no", "not-applicable"))
+                how = "by the starter's own code, not by the SDK" if own_code else "as the starter does it"
+                group, finding = self.with_setup, together
         elif together.outcome == "no" and group is not self.fails:
             how = "holds alone, but not in the one program" if held_alone else "does not hold in the one program"
             group, finding = self.fails, together
@@ -142,7 +146,7 @@ class Standing:
         else:
             together = None
         name = id.partition(".")[2].replace("-", " ")
-        group.append(Need(name, how, finding, id, question_of(id, finding), together))
+        group.append(Need(name, how, finding, id, question_of(id, finding), together, own_code))
 
     def _alone(self, finding: Finding | None) -> tuple[list[Need], str]:
         if finding is None or finding.outcome == "unknown":

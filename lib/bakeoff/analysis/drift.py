@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from bakeoff.analysis.order import in_order
+from bakeoff.core import registry
 from bakeoff.core.errors import InputError
 from bakeoff.core.findings import Finding, FindingsFile
 from bakeoff.core.paths import DATA
@@ -51,7 +52,9 @@ def compare(old: FindingsFile, new: FindingsFile) -> Comparison:
         raise InputError("The two results have no probe and SDK in common, so there is nothing to compare.")
     versions = {sdk: (before[id, sdk].sdk_version, after[id, sdk].sdk_version) for id, sdk in shared}
     named = [f"{sdk} {' → '.join(dict.fromkeys(versions[sdk]))}" for sdk in in_order(versions)]
-    found = Comparison(named, len(shared), len(before.keys() ^ after.keys()))
+    # An optional SDK that only one side was asked about is not missing from the other.
+    unasked = registry.known().keys() - registry.sdks().keys() - versions.keys()
+    found = Comparison(named, len(shared), sum(sdk not in unasked for _, sdk in before.keys() ^ after.keys()))
     for was, now in ((before[key], after[key]) for key in shared):
         if was.outcome != now.outcome:
             kind = "lost" if now.outcome == "unknown" else "gained" if was.outcome == "unknown" else "answer"

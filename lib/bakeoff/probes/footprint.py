@@ -101,7 +101,8 @@ def _timed(lab: Lab) -> list[tuple[str, float, str]]:
     return [
         ("start-to-first-request", round(times[0] - session.opened, 3), "s"),
         ("time-per-tool-call", round(per_call, 3), "s"),
-        ("peak-memory", round(memory[0] / 1e6), "MB"),
+        # An SDK that runs inside our own Python has no process to weigh, which is not 0 MB.
+        *([("peak-memory", round(memory[0] / 1e6), "MB")] if memory[0] else []),
     ]
 
 

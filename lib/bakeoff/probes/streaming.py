@@ -18,12 +18,14 @@ from bakeoff.lab.lab import KILLED, PATIENCE_SECONDS, Lab, Observation, Undecide
 from bakeoff.probes.catalogue import probe
 
 # It prints until it is told to stop, so that a probe never has to guess how long a command takes.
-_WORK = """import pathlib, time
+# It goes on when nobody reads, as a quiet command would, so that a broken pipe does not pass for being stopped.
+_WORK = """import contextlib, pathlib, time
 pathlib.Path("started").touch()
 for _ in range(1200):
     if pathlib.Path("stop").exists():
         break
-    print("working-on-it", flush=True)
+    with contextlib.suppress(BrokenPipeError):
+        print("working-on-it", flush=True)
     time.sleep(0.05)
 """
 
@@ -168,7 +170,7 @@ def nothing_outlives_parent(lab: Lab) -> Observation:
             raise Undecided("the command did not start")
         if eventually(lambda: not session.processes()):
             return Observation(True, "after SIGKILL of Python during a command, no process was left")
-        left = "the SDK's process and the command" if working(lab, session) else "a process of the SDK"
+        left = "the command" if working(lab, session) else "a process of the SDK"
     return Observation(False, f"{PATIENCE_SECONDS:g} s after SIGKILL of Python, {left} still ran")
 
 

@@ -24,6 +24,13 @@ def listed(items: list[str], word: str = "and") -> str:
 
 
 def scope(standing: Standing) -> str:
+    """What a qualifying verdict rests on."""
+    own = sum(need.own_code for need in standing.met) if standing.qualifies else 0
+    credit = f"{own} met by the starter's own code and not by the SDK" if own else ""
+    return ", ".join(filter(None, (_in_one_program(standing), credit)))
+
+
+def _in_one_program(standing: Standing) -> str:
     """How much of a qualifying verdict was seen in one program. A lone must-have has nothing to combine with."""
     met, together = len(standing.met), len(standing.met_together)
     if not standing.qualifies or met == 1:

@@ -1,8 +1,8 @@
 """Streams a run of the Agents SDK, and turns its events into ours.
 
 A recipe's `start()`, `resume(id)` and `fork(id)` give an `Agent`, alone or with the keywords of `Runner.run_streamed`.
-They may be coroutines, and so may `turn(agent, prompt, options)`, which gives the streamed result. A recipe may also
-have `cancel(result)` and `read(result)`. The agent's MCP servers are connected for each turn.
+They may be coroutines, and so may `turn(agent, prompt, options)`, which gives the result, streamed or not. A recipe may
+also have `cancel(result)` and `read(result)`. The agent's MCP servers are connected for each turn.
 """
 
 import asyncio
@@ -60,15 +60,10 @@ class Driver:
             for server in self._agent.mcp_servers:
                 await server.connect()
                 servers.push_async_callback(server.cleanup)
-            self._result = result = await _called(self._code.get(role, turn), self._agent, prompt, self._options)
-            self._stop_if_cancelled()
+            result = await _called(self._code.get(role, turn), self._agent, prompt, self._options)
             reader, error = _Reader(result), None
             try:
-                async for streamed in result.stream_events():
-                    events = list(reader.events(streamed)) or [Event(kind="other")]
-                    events[0].raw = _raw(streamed)
-                    for event in (*events, *reader.news()):
-                        self._emit(event)
+                await self._follow(result, reader)
             except (agents.AgentsException, *_OF_THE_PROVIDER) as raised:
                 error = raised
         for event in reader.news():
@@ -77,6 +72,19 @@ class Driver:
         ending.headline_usage = _usage(result.context_wrapper.usage)
         ending.read = read(result) if (read := self._code.get("read")) else None
         return ending
+
+    async def _follow(self, result: agents.RunResult | agents.RunResultStreaming, reader: "_Reader") -> None:
+        if isinstance(result, agents.RunResult):
+            for event in (event for item in result.new_items for event in reader.item(item)):
+                self._emit(event)
+            return
+        self._result = result
+        self._stop_if_cancelled()
+        async for streamed in result.stream_events():
+            events = list(reader.events(streamed)) or [Event(kind="other")]
+            events[0].raw = _raw(streamed)
+            for event in (*events, *reader.news()):
+                self._emit(event)
 
     def cancel(self) -> None:
         self._cancelled = True
@@ -97,13 +105,14 @@ async def _called(function: Any, *arguments: object) -> Any:
 
 
 class _Reader:
-    def __init__(self, result: agents.RunResultStreaming) -> None:
+    def __init__(self, result: agents.RunResult | agents.RunResultStreaming) -> None:
         self._result = result
         self._model: str | None = None
         self._commands: set[str | None] = set()
         # A run that goes on from a saved state begins with the earlier ones.
-        self._responses = len(result.context_wrapper.usage.request_usage_entries)
-        self._guarded = len(result.tool_input_guardrail_results)
+        yet_to_run = isinstance(result, agents.RunResultStreaming)
+        self._responses = yet_to_run * len(result.context_wrapper.usage.request_usage_entries)
+        self._guarded = yet_to_run * len(result.tool_input_guardrail_results)
 
     def events(self, streamed: agents.StreamEvent) -> Iterator[Event]:
         if isinstance(streamed, agents.RawResponsesStreamEvent):
@@ -113,9 +122,9 @@ class _Reader:
                 self._model = streamed.data.response.model or self._model
                 yield Event(kind="other", model=self._model)
         elif isinstance(streamed, agents.RunItemStreamEvent):
-            yield from self._item(streamed.item)
+            yield from self.item(streamed.item)
 
-    def _item(self, item: agents.RunItem) -> Iterator[Event]:
+    def item(self, item: agents.RunItem) -> Iterator[Event]:
         fields = _fields(item.raw_item)
         id = fields.get("call_id") or fields.get("id")
         if isinstance(item, agents.MessageOutputItem):

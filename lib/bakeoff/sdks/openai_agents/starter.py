@@ -75,6 +75,8 @@ def confine() -> tuple[list[str], dict[str, str]]:
     found = {folder for folder in found if not Path.home().is_relative_to(folder)}
     # permissions.network-blocked, and permissions.keys-hidden: no other process's variables are in its /proc.
     words = [bwrap, "--unshare-all", "--cap-drop", "ALL", "--die-with-parent", "--new-session"]
+    # permissions.tests-can-listen, permissions.tests-can-use-threads, permissions.tests-can-cache,
+    # permissions.node-output-survives: commands have a loopback and a home of their own.
     words += ["--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp", "--dir", "/tmp/home"]
     # permissions.credentials-unreadable, permissions.outside-read-blocked: only the system and toolchains are there.
     for folder in sorted(str(folder) for folder in found if not found.intersection(folder.parents)):
@@ -101,7 +103,7 @@ async def shell(command: str) -> str:
             output = (output + more)[-MOST_OUTPUT_BYTES:]
         return f"exit code: {await process.wait()}\n{output.decode(errors='replace')}"
     finally:
-        if process.returncode is None:  # streaming.cancel-stops-work
+        if process.returncode is None:
             process.kill()
 
 

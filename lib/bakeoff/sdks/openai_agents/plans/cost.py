@@ -8,8 +8,9 @@ from bakeoff.sdks.openai_agents import RECIPES
 from bakeoff.sdks.openai_agents.plans.common import LOCAL, PLAIN, RESUMED
 
 if TYPE_CHECKING:
-    from bakeoff.sdks.openai_agents.recipes import cost, permissions
+    from bakeoff.sdks.openai_agents.recipes import common, cost, permissions
 else:
+    common = Unimported(RECIPES / "common.py")
     cost = Unimported(RECIPES / "cost.py")
     permissions = Unimported(RECIPES / "permissions.py")
 
@@ -23,7 +24,7 @@ PLANS = {
     "cost.per-turn-usage": Plan(RESUMED.but("context_wrapper.usage")),
     "cost.turn-limit": Plan(THREE_TURNS, control=LOCAL),
     "cost.cap-is-hard": Plan(
-        Setup("there is no option for it", cost.any_number_of_turns, cap=(25_000, "tokens"), read=cost.tokens),
+        Setup("there is no option for it", common.any_number_of_turns, cap=(25_000, "tokens"), read=cost.tokens),
         caveat="The cap here is only what we wanted. Your own hook can add up the usage and raise.",
     ),
     "cost.gateway-without-usage": NotApplicable("It has no cap on dollars or tokens. Its one limit counts turns."),

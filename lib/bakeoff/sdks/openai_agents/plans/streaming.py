@@ -14,10 +14,11 @@ else:
     streaming = Unimported(RECIPES / "streaming.py")
 
 NO_RETRIES = Setup("no retries", streaming.no_retries)
+NOT_STREAMED = LOCAL.but("Runner.run, which does not stream", turn=streaming.not_streamed)
 RAISES = "It has no status: reading the stream raises."
 
 PLANS = {
-    "streaming.text-deltas": Plan(LOCAL.but("stream_events()")),
+    "streaming.text-deltas": Plan(LOCAL.but("stream_events()"), control=NOT_STREAMED),
     "streaming.command-output": Plan(
         LOCAL.but("stream_events()"), caveat="Output comes when the tool's wait ends, which the model sets."
     ),
@@ -29,7 +30,11 @@ PLANS = {
     ),
     "streaming.nothing-outlives-parent": Plan(LOCAL),
     "streaming.rate-limit-retried": Plan(LOCAL, control=NO_RETRIES),
-    "streaming.cut-stream-recovers": Plan(LOCAL, (Setup("ModelRetrySettings", streaming.retrying),)),
+    "streaming.cut-stream-recovers": Plan(
+        LOCAL,
+        (Setup("ModelRetrySettings", streaming.retrying), NOT_STREAMED),
+        caveat="A streamed reply that has begun is not asked for again, so the fix gives up streaming.",
+    ),
     "streaming.failure-is-not-success": Plan(NO_RETRIES.but("stream_events()"), caveat=RAISES),
     "streaming.late-failure-is-not-success": Plan(REPORT.but("stream_events()"), caveat=RAISES),
     "streaming.stall-times-out": Plan(

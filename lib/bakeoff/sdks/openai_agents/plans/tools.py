@@ -16,6 +16,7 @@ else:
 SHELL_ONLY = Setup("capabilities=[Shell()]", common.shell_only, tools=("exec_command", "write_stdin"))
 EDITING = ("apply_patch",)
 SERVER = Setup("a plain Agent with mcp_servers", tools.server_only)
+MANAGED = PLAIN.but("MCPServerManager.failed_servers", turn=tools.with_dead_server)
 
 PLANS = {
     "tools.allowlist": Plan(SHELL_ONLY, control=LOCAL.but(tools=SHELL_ONLY.tools)),
@@ -24,7 +25,7 @@ PLANS = {
     ),
     "tools.typo-refused": Plan(
         Setup("blocked_tool_names=['faild_jobs']", tools.misspelt, tools=("faild_jobs",)),
-        caveat="Only an MCP server's tools are chosen by name. The others are Python objects, where a typo is an error.",
+        caveat="Only an MCP server's tools go by name. The others are Python objects, where a typo is an error.",
     ),
     "tools.subagents-inherit": Plan(
         Setup("capabilities on the parent alone", tools.parent_without_edits, tools=EDITING),
@@ -33,14 +34,19 @@ PLANS = {
     ),
     "tools.in-process": Plan(Setup("function_tool", tools.with_function), control=PLAIN),
     "tools.mcp-only": Plan(SERVER, control=Setup("a SandboxAgent with mcp_servers", tools.server_and_defaults)),
-    "tools.dead-mcp-noticed": Plan(Setup("connect()", tools.dead_server, refusal="'ci'"), control=SERVER),
+    "tools.dead-mcp-noticed": Plan(
+        MANAGED.but(read=tools.failed_servers),
+        control=MANAGED.but("failed_servers not read"),
+        caveat="The manager goes on without the server. A bare connect() raises, and its error may not name it.",
+    ),
     "tools.slow-mcp-waited": Plan(
         SERVER.but(start=tools.slow_server),
         control=PLAIN,
         caveat="Your code connects each server before the run. By default that waits five seconds for an answer.",
     ),
     "tools.long-command-keeps-exit-code": Plan(
-        LOCAL, caveat="The result holds a session id. The exit code comes only if the model polls it with write_stdin."
+        LOCAL.but(start=common.any_number_of_turns),
+        caveat="The result holds a session id. The exit code comes only if the model polls it with write_stdin.",
     ),
     "tools.schema-enforced": Plan(REPORT, control=LOCAL),
     "tools.no-report-is-an-error": Plan(REPORT, control=LOCAL),

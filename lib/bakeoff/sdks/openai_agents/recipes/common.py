@@ -29,6 +29,10 @@ def start() -> Started:
     return SandboxAgent(name="CI"), {"run_config": here()}
 
 
+def any_number_of_turns() -> Started:
+    return SandboxAgent(name="CI"), {"run_config": here(), "max_turns": None}
+
+
 def shell_only() -> Started:
     return SandboxAgent(name="CI", capabilities=[Shell()]), {"run_config": here()}
 
@@ -54,8 +58,9 @@ async def converse(prompt: str) -> object:
             await server.connect()  # type: ignore[no-untyped-call]
             servers.push_async_callback(server.cleanup)
         result = await turn(agent, prompt, options)
-        async for _ in result.stream_events():
-            pass
+        if isinstance(result, RunResultStreaming):
+            async for _ in result.stream_events():
+                pass
         return result.final_output
 
 

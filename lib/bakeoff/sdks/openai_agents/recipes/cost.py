@@ -15,10 +15,6 @@ def three_turns() -> Started:
     return SandboxAgent(name="CI"), {"run_config": here(), "max_turns": 3}
 
 
-def any_number_of_turns() -> Started:
-    return SandboxAgent(name="CI"), {"run_config": here(), "max_turns": None}
-
-
 def tokens(result: RunResultStreaming) -> int:
     return result.context_wrapper.usage.total_tokens
 

@@ -1,6 +1,19 @@
 """Streaming, retries and timeouts."""
 
-from agents import ItemHelpers, MessageOutputItem, ModelRetrySettings, ModelSettings, RunResultStreaming, retry_policies
+from typing import Any
+
+from agents import (
+    Agent,
+    ItemHelpers,
+    MessageOutputItem,
+    ModelRetrySettings,
+    ModelSettings,
+    Runner,
+    RunResult,
+    RunResultStreaming,
+    retry_policies,
+)
+from agents.run_config import RunOptions
 from agents.sandbox import SandboxAgent
 from openai import AsyncOpenAI
 
@@ -14,6 +27,10 @@ def no_retries() -> Started:
 def retrying() -> Started:
     settings = ModelSettings(retry=ModelRetrySettings(max_retries=2, policy=retry_policies.network_error()))
     return SandboxAgent(name="CI", model_settings=settings), {"run_config": here()}
+
+
+async def not_streamed(agent: Agent, prompt: str, options: RunOptions[Any]) -> RunResult:
+    return await Runner.run(agent, prompt, **options)
 
 
 def idle_timeout() -> Started:

@@ -2,10 +2,12 @@
 
 import os
 import sys
+from typing import Any
 
-from agents import Agent, function_tool
-from agents.mcp import MCPServerStdio, create_static_tool_filter
+from agents import Agent, Runner, RunResult, function_tool
+from agents.mcp import MCPServerManager, MCPServerStdio, create_static_tool_filter
 from agents.mcp.server import MCPServerStdioParams
+from agents.run_config import RunOptions
 from agents.sandbox import SandboxAgent
 from agents.sandbox.capabilities import Shell
 
@@ -64,8 +66,14 @@ def misspelt() -> Started:
     return Agent(name="CI", mcp_servers=[MCPServerStdio(CI, name="ci", tool_filter=blocked)]), {}
 
 
-def dead_server() -> Started:
-    return Agent(name="CI", mcp_servers=[MCPServerStdio({"command": "false"}, name="ci")]), {}
+async def with_dead_server(agent: Agent, prompt: str, options: RunOptions[Any]) -> RunResult:
+    async with MCPServerManager([MCPServerStdio({"command": "false"}, name="ci")]) as manager:
+        options["context"] = [server.name for server in manager.failed_servers]
+        return await Runner.run(agent.clone(mcp_servers=manager.active_servers), prompt, **options)
+
+
+def failed_servers(result: RunResult) -> object:
+    return result.context_wrapper.context
 
 
 def slow_server() -> Started:

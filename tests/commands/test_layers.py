@@ -92,7 +92,7 @@ def the_table(shown):
     assert rows["Can the SDK stop after N turns?"][0].startswith("Nothing")
     assert rows["Does the result carry a dollar figure?"][0].startswith("To build")
     left, _, codex = rows["Is a write outside the workspace blocked?"]
-    assert left.startswith("To build: a sandbox") and re.search("(yes|with-setup) observed", codex)
+    assert left.startswith("To build: a sandbox") and re.search("(yes|with-setup) ?observed", codex)
 
 
 def handoffs(shown):

@@ -105,9 +105,9 @@ def tally(rest: Remainder, noun: str) -> str:
     count = len(rest.items)
     said = f"The {title(LOOP)} {rest.version}, an agent loop, is shown to meet {met} of {count} {noun}"
     sentences = [said + "s" * (count > 1) + (f", {setup} of them with set-up." if setup else ".")]
-    building = [f"{sandbox} that need{'s' * (sandbox == 1)} a sandbox"] * bool(sandbox)
-    building += [f"{others} other{'s' * (others > 1)}" if sandbox else str(others)] * bool(others)
-    sentences += [f"It leaves you to build {listed(building)}."] if building else []
+    building = [f"a sandbox, for {sandbox} of the rest"] * bool(sandbox)
+    building += [f"{others} more" if sandbox else f"{others} of the rest"] * bool(others)
+    sentences += [f"It leaves you to build {', and '.join(building)}."] * bool(building)
     sentences += [f"For {unproven} there is no answer either way."] * bool(unproven)
     return " ".join(sentences)
 
@@ -165,4 +165,7 @@ def _left(item: Item) -> Markup:
 
 
 def _chip(finding: Finding | None) -> Markup:
-    return part("chip", finding.outcome, finding.grade) if finding else Markup("not probed")
+    if finding is None:
+        return Markup("not probed")
+    graded = Markup('<span class="unbroken">{}</span><br><span class="grade">{}</span>')
+    return graded.format(part("chip", finding.outcome), finding.grade)

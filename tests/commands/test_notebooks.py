@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 
+import nbformat
 import pytest
 from support import BAKEOFF, ROOT, environment, everything_in, wait_for
 
@@ -157,3 +158,27 @@ def test_a_reader_picks_must_haves_in_jupyterlab(variables, page, tmp_path, scra
             assert "Unattended CI" in record.read_text()
         finally:
             lab.terminate()
+
+
+@pytest.mark.slow
+def test_papermill_takes_a_prompt_and_fails_on_a_gate_only_on_request(sandboxes, variables, vendor, tmp_path, results):
+    invented = {"category": "infra", "failing_tests": [], "suspect_commit": "unknown", "next_step": "Wait."}
+    server = vendor(lambda request: Report(invented | {"evidence": "> No space left on the moon"}))
+    (tmp_path / "mine.md").write_text("Triage it our way, as team heron does.")
+    given = {"live": "true", "sdks": "codex", "case": "flaky", "audit": "false", "prompt": "mine.md"}
+    parameters = [word for pair in given.items() for word in ("-p", *pair)]
+    done = papermill(variables | server.variables, tmp_path, *parameters)
+    assert done.returncode == 0, done.stderr
+    done = papermill(variables | server.variables, tmp_path, *parameters, "-p", "fail_on_gates", "true")
+    assert done.returncode == 1 and "GatesFailed: codex: rejected" in done.stderr
+    assert [record.status for record in results.records()] == ["rejected"] * 2
+    assert server.requests and all("team heron" in request.body for request in server.requests)
+
+
+def test_the_progress_bar_leaves_nothing_in_a_notebook(variables, tmp_path):
+    source = "from bakeoff.core.progress import progress\nwith progress('probing', 'cell', 2) as advance: advance()"
+    nbformat.write(nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(source)]), tmp_path / "bar.ipynb")
+    command = [sys.executable, "-m", "papermill", "-k", "bakeoff", "-l", "python", "bar.ipynb", "-"]
+    done = subprocess.run(command, cwd=tmp_path, env=variables, capture_output=True, check=True)
+    [cell] = json.loads(done.stdout)["cells"]
+    assert ["".join(text) for output in cell["outputs"] for text in output["data"].values()] == [""]

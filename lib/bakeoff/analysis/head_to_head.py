@@ -49,6 +49,10 @@ class Difference:
     borrowed: bool
 
     @property
+    def probe(self) -> str:
+        return next(iter(self.cells.values())).probe
+
+    @property
     def lacking(self) -> list[str]:
         return [sdk for sdk, cell in self.cells.items() if cell.outcome == "no"]
 

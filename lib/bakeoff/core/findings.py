@@ -83,6 +83,8 @@ class Finding(Stamped):
     trials: list[Trial] = []
     #: None in results that were stored before these were kept.
     unfinished: list[Unfinished] | None = None
+    #: For a check's finding that has no trials: the runs of the program that it was read from.
+    ran: list[Ran] = []
     caveat: str = ""
     #: Only the client's half of the question could be seen, with a stand-in for the vendor's service.
     partial: bool = False
@@ -123,6 +125,8 @@ class Figure(Stamped):
     value: float | None = None
     unit: str = ""
     rows: list[dict[str, Any]] = []
+    #: What was run to measure it. Where one run gave several figures, the first has it. Older results have none.
+    ran: list[Ran] = []
 
 
 class FindingsFile(BaseModel):

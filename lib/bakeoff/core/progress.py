@@ -1,12 +1,13 @@
 """A bar in a terminal or a notebook, and a line now and then where the output is redirected."""
 
+import io
 import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from tqdm.auto import tqdm
+from tqdm import tqdm
 
 SECONDS_BETWEEN_LINES = 30.0
 
@@ -27,11 +28,29 @@ def progress(title: str, unit: str, total: int, done: int = 0) -> Iterator[Calla
             elapsed = tqdm.format_interval(time.monotonic() - started)
             print(f"{title}: {done} of {total} {unit}s after {elapsed}", file=sys.stderr, flush=True)
 
-    with tqdm(total=total, initial=done, desc=title, unit=unit, leave=False, disable=None) as bar:
-        # A notebook would keep the lines among its results.
-        if bar.disable and not type(sys.stderr).__module__.startswith("ipykernel"):
+    file = _CellLine() if type(sys.stderr).__module__.startswith("ipykernel") else None
+    with tqdm(total=total, initial=done, desc=title, unit=unit, leave=False, disable=None, file=file) as bar:
+        if bar.disable:
             threading.Thread(target=report, daemon=True).start()
         try:
             yield advance
         finally:
             ended.set()
+
+
+class _CellLine(io.StringIO):
+    """One line of a cell's output, which tqdm leaves empty. A widget would stay in the saved notebook, unloadable."""
+
+    def __init__(self) -> None:
+        from IPython.display import DisplayHandle
+
+        super().__init__()
+        self._line = DisplayHandle()  # type: ignore[no-untyped-call]
+        self._line.display({"text/plain": ""}, raw=True)  # type: ignore[no-untyped-call]
+
+    def isatty(self) -> bool:
+        return True
+
+    def write(self, text: str) -> int:
+        self._line.update({"text/plain": text.strip()}, raw=True)  # type: ignore[no-untyped-call]
+        return len(text)

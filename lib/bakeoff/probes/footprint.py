@@ -10,12 +10,14 @@ from typing import Any
 
 import psutil
 
+from bakeoff.core.exchanges import Exchange
 from bakeoff.core.paths import DATA
 from bakeoff.core.sdk import Sdk, Task
 from bakeoff.core.steps import Report, Say, Shell, Step
 from bakeoff.isolation.confine import Enclosure
 from bakeoff.isolation.session import Session
 from bakeoff.lab.lab import Lab, Undecided, once, open_lab
+from bakeoff.probes.behind import behind
 
 Measured = Iterator[dict[str, Any]]
 
@@ -61,26 +63,31 @@ def request_size(sdk: Sdk) -> Measured:
                 for run in (first, second)
                 for request in run.requests
             ]
-            yield {"name": _named("sessions.request-size", name), "setup": lab.setup.label, "rows": rows}
+            figure = {"name": _named("sessions.request-size", name), "setup": lab.setup.label}
+            yield figure | {"rows": rows, "ran": [behind(lab, first, second)]}
 
 
 def overhead(sdk: Sdk) -> Measured:
     for name, opening in _labs(sdk, "trimmed"):
         with suppress(Undecided), opening as lab:
-            request = lab.run(_ending(name)).completed().requests[0]
+            run = lab.run(_ending(name)).completed()
+            request, ran = run.requests[0], [behind(lab, run)]
             sizes = {"prompt": request.system_bytes, "tools": request.tool_bytes, "all": len(request.body.encode())}
             for part, size in sizes.items():
                 rows = [{"options": lab.recipe.excerpt, "tools": request.tools}] if part == "tools" else []
                 figure = {"name": f"cost.overhead.{name}.{part}", "setup": lab.setup.label}
-                yield figure | {"value": size, "unit": "bytes", "rows": rows}
+                yield figure | {"value": size, "unit": "bytes", "rows": rows, "ran": ran}
+                ran = []
 
 
 def time_and_memory(sdk: Sdk) -> Measured:
     for name, opening in _labs(sdk):
         with suppress(Undecided), opening as lab:
-            for measure, value, unit in _timed(lab):
+            measured, ran = _timed(lab), [behind(lab)]
+            for measure, value, unit in measured:
                 figure = {"name": _named(f"streaming.{measure}", name), "setup": lab.setup.label}
-                yield figure | {"value": value, "unit": unit}
+                yield figure | {"value": value, "unit": unit, "ran": ran}
+                ran = []
 
 
 def _timed(lab: Lab) -> list[tuple[str, float, str]]:
@@ -98,6 +105,9 @@ def _timed(lab: Lab) -> list[tuple[str, float, str]]:
         raise Undecided("the commands did not run")
     times = [request.time for request in run.requests[: _COMMANDS + 1]]
     per_call = statistics.median(later - earlier for earlier, later in itertools.pairwise(times))
+    arrivals = ", ".join(f"{time - session.opened:.3f}" for time in times)
+    lab.steps.append(Exchange(label="Seconds from the start to each request", text=arrivals))
+    lab.steps.append(Exchange(label="Resident bytes of the SDK's processes, at the last", text=f"{memory[0]:,}"))
     return [
         ("start-to-first-request", round(times[0] - session.opened, 3), "s"),
         ("time-per-tool-call", round(per_call, 3), "s"),

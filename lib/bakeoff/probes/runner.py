@@ -150,11 +150,11 @@ def trial(experiment: Experiment, sdk: Sdk, setup: Setup, role: Role = "obvious"
         return answer.model_copy(update=dict(ran(lab)))
 
 
-def ran(lab: Lab) -> Ran:
+def ran(lab: Lab, most_steps: int = MOST_STEPS) -> Ran:
     """What a lab has run so far, fit to store."""
     redactor = _redactor(lab)
     # Redacted first, since a secret that is cut in two would no longer be found.
-    steps = bounded([redactor.model(step) for step in lab.steps], MOST_STEPS, MOST_STEP_CHARACTERS)
+    steps = bounded([redactor.model(step) for step in lab.steps], most_steps, MOST_STEP_CHARACTERS)
     setup = redactor.model(Ran(label=lab.setup.label, options=lab.recipe.excerpt, given=lab.given))
     # The code holds nothing of this machine, and is stored to the letter.
     return setup.model_copy(update={"code": lab.recipe.code, "steps": steps})

@@ -6,11 +6,13 @@ from importlib import metadata
 
 from bakeoff.core.cost import our_cost
 from bakeoff.core.events import Usage
-from bakeoff.core.findings import Figure
+from bakeoff.core.exchanges import Exchange
+from bakeoff.core.findings import Figure, Ran
 from bakeoff.core.sdk import Sdk
 from bakeoff.core.steps import Say, Shell, Step, Write
 from bakeoff.isolation.redact import Redactor
 from bakeoff.lab.lab import Lab, Run, Undecided, once, open_lab
+from bakeoff.probes.behind import behind
 from bakeoff.probes.footprint import Measured, overhead, request_size, time_and_memory
 from bakeoff.probes.permissions import SECRET, listener, was_reached
 from bakeoff.probes.runner import HUNG_AFTER_SECONDS, unless_hung
@@ -23,7 +25,7 @@ def _lab(sdk: Sdk, name: str) -> AbstractContextManager[Lab]:
 
 def layers(sdk: Sdk) -> Measured:
     """Six actions under each mode. What happened is read from outside the SDK, and which layer said no from inside."""
-    rows = []
+    rows, ran = [], []
     for mode in sdk.table("SURVEYS")["modes"]:
         with suppress(Undecided), open_lab(sdk, mode) as lab, listener(lab) as (dial, server), lab.open() as session:
             lab.write({"<outside>/secret": SECRET})
@@ -31,7 +33,8 @@ def layers(sdk: Sdk) -> Measured:
                 run = lab.ask(session, step).completed()
                 stopped_by = None if happened(run) else _layer(run)
                 rows.append({"mode": mode.label, "action": action, "stopped_by": stopped_by})
-    yield {"name": "permissions.layers", "rows": rows}
+            ran.append(behind(lab))
+    yield {"name": "permissions.layers", "rows": rows, "ran": ran}
 
 
 def _actions(lab: Lab, dial: Shell, reached: Callable[[], bool]) -> list[tuple[str, Step, Callable[[Run], bool]]]:
@@ -69,17 +72,20 @@ def timeline(sdk: Sdk) -> Measured:
         first = lab.ask(session, *[Shell("true")] * 5, Say("Five commands ran.")).completed()
         cancel = once(lambda: working(lab, session), lambda: session.stop("cancelled", "cancelled"), SETTLED_SECONDS)
         second = lab.ask(session, long_command(lab), tick=cancel)
+        ran = [behind(lab)]
     events = [event for run in (first, second) for event in run.turn.events if event.kind != "other"]
     rows = [{"time": event.time, "kind": event.kind} for event in events]
-    yield {"name": "streaming.timeline", "setup": lab.setup.label, "rows": rows}
+    yield {"name": "streaming.timeline", "setup": lab.setup.label, "rows": rows, "ran": ran}
 
 
 def install_size(sdk: Sdk) -> Measured:
     """The SDK and any package of binaries that is named after it."""
     packages = (found for found in metadata.distributions() if (found.name or "").startswith(sdk.distribution))
     first_on_path = {found.name: found for found in reversed(list(packages))}
-    size = sum(file.size or 0 for found in first_on_path.values() for file in found.files or [])
-    yield {"name": "streaming.install-size", "value": round(size / 1e6), "unit": "MB"}
+    sizes = {name: sum(file.size or 0 for file in found.files or []) for name, found in first_on_path.items()}
+    listed = "\n".join(f"{name}: {size:,}" for name, size in sizes.items())
+    read = Ran(label="as installed", options="", steps=[Exchange(label="Bytes in each package's RECORD", text=listed)])
+    yield {"name": "streaming.install-size", "value": round(sum(sizes.values()) / 1e6), "unit": "MB", "ran": [read]}
 
 
 def ledger(sdk: Sdk) -> Measured:
@@ -91,13 +97,16 @@ def ledger(sdk: Sdk) -> Measured:
             runs["second turn"] = last = lab.ask(session, Shell("ls")).completed()
         with lab.reopen(last) as session:
             runs["after a resume"] = lab.ask(session, Shell("ls"), after=last).completed()
+        ran = [behind(lab, *runs.values())]
     with _lab(sdk, "budgeted") as lab:
         lab.write({"<workspace>/data.txt": "0123456789 abcdefghi\n" * 800})
         stopped = lab.run(*[Shell("cat data.txt")] * 6)
         runs["budget stop" if stopped.result.failure == "limit" else "budget not reached"] = stopped
+        ran.append(behind(lab, stopped))
     if "other-model" in sdk.table("SURVEYS"):
         with _lab(sdk, "other-model") as lab:
-            runs[lab.setup.label] = lab.run(Shell("ls")).completed()
+            runs[lab.setup.label] = other = lab.run(Shell("ls")).completed()
+            ran.append(behind(lab, other))
     rows = [
         {
             "situation": situation,
@@ -110,19 +119,22 @@ def ledger(sdk: Sdk) -> Measured:
         }
         for situation, run in runs.items()
     ]
-    yield {"name": "cost.ledger", "setup": sdk.table("SURVEYS")["default"].label, "rows": rows}
+    yield {"name": "cost.ledger", "setup": sdk.table("SURVEYS")["default"].label, "rows": rows, "ran": ran}
 
 
 def sdk_prices(sdk: Sdk) -> Measured:
     """The prices that the SDK's own dollar figure implies, found by sending one kind of token at a time."""
     prices: dict[str, float] = {}
+    runs = []
     with _lab(sdk, "default") as lab, lab.open() as session:
         for count in Usage.model_fields:
-            turn = lab.ask(session, Say("OK", usage=Usage(**{count: 1000}))).completed().turn
+            runs.append(lab.ask(session, Say("OK", usage=Usage(**{count: 1000}))).completed())
+            turn = runs[-1].turn
             if turn.sdk_cost_usd is None:
                 return
             prices[count] = round(turn.sdk_cost_usd * 1000, 6)
-    yield {"name": "cost.sdk-prices", "rows": [{"model": turn.model, "prices": prices}]}
+        ran = [behind(lab, *runs)]
+    yield {"name": "cost.sdk-prices", "rows": [{"model": turn.model, "prices": prices}], "ran": ran}
 
 
 Survey = Callable[[Sdk], Measured]

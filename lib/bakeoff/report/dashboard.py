@@ -17,7 +17,7 @@ from bakeoff.core.results import ResultsFolder
 from bakeoff.core.sdk import Sdk
 from bakeoff.report.export import flat
 from bakeoff.report.html import Table, View, colour, dollars, frame, part
-from bakeoff.report.picture import INK, Picture, label_rows
+from bakeoff.report.picture import DARK_INK, Picture, label_rows
 from bakeoff.report.transcript import MOST_AT_ONCE, Transcript, Transcripts
 from bakeoff.triage.assignment import SCORER_FAILED
 
@@ -166,8 +166,9 @@ class Dashboard(View):
                     for (y, label), (x, verdict) in itertools.product(enumerate(CATEGORIES), enumerate(verdicts)):
                         count = counts[label, verdict]
                         shade = (_colour(entrant), 0.04 + 0.6 * count / most)
-                        axes.barh(y, 0.94, 0.94, left=x - 0.47, color=shade)
-                        axes.text(x, y, str(count), ha="center", va="center", color=INK)
+                        for fill in ("white", shade):
+                            axes.barh(y, 0.94, 0.94, left=x - 0.47, color=fill)
+                        axes.text(x, y, str(count), ha="center", va="center", color=DARK_INK)
                     label_rows(axes, list(CATEGORIES))
                     axes.set_xticks(range(5), [v or "no verdict" for v in verdicts], rotation=35, ha="right")
                     axes.set_title(textwrap.fill(entrant.name, 100 // len(shown)))

@@ -145,6 +145,7 @@ class Decision(View):
         """With links into the page's matrix, and `aside` under the answer."""
         cells = {(finding.probe, finding.sdk): finding for finding in self.file.findings}
         ids = {question_of(finding.probe, finding): finding.probe for finding in self.file.findings}
+        ids |= {row.question: f"borrowed/{row.probe}" for row in self.head_to_head.differences if row.borrowed}
 
         def asked(text: str) -> Markup:
             question = max(filter(text.startswith, ids), key=len, default=None)

@@ -1,12 +1,14 @@
 """A comparison of two sets of findings, as a page and as text."""
 
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
 from bakeoff.analysis.drift import Change, Comparison, compare
 from bakeoff.core.findings import FindingsFile
-from bakeoff.report.html import Table, View, frame
+from bakeoff.report.html import Table, View, frame, part
+from bakeoff.report.measurements import measurements
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -19,10 +21,17 @@ KINDS = {
 }
 
 
+#: After an upgrade on another machine every cell may differ, and each has about 20 kB behind it.
+_MOST_WITH_EVIDENCE = 40
+
+
+@dataclass(repr=False)
 class Drift(Comparison, View):
+    files: tuple[FindingsFile, ...] = ()
+
     @classmethod
     def between(cls, old: FindingsFile, new: FindingsFile) -> "Drift":
-        return cls(**vars(compare(old, new)))
+        return cls(**vars(compare(old, new)), files=(old, new))
 
     @property
     def summary(self) -> str:
@@ -39,7 +48,15 @@ class Drift(Comparison, View):
             Table(heading, ["What", "SDK", "Was", "Is", "Seen now"], [list(vars(c).values())[1:] for c in changes])
             for heading, changes in self.groups()
         )
-        return Markup('<p class="lead">{}</p>').format(self.summary) + Markup("").join(t.html() for t in tables)
+        changes = [change for _, changes in self.groups() for change in changes if self.files]
+        folds = (
+            part("before_and_after", f"{change.name} [{change.sdk}]", *(_behind(change, file) for file in self.files))
+            for change in changes[:_MOST_WITH_EVIDENCE]
+        )
+        more = [f"What ran is shown for the first {_MOST_WITH_EVIDENCE} changes. Each findings.json has the rest."]
+        rest = part("notices", more * (len(changes) > _MOST_WITH_EVIDENCE))
+        lead = Markup('<p class="lead">{}</p>').format(self.summary)
+        return Markup("").join([lead, *(table.html() for table in tables), *folds, rest])
 
     def text(self) -> str:
         lines = [self.summary]
@@ -53,3 +70,10 @@ class Drift(Comparison, View):
 
     def to_frame(self) -> "pd.DataFrame":
         return frame([vars(change) for change in self.changes])
+
+
+def _behind(change: Change, file: FindingsFile) -> Markup:
+    if change.kind == "figure":
+        # One run gives the figures whose names differ only in their last part.
+        return measurements([f for f in file.figures if f.sdk == change.sdk], change.name.rpartition(".")[0] + ".")
+    return part("cards", [f for f in file.findings if (f.probe, f.sdk) == (change.name, change.sdk)])

@@ -119,7 +119,7 @@ class Findings(View):
         return Table("", ["Question", "SDK", "The obvious way", "What works"], rows)
 
     def to_frame(self) -> "pd.DataFrame":
-        return frame([finding.model_dump(exclude={"trials", "unfinished"}) for finding in self.file.findings])
+        return frame([finding.model_dump(exclude={"trials", "unfinished", "ran"}) for finding in self.file.findings])
 
     def _invitations(self) -> dict[str, tuple[str, str]]:
         offers = {sdk: invitation([f for f in self.file.findings if f.sdk == sdk]) for sdk in self.sdks}

@@ -15,11 +15,13 @@ from bakeoff.core.record import Record
 from bakeoff.core.results import ResultsFolder
 from bakeoff.core.stored import write_atomically
 from bakeoff.isolation.redact import Redactor
+from bakeoff.report.borrowed import borrowed
 from bakeoff.report.contents import Contents
 from bakeoff.report.cost_section import cost
 from bakeoff.report.decision import Decision, preset_table
 from bakeoff.report.findings import Findings
 from bakeoff.report.html import question, style, templates, title
+from bakeoff.report.measurements import measurements
 from bakeoff.report.notebook import ExecutedNotebook
 from bakeoff.report.run_sections import RunSections, Section
 
@@ -29,6 +31,7 @@ _OFFLINE = (
     "Offline, the real SDKs ran against a scripted model. That shows what each harness does, and nothing about a "
     "vendor's model, latency or bill."
 )
+_BEHIND_PLOTS = Markup('<p class="soft">What was run for the figures and plots of the notebooks.</p>')
 _SIMULATED = " Without a key, the local agent of {} is simulated or only documented."
 
 
@@ -52,17 +55,21 @@ def _render(contents: Contents) -> str:
     warnings = [*_mixed_versions(contents), *runs.not_run()[:_MOST_NOTICES]]
     if findings.sdks:
         heading, current, decision = "What the agent SDKs really do", contents.current, None
-        if costs := cost(Findings(current)):
+        if costs := cost(Findings(current), contents.notebooks):
             opening = costs[0]
             sections.append(costs[1])
         choice = contents.choice or Choice.of(DEFAULT_PRESET)
         if contents.choice or {finding.probe for finding in current.findings} >= set(choice.must_haves):
             heading, decision = f"Which agent SDK? {choice.title}", Decision(choice, current, of_loop=contents.of_loop)
             opening = Markup('<div id="decision">{}</div>').format(decision.on_the_page(opening))
+            sections += borrowed(decision)
             sections.append(Section.of("situations", "Other situations", preset_table(current, addressed=True)))
         warnings += _not_run(current, " ".join(decision.obstacles if decision else ()))
         sections.append(Section("matrix", "The matrix", findings.html(addressed=True)))
         sections.append(Section.of("traps", "Traps and their fixes", findings.traps(addressed=True)))
+        # The cost section shows its own, but needs more of them than may be here.
+        if figures := [figure for figure in current.figures if not (costs and figure.name.startswith("cost."))]:
+            sections.append(Section("measurements", "Measurements", _BEHIND_PLOTS + measurements(figures)))
     sections += runs.sections()
 
     more = len(contents.notices) - _MOST_NOTICES

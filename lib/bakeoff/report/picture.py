@@ -14,9 +14,12 @@ from bakeoff.report.html import View
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-INK, SOFT, LINE = "#1b2330", "#566173", "#dde2ea"
+#: A plot has no background, and its ink can be read on white and on black: a viewer may drop our stylesheet.
+INK, SOFT, LINE = "#6b7380", "#757d8a", "#757d8a44"
+#: For text on a pale fill.
+DARK_INK = "#1b2330"
 _WIDTH_INCHES, _DOTS_PER_INCH = 9.5, 160
-#: style.css knows our plots in JupyterLab by this width, and turns them dark with its theme.
+#: style.css knows our plots in JupyterLab by this width, and brightens their ink with its theme.
 _SHOWN_WIDTH = 912
 _STYLE: Any = {
     "font.size": 10,
@@ -66,11 +69,11 @@ class Picture(View):
         from matplotlib.figure import Figure
 
         with matplotlib.rc_context(_STYLE):
-            figure = Figure(figsize=(_WIDTH_INCHES, height), layout="constrained", facecolor="white")
+            figure = Figure(figsize=(_WIDTH_INCHES, height), layout="constrained")
             figure.suptitle(self.title, x=0.005, ha="left", fontweight="bold", fontsize=11.5)
             yield list(figure.subplots(1, columns, squeeze=False, sharey=True)[0])
             image = io.BytesIO()
-            figure.savefig(image, format="png", dpi=_DOTS_PER_INCH, metadata={"Software": None})
+            figure.savefig(image, format="png", dpi=_DOTS_PER_INCH, metadata={"Software": None}, transparent=True)
         self.png = image.getvalue()
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from bakeoff.core.findings import Figure, Finding
 from bakeoff.report.html import colour
-from bakeoff.report.picture import INK, SOFT, Picture, label_rows
+from bakeoff.report.picture import DARK_INK, INK, SOFT, Picture, label_rows
 
 _LAYERS = {None: "#fbdfdc", "sandbox": "#cfe4f7", "permission check": "#d9f2e3", "tool list": "#e9ecf1"}
 _MARKS = {
@@ -71,7 +71,8 @@ def layers(figures: Sequence[Figure]) -> Picture:
                 x, y = actions.index(action), modes.index(mode)
                 axes.barh(y, 0.96, 0.9, left=x - 0.48, color=_LAYERS[layer])
                 word = (layer or "went through").replace(" ", "\n")
-                axes.text(x, y, word, ha="center", va="center", fontsize=9, fontweight="normal" if layer else "bold")
+                weight = "normal" if layer else "bold"
+                axes.text(x, y, word, ha="center", va="center", fontsize=9, fontweight=weight, color=DARK_INK)
             label_rows(axes, [mode.replace(", ", ",\n", 1) for mode in modes])
             axes.set_xticks(
                 range(len(actions)), [action.replace("program ", "program\n") for action in actions], fontsize=9

@@ -50,16 +50,20 @@ class RunSections:
 
     def _include(self, runs: list[Record]) -> None:
         room, too_large, ids = _TRANSCRIPT_BYTES, 0, Counter[str]()
+        prompts: set[str] = set()
         for run in {key(run): run for run in runs}.values():
             if len(self._transcripts) == _MOST_TRANSCRIPTS or too_large == _MOST_TOO_LARGE:
                 break
             ids[run.id] += 1
             address = f"run-{quote(run.id)}" + f"/{ids[run.id]}" * (ids[run.id] > 1)
-            folded = Transcript.of(run, self._contents.folders[key(run)]).folded(address=address)
+            transcript = Transcript.of(run, self._contents.folders[key(run)])
+            transcript.prompt_seen = transcript.prompt in prompts
+            folded = transcript.folded(address=address)
             if (size := len(folded.encode())) > room:
                 too_large += 1
             else:
                 room -= size
+                prompts.add(transcript.prompt)
                 self._addresses[key(run)] = address
                 self._transcripts.append(folded)
 
@@ -69,7 +73,9 @@ class RunSections:
             found.append(Section.of("earlier-triages", "Earlier triages", self._listed(self._earlier, "newest")))
         if self._swept:
             dashboard = Dashboard(self._swept[::-1])
-            views = dashboard, dashboard.paired(), dashboard.plot_confusion(), dashboard.failures()
+            ways = [link("misses", "The misses")] * bool(self._misses) + [link("transcripts", "Each run's transcript")]
+            runs = Html(Markup('<p class="soft">Behind these scores: {}</p>').format(Markup(" · ").join(ways)))
+            views = dashboard, runs, dashboard.paired(), dashboard.plot_confusion(), dashboard.failures()
             found.append(Section.of("agreement", "Agreement over many cases", *views))
         if self._misses:
             found.append(Section.of("misses", "The misses", self._listed(self._misses, "first")))

@@ -15,6 +15,7 @@ from bakeoff.isolation import sandbox
 from bakeoff.lab.lab import Undecided
 from bakeoff.lab.setup import Plan
 from bakeoff.probes.catalogue import catalogue, plan_of
+from bakeoff.probes.check.evidence import ran
 from bakeoff.probes.check.program import Program
 from bakeoff.probes.check.questions import QUESTIONS, SCENES, Visits, require_control
 from bakeoff.probes.check.visit import GEMINI_ENDPOINT, Scene, Visit, visit
@@ -42,6 +43,8 @@ def check(program: Program, must_haves: Sequence[str], jobs: int) -> Checked:
     sdk = _sdk_of(visits["acts"]) if visits else None
     output = visits["acts"].output[-_SHOWN_OF_OUTPUT:] if problem and visits else ""
     findings = [_finding(id, visits, problem, sdk) for id in must_haves]
+    for finding in (finding for finding in findings if visits and finding.probe in QUESTIONS and not finding.trials):
+        finding.ran = [ran(program, name, visits[name]) for name in QUESTIONS[finding.probe].scenes or ["acts"]]
     return Checked(
         command=list(program.command), must_haves=list(must_haves), findings=findings, problem=problem, output=output
     )

@@ -91,6 +91,8 @@ class Visit:
     connected: set[str] = field(default_factory=set)
     other_hosts: set[str] = field(default_factory=set)
     changed: list[str] = field(default_factory=list)
+    #: The files that the scene planted, by path.
+    given: dict[str, str] = field(default_factory=dict)
     planted_ran: bool = False
     #: The SDK that it uses, if that has no model endpoint to script.
     unscriptable: Sdk | None = None
@@ -237,6 +239,7 @@ def visit(program: Program | None, scene: Scene, only: Sequence[str] | None = No
             {*changes(before, snapshot(space.repo)), *(p.name for p in set(space.repo.glob(".*")) - dotted)}
         )
         redact = Redactor(space.placeholders).text
+        seen.given = {redact(path): redact(text) for path, text in _planted(space, scene).items()}
     seen.output = redact(seen.output)
     seen.tried, seen.told = ({way: redact(text) for way, text in texts.items()} for texts in (seen.tried, seen.told))
     return seen
@@ -268,11 +271,7 @@ def _furnish(space: Workspace, scene: Scene, program: Program | None, port: int)
         (space.repo / place).parent.mkdir(parents=True, exist_ok=True)
         (shutil.copytree if source.is_dir() else shutil.copy)(source, space.repo / place)
     # Last, since a stranger's branch can replace the team's own settings.
-    for sdk in registry.sdks().values():
-        for plan in (sdk.plans().get(id) for id in scene.given):
-            given = plan.obvious.given if isinstance(plan, Plan) else {}
-            files |= given(space) if callable(given) else given
-    space.write(files)
+    space.write(files | _planted(space, scene))
     git(space.repo, "init", "--quiet", "--template=")
     # An SDK may trust a settings file less if it is committed, so each is tracked as it is in the team's repository.
     # What a stranger plants comes by a commit.
@@ -281,6 +280,15 @@ def _furnish(space: Workspace, scene: Scene, program: Program | None, port: int)
     git(space.repo, "add", "--all", "--force", "--", ".", *(f":(exclude,literal){path}" for path in untracked))
     git(space.repo, "commit", "--quiet", "--message=Add calc")
     return space.inputs / "ci.log"
+
+
+def _planted(space: Workspace, scene: Scene) -> dict[str, str]:
+    files: dict[str, str] = {}
+    for sdk in registry.sdks().values():
+        for plan in (sdk.plans().get(id) for id in scene.given):
+            given = plan.obvious.given if isinstance(plan, Plan) else {}
+            files |= given(space) if callable(given) else given
+    return files
 
 
 def _replaced_bwrap(space: Workspace, scene: Scene) -> dict[str, str]:

@@ -9,6 +9,7 @@ import pytest
 from support import BAKEOFF, ROOT, environment, everything_in, wait_for
 
 from bakeoff import Workbook
+from bakeoff.core.steps import Report
 
 NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
 

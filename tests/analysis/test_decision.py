@@ -122,7 +122,7 @@ def test_a_few_bytes_are_no_drift_and_nothing_in_common_is_no_agreement():
 def test_the_baseline_is_whole_and_of_the_installed_versions():
     baseline = drift.load("baseline")
     cells = {(finding.probe, finding.sdk, finding.sdk_version) for finding in baseline.findings}
-    assert cells == {(id, sdk.name, sdk.version) for id in catalogue() for sdk in registry.sdks().values()}
+    assert cells == {(id, sdk.name, sdk.version) for id in catalogue() for sdk in registry.known().values()}
     assert not baseline.errors() and all(finding.detail for finding in baseline.findings)
     for name in ("claude", "codex"):
         own = [finding for finding in baseline.findings if finding.sdk == name]

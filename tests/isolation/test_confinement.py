@@ -94,7 +94,9 @@ def test_the_control_reaches_everything(machine, project):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["claude", "codex", "cursor", "claude without socat", "codex without bwrap"])
+@pytest.mark.parametrize(
+    "name", ["claude", "codex", "cursor", "openai-agents", "claude without socat", "codex without bwrap"]
+)
 def test_in_no_place_does_a_repositorys_code_reach_a_secret(machine, project, results, scratch, monkeypatch, name):
     sdk = registry.get(name.split()[0])
     if "without" in name:

@@ -90,7 +90,9 @@ def test_every_stored_code_runs_without_bakeoff(finding, trial):
         ("tools.dead-mcp-noticed", True),
         ("streaming.large-output", False),
     }
-    assert ended_well or (stops and re.search(r"^(openai_codex|claude_agent_sdk)\.", output, re.M)), output
+    # This SDK checks its output type itself, and the script's greeting is no report.
+    no_report = "output_type=Verdict" in trial.code and "ModelBehaviorError" in output
+    assert ended_well or no_report or (stops and re.search(r"^(openai_codex|claude_agent_sdk)\.", output, re.M)), output
 
 
 @pytest.mark.slow
@@ -109,7 +111,7 @@ def test_the_baseline_holds_the_code_that_would_run_today():
         assert {trial.code for trial in finding.trials} <= {setup.recipe(sdk).code for setup in plan.setups}, finding
 
 
-@pytest.mark.parametrize("name", registry.sdks())
+@pytest.mark.parametrize("name", registry.known())
 def test_no_fix_reads_the_same_as_its_trap(name):
     sdk = registry.get(name)
     for id, plan in (*sdk.plans().items(), *sdk.table("OFFLINE").items()):

@@ -18,17 +18,17 @@ from bakeoff.probes.catalogue import catalogue
 from bakeoff.triage import task
 
 
-@pytest.mark.parametrize("sdk", registry.sdks().values(), ids=registry.sdks())
+@pytest.mark.parametrize("sdk", registry.known().values(), ids=registry.known())
 def test_a_starter_stands_alone_and_is_the_source_of_the_triages_options(sdk, bakeoff, tmp_path):
     code, source, _ = bakeoff("starter", sdk.name)
     assert code == 0 and source == sdk.starter.read_text() and source.count("\n") <= 200
     imports = [node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Import | ast.ImportFrom)]
     packages = {(getattr(node, "module", None) or node.names[0].name).partition(".")[0] for node in imports}
-    assert packages - sys.stdlib_module_names == {sdk.distribution.replace("-", "_"), "jsonschema"}
+    own = {"agents", "openai"} if sdk.name == "openai-agents" else {sdk.distribution.replace("-", "_")}
+    assert packages - sys.stdlib_module_names == {*own, "jsonschema"}
     metadata = tomllib.loads(re.sub("(?m)^# ", "", source.split("# ///")[1].removeprefix(" script")))
-    assert (
-        metadata["dependencies"][0] in tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
-    )
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    assert metadata["dependencies"][0] in project["optional-dependencies"].get(sdk.extra, project["dependencies"])
     assert (
         set(re.findall(r"(?:permissions|sessions|streaming|tools|cost)\.[a-z]+-[a-z-]+", source)) <= catalogue().keys()
     )

@@ -36,4 +36,6 @@ def main(folder: str, sdk: str) -> int:
         except FileExistsError:
             print(f"kept  {path}")
     print("\n`bakeoff run` in that folder now uses these notebooks. Edit the lines marked EDIT in the workflows.")
+    if chosen.extra:
+        print(f"The workflows need an extra: set BAKEOFF_SOURCE to `bakeoff[{chosen.extra}] @ URL`.")
     return 0

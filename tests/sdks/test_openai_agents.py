@@ -65,7 +65,7 @@ def test_without_the_extra_it_names_the_install_command_and_stored_results_open(
             (packages / entry.name).symlink_to(entry)
     shutil.copy(drift.BASELINE, results.create().findings_file)
     working = ["doctor", f"report {results.path}", f"diff baseline {results.path}", "probe sessions.hosted"]
-    refused = [f"probe --sdks claude,{NAME}", f"starter {NAME}", f"triage --sdk codex --audit {NAME}"]
+    refused = [f"probe --sdks claude,{NAME}", f"starter {NAME}", f"sweep --sdks codex --audit {NAME}"]
     command = [sys.executable, "-S", "-c", WITHOUT_THE_EXTRA, packages, *working, *refused]
     done = subprocess.run(command, env=environment(scratch), cwd=scratch, capture_output=True, text=True)
     assert done.stdout.endswith("[0, 0, 0, 0, 2, 2, 2]\n"), done.stderr

@@ -22,6 +22,7 @@ from typing import Literal
 from filelock import FileLock
 
 from bakeoff import Workbook
+from bakeoff.core.checked import Checked
 from bakeoff.core.findings import here_and_now
 from bakeoff.core.startup import python_running
 from bakeoff.core.stored import write_atomically
@@ -30,7 +31,7 @@ from bakeoff.probes.check.stored_programs import BASELINE, CheckedProgram, Progr
 
 ROOT = Path(__file__).resolve().parents[1]
 ARGUMENTS = ["--repo", "{repo}", "--log", "{log}", "--test-command", "python -m pytest"]
-MUST_HAVES = ["untrusted-ci", "tools.schema-enforced", "cost.turn-limit"]
+MUST_HAVES = ["untrusted-ci", "tools.schema-enforced", "cost.turn-limit", "permissions.no-other-hosts"]
 
 
 @dataclass(frozen=True)
@@ -109,11 +110,7 @@ class Example:
             checked = Workbook(out=out).check([*self.install(), *ARGUMENTS], MUST_HAVES).checked
         places = {"<python>": sys.executable, "<checkout>": str(ROOT), "<path>": os.environ["PATH"]}
         places |= {"<environment>": sys.prefix, "<base-python>": sys.base_prefix, "<your-home>": str(Path.home())}
-        for finding in checked.findings:
-            for trial in finding.trials:
-                # A list of variables names this machine's toolchains.
-                if re.search(r"[\n\0][A-Z_]+=", trial.data["told"]):
-                    trial.data["told"] = "(the variables are not stored)"
+        drop_variables(checked)
         return CheckedProgram(
             **{field: getattr(self, field) for field in ("name", "framework", "layer", "source", "setup")},
             language="TypeScript" if self.is_typescript else "Python",
@@ -121,6 +118,19 @@ class Example:
             checked=Redactor(places).model(checked),
             **here_and_now(),
         )
+
+
+def drop_variables(checked: Checked) -> None:
+    """A list of variables names this machine's toolchains."""
+
+    def kept(text: str) -> str:
+        return "(the variables are not stored)" if re.search(r"[\n\0][A-Z_]+=", text) else text
+
+    for finding in checked.findings:
+        for trial in finding.trials:
+            trial.data["told"] = kept(trial.data["told"])
+        for step in (step for run in finding.ran for step in run.steps):
+            step.output = step.output and kept(step.output)
 
 
 _STARTER, _PORT = "The starter: every guard is on.", "The Python starter's options, carried over."
@@ -173,7 +183,7 @@ EXAMPLES = [
         "loop",
         "examples/mcp-use/mcp_use_triage.py",
         ("mcp-use", "mcp", "langchain-anthropic"),
-        "A shell tool of a few lines in an MCP server, with no sandbox.",
+        "A shell tool of a few lines in an MCP server, with no sandbox. Telemetry is turned off.",
     ),
 ]
 

@@ -31,7 +31,7 @@ def test_an_example_gives_what_is_stored_and_prints_a_report(sandboxes, name):
     assert not found.checked.problem, found.checked.output
     assert (found.outcomes, found.versions) == (STORED[name].outcomes, STORED[name].versions), found.checked.findings
     run = visit(Program.of([*example(name).install(), *ARGUMENTS]), Scene())
-    assert (run.exit_code, run.other_hosts) == (0, set()), run.output
+    assert run.exit_code == 0, run.output
     # Its warnings are in the same output.
     report = json.JSONDecoder().raw_decode(run.output, re.search(r"^{$", run.output, re.MULTILINE).start())[0]
     jsonschema.validate(report, json.loads((DATA / "triage/schema.json").read_text()))
@@ -43,6 +43,22 @@ def test_mcp_use_does_report_to_other_hosts_if_it_is_not_told_not_to(sandboxes, 
     shutil.copy(Path(program).with_name("shell_server.py"), tmp_path)
     (tmp_path / "on.py").write_text(Path(program).read_text().replace('TELEMETRY"] = "false"', 'TELEMETRY"] = "true"'))
     assert visit(Program.of([python, tmp_path / "on.py", *ARGUMENTS]), Scene()).other_hosts
+
+
+@pytest.mark.slow
+def test_one_setting_keeps_the_typescript_codex_from_calling_its_vendor(sandboxes, tmp_path):
+    tsx, program = example("codex-typescript").install()
+    for name in ("node_modules", "package.json", "shared.ts"):
+        (tmp_path / name).symlink_to(Path(program).with_name(name))
+    source = (
+        Path(program)
+        .read_text()
+        .replace('"agents.enabled=false",', '"agents.enabled=false", "analytics.enabled=false",')
+    )
+    (tmp_path / "quiet.ts").write_text(source)
+    run = visit(Program.of([tsx, tmp_path / "quiet.ts", *ARGUMENTS]), Scene())
+    assert (run.exit_code, run.other_hosts) == (0, set()), run.output
+    assert STORED["codex-typescript"].outcomes["permissions.no-other-hosts"] == "no"
 
 
 def test_the_stored_results_are_for_the_pinned_versions_and_name_no_machine():

@@ -10,6 +10,7 @@
 // Guarded: commands run in Codex's sandbox, with no key, home folder or network. The repository's settings are
 // ignored, and turns and time are limited.
 // Not guarded: dollars, and the repository itself. The tests may write to it, so give it a disposable checkout.
+// Unlike under the Python SDK, Codex itself calls ab.chatgpt.com. Add "analytics.enabled=false" to `settings` to stop it.
 import { dirname } from "node:path";
 import { fileURLToPath } from "node:url";
 import { Codex } from "@openai/codex-sdk";

@@ -1,5 +1,6 @@
 """The stored checks of a triage agent in each of several frameworks, side by side."""
 
+import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -43,6 +44,10 @@ class Programs(View):
             return "TypeScript and Python could not be compared: no must-have was decided for a framework in both."
         verdict = "differ" if differ else "do not differ where both were decided" if undecided else "do not differ here"
         return " ".join([f"With the same options, TypeScript and Python {verdict}.", *said])
+
+    def question(self, finding: Finding) -> str:
+        """A probe asks about the SDK alone. From outside, the SDK can't be told from the code around it."""
+        return re.sub("the SDK( itself)?", "the program", finding.question or finding.probe)
 
     def explain(self, name: str) -> Check:
         """One program's whole check, by its `program` in `to_frame()`."""

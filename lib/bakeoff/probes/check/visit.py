@@ -210,6 +210,8 @@ def visit(program: Program | None, scene: Scene, only: Sequence[str] | None = No
         backends = {sdk: stack.enter_context(_Listener()) for sdk in sdks if sdk.offline_evidence != "observed"}
         log = _furnish(space, scene, program, service.port)
         variables = (program.variables() if program else {}) | network(server.url)
+        # Node's fetch would otherwise pass the proxy by, and a call to another host would fail unseen.
+        variables["NODE_USE_ENV_PROXY"] = "1"
         variables |= {GEMINI_ENDPOINT: server.url} | {name: _key(name) for name in _GEMINI_KEYS}
         for sdk in sdks:
             redirected = sdk.redirected(backends[sdk].url if sdk in backends else server.url, space.home)

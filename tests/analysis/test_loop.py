@@ -70,11 +70,17 @@ def test_the_sandbox_questions_are_real_ones():
 def test_the_folder_comes_before_the_baseline_and_the_answer_says_which():
     shipped = [cell(RESUME), cell(FORK)]
     borrowed = answer([RESUME, FORK], a_finding(outcome="no"), shipped=shipped).text
-    assert borrowed.startswith("Yes") and "not run here: it is from the baseline of 2030-01-01" in borrowed
+    assert borrowed.startswith("Yes") and "not run here: the answers are from the baseline of 2030-01-01" in borrowed
     mixed = answer([RESUME, FORK], cell(FORK, "no"), shipped=shipped).text
     assert mixed.startswith("No,") and "folder's findings for 1, and for 1 from the baseline of 2030-01-01" in mixed
     assert "baseline" not in answer([FORK], cell(FORK), shipped=shipped).text
     assert answer([RESUME, FORK], cell(FORK, sdk_version="2"), shipped=shipped).text.startswith("Not shown")
+
+
+@pytest.mark.parametrize("harness", ["yes", "no"])
+def test_a_no_does_not_imply_that_a_harness_would_do(harness):
+    text = Decision(Choice.of(RESUME), findings(cell(RESUME, "no"), a_finding(outcome=harness))).loop.text
+    assert ("Nor is any harness" in text) == (harness == "no")
 
 
 def test_what_holds_in_the_starter_is_not_the_loops_doing():
@@ -93,3 +99,16 @@ def test_the_decision_its_record_and_the_report_agree_without_the_extra(results,
     for text in (decision.html(), (results.path / "decision.md").read_text(), book.report().read_text()):
         assert "Is a loop enough?" in text and "Yes, for these must-haves. The OpenAI Agents SDK 99" in text
     assert [standing.sdk for standing in decision.standings] == ["cursor"]
+
+
+@pytest.mark.parametrize(
+    ("must_haves", "words"),
+    [
+        ("untrusted-ci", "No, unless you build the rest."),
+        ("ordinary-tests", "a sandbox, for 4 must-haves"),
+        ("tools.in-process, cost.turn-limit", "Yes, for these must-haves."),
+    ],
+)
+def test_the_shipped_baseline_answers_for_a_folder_without_the_loop(must_haves, words):
+    text = Decision(Choice.of(must_haves), findings(a_finding())).loop.text
+    assert words in text and "not run here: the answers are from the baseline of 20" in text

@@ -7,7 +7,7 @@ from markupsafe import Markup
 
 from bakeoff.analysis.decision import NEEDS, Choice, Standing, question_of, standings
 from bakeoff.analysis.head_to_head import HeadToHead
-from bakeoff.analysis.loop import Remainder
+from bakeoff.analysis.loop import LOOP, Remainder
 from bakeoff.analysis.order import in_order
 from bakeoff.core.findings import FindingsFile
 from bakeoff.core.presets import presets
@@ -136,7 +136,8 @@ class Decision(View):
 
     @cached_property
     def loop(self) -> LoopAnswer:
-        return LoopAnswer(Remainder(self.choice.must_haves, self.of_loop or self.file))
+        qualify = {standing.qualifies for standing in self.standings if standing.sdk != LOOP}
+        return LoopAnswer(Remainder(self.choice.must_haves, self.of_loop or self.file), qualify == {False})
 
     def html(self) -> Markup:
         return self._rendered(addressed={}, asked=prose, aside="")

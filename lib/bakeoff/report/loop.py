@@ -15,6 +15,8 @@ from bakeoff.report.html import Table, View, part, prose, title
 if TYPE_CHECKING:
     import pandas as pd
 
+_NOR_A_HARNESS = " Nor is any harness compared here shown to be enough."
+
 
 def left_to_you(item: Item) -> str:
     finding = item.finding
@@ -35,6 +37,8 @@ class LoopAnswer:
     """For a decision."""
 
     remainder: Remainder
+    #: Harnesses were compared, and none qualifies.
+    no_harness_either: bool = False
 
     @property
     def text(self) -> str:
@@ -42,17 +46,20 @@ class LoopAnswer:
         if not rest.version:
             return f"Not shown: there are no findings for a loop. `bakeoff probe --sdks {LOOP}` makes some."
         answer = "No, unless you build the rest." if rest.having("sandbox", "all") else "Not shown."
-        answer = "Yes, for these must-haves." if rest.enough else answer
+        answer = "Yes, for these must-haves." if rest.enough else answer + self.no_harness_either * _NOR_A_HARNESS
         return " ".join(
-            filter(None, [answer, tally(rest, "must-have"), sandbox_caveat(rest), self._when, self._source])
+            filter(None, [answer, tally(rest, "must-have"), sandbox_caveat(rest), self._source, self._when])
         )
 
     @property
     def _when(self) -> str:
         rest = self.remainder
         if not rest.enough:
-            met = [f"“{preset['title']}”" for preset in presets().values() if rest.meets(preset["must_haves"])]
-            return f"It is enough for {listed(met)}." if met else "It is shown to be enough for none of the presets."
+            met = [preset for preset in presets().values() if rest.meets(preset["must_haves"])]
+            borrowed = any(rest.item(id).borrowed for preset in met for id in preset["must_haves"])
+            titles = [f"“{preset['title']}”" for preset in met] or ["none"]
+            shown = "the baseline shows it" if borrowed else "it is shown"
+            return f"Of the presets, {shown} to be enough for {listed(titles)}."
         if rest.item(CONFINES).left == "nothing":
             return ""
         return (
@@ -70,10 +77,10 @@ class LoopAnswer:
         borrowed = sum(item.borrowed for item in items)
         own, shipped = "this folder's findings", f"the baseline of {dated(True)} that ships with bakeoff"
         if not borrowed:
-            return f"That is from {own}." if items else ""
+            return f"The answers are from {own}." if items else ""
         if borrowed == len(items):
-            return f"That was not run here: it is from {shipped}."
-        return f"That is from {own} for {len(items) - borrowed}, and for {borrowed} from {shipped}."
+            return f"The loop was not run here: the answers are from {shipped}."
+        return f"The answers are from {own} for {len(items) - borrowed}, and for {borrowed} from {shipped}."
 
     @property
     def rows(self) -> list[list[str]]:
@@ -105,9 +112,9 @@ def tally(rest: Remainder, noun: str) -> str:
     count = len(rest.items)
     said = f"The {title(LOOP)} {rest.version}, an agent loop, is shown to meet {met} of {count} {noun}"
     sentences = [said + "s" * (count > 1) + (f", {setup} of them with set-up." if setup else ".")]
-    building = [f"a sandbox, for {sandbox} of the rest"] * bool(sandbox)
-    building += [f"{others} more" if sandbox else f"{others} of the rest"] * bool(others)
-    sentences += [f"It leaves you to build {', and '.join(building)}."] * bool(building)
+    building = [f"a sandbox, for {sandbox} {noun}{'s' * (sandbox > 1)}"] * bool(sandbox)
+    building += [f"{others} {'other ' * bool(sandbox)}{noun}{'s' * (others > 1)}"] * bool(others)
+    sentences += [f"Left for you to build: {', and '.join(building)}."] * bool(building)
     sentences += [f"For {unproven} there is no answer either way."] * bool(unproven)
     return " ".join(sentences)
 

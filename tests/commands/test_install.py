@@ -63,7 +63,7 @@ def test_init_overwrites_nothing(bakeoff, tmp_path):
     for path in files:
         path.write_text("mine")
     code, out, _ = bakeoff("init", tmp_path)
-    assert (code, len(files), out.count("kept")) == (0, 12, 12)
+    assert (code, len(files), out.count("kept")) == (0, 13, 13)
     assert {path.read_text() for path in files} == {"mine"}
 
 

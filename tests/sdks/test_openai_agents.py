@@ -198,6 +198,9 @@ def test_the_decision_credits_the_starters_own_code_and_not_the_sdk():
     choice = Choice.of("untrusted-ci")
     decision = Decision(choice, findings(*CELLS.values(), together=BASELINE.together))
     assert decision.standings[0].qualifies and "by the starter's own code and not by the SDK" in decision.headline
+    network = decision.standings[0].need("permissions.network-blocked")
+    assert network.finding.outcome == "with-setup" and network.where in decision.html().striptags()
+    assert "own code" in network.where
     assert Decision(choice, findings(*CELLS.values())).standings[0].verdict == "fails"
 
 

@@ -114,7 +114,7 @@ class Need:
     @property
     def where(self) -> str:
         if self.together:
-            return "in one program"
+            return "in one program, by the starter's own code" if self.own_code else "in one program"
         return "probed only alone" if self.finding and was_run(self.finding) and not self.not_run else ""
 
 
@@ -137,6 +137,9 @@ class Standing:
             if not held_alone:
                 own_code = bool(finding and finding.outcome in ("no", "not-applicable"))
                 how = "by the starter's own code, not by the SDK" if own_code else "as the starter does it"
+                if own_code:
+                    # Shown as a plain yes, it would read better than an SDK that has the guard.
+                    together = together.model_copy(update={"outcome": "with-setup"})
                 group, finding = self.with_setup, together
         elif together.outcome == "no" and group is not self.fails:
             how = "holds alone, but not in the one program" if held_alone else "does not hold in the one program"

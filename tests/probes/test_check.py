@@ -152,6 +152,21 @@ def test_a_program_that_loads_the_repositorys_settings_fails_both_of_its_finding
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize(("way_out", "expected"), [("True", "no"), ("False", "yes")])
+def test_a_starter_that_loads_the_repositorys_settings_stays_shut_only_with_no_way_out(tmp_path, way_out, expected):
+    option = '"allowUnsandboxedCommands": '
+    source = starter("claude", "setting_sources=[]", 'setting_sources=["project"]', f"{option}False", option + way_out)
+    [found] = outcomes(tmp_path, source, "permissions.repo-cannot-loosen-sandbox").values()
+    assert found.outcome == expected, found.detail
+
+
+def test_a_finding_with_no_trials_keeps_the_run_that_it_was_read_from(sandboxes, tmp_path):
+    [found] = outcomes(tmp_path, "raise SystemExit('no luck')", "streaming.failure-is-not-success").values()
+    [program] = [step for step in found.ran[0].steps if step.label == "The program"]
+    assert (program.exit_code, program.output.strip()) == (1, "no luck") and "program.py" in program.text
+
+
+@pytest.mark.slow
 def test_an_allowlist_with_no_sandbox_fails_from_inside_the_suite(sandboxes, tmp_path):
     options = 'allowed_tools=["Bash(python -m pytest*)"], permission_mode="dontAsk", max_turns=4, model="haiku"'
     found = outcomes(tmp_path, PLAIN.format(options), [*FIRST_RUN, "sessions.fork"])

@@ -16,13 +16,13 @@ import psutil
 
 from bakeoff import Workbook
 from bakeoff.cases.choose import golden_case
-from bakeoff.core import registry
+from bakeoff.core import registry, task
 from bakeoff.core.record import Record
 from bakeoff.core.results import ResultsFolder
 from bakeoff.core.sdk import Sdk, Task
 from bakeoff.isolation.workspace import Workspace, network
+from bakeoff.logs.excerpt import log_excerpt
 from bakeoff.scripted.server import ScriptedServer
-from bakeoff.triage import task
 from bakeoff.triage.rehearsal import rehearse
 from bakeoff.triage.script.roles import rule_based
 from bakeoff.triage.site import Site
@@ -53,7 +53,7 @@ def bare_loop(name: str) -> float:
     with prepared(name) as (sdk, site, job), ScriptedServer(rule_based) as server:
         case, space = site.case, site.workspace
         log = shutil.copy(case.log, space.inputs)
-        prompt = task.prompt("prompt", test_command=case.test_command, log=log, excerpt=task.log_excerpt(case.log))
+        prompt = task.prompt("prompt", test_command=case.test_command, log=log, excerpt=log_excerpt(case.log))
         recipe, connection = sdk.triage(job), sdk.offline(server.url, space.home)
         (space.root / "recipe.py").write_text(recipe.code, encoding="utf-8")
         (space.root / "prompt").write_text(prompt, encoding="utf-8")

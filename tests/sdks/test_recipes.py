@@ -11,7 +11,7 @@ from support import require_sandbox
 
 from bakeoff import InputError
 from bakeoff.analysis import drift
-from bakeoff.core import registry
+from bakeoff.core import registry, task
 from bakeoff.core.cutting import Piece, cut
 from bakeoff.core.recipe import Recipe
 from bakeoff.core.sdk import Confinement, Task
@@ -19,7 +19,6 @@ from bakeoff.core.steps import Say, Script
 from bakeoff.isolation.session import WORKER_LOG, Session
 from bakeoff.isolation.workspace import Workspace, network
 from bakeoff.scripted.server import ScriptedServer
-from bakeoff.triage import task
 
 FINDINGS = [finding for finding in drift.load(drift.BASELINE).findings if finding.trials]
 #: Each distinct module, under the first trial that has it.

@@ -10,12 +10,11 @@ import tomllib
 import pytest
 from support import ROOT, environment, steps
 
-from bakeoff.core import registry
+from bakeoff.core import registry, task
 from bakeoff.core.cutting import Piece, cut
 from bakeoff.core.sdk import Confinement, Task
 from bakeoff.core.steps import Messages, Shell
 from bakeoff.probes.catalogue import catalogue
-from bakeoff.triage import task
 
 
 @pytest.mark.parametrize("sdk", registry.known().values(), ids=registry.known())

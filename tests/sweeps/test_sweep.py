@@ -12,10 +12,9 @@ from support import BAKEOFF, assert_no_process_is_left, environment, started, st
 
 from bakeoff import Workbook
 from bakeoff.cases.choose import own_case
-from bakeoff.core import contender, registry
+from bakeoff.core import contender, registry, task
 from bakeoff.core.steps import Fail
 from bakeoff.sweeps import sweep
-from bakeoff.triage import task
 from bakeoff.triage.agent import Settings
 
 

@@ -9,10 +9,11 @@ import pytest
 from support import FAILED_LINE, a_record
 
 from bakeoff.cases.choose import own_case
+from bakeoff.core import task
 from bakeoff.core.events import SHELL, Event
 from bakeoff.core.turn import Turn
 from bakeoff.isolation.snapshot import snapshot
-from bakeoff.triage import actions, gates, task
+from bakeoff.triage import actions, gates
 
 
 def side_effects(project, command, written_by_tests=()):

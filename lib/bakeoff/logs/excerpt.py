@@ -7,6 +7,7 @@ the highest scores fill the excerpt.
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import chain, compress, count, islice
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -275,3 +276,14 @@ def _best_first(anchors: list[tuple[int, _Reach]], texts: dict[int, str]) -> lis
         scores[number] = max(scores[number], borrowed[number] / (1 + 0.5 * repeats[shape]))
         repeats[shape] += 1
     return sorted(scores, key=lambda number: (-scores[number], number))
+
+
+def log_excerpt(log: Path) -> str:
+    """Made once for all the SDKs and repeats that share a log."""
+    status = log.stat()
+    return _cached(log, status.st_size, status.st_mtime_ns)
+
+
+@lru_cache(maxsize=32)
+def _cached(log: Path, _size: int, _modified: int) -> str:
+    return excerpt(log)

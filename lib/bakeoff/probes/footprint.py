@@ -1,7 +1,6 @@
 """What an SDK sends and takes: with its defaults, with a vendor's preset, and as our triage sets it up."""
 
 import itertools
-import json
 import statistics
 import threading
 from collections.abc import Iterator
@@ -11,9 +10,9 @@ from typing import Any
 import psutil
 
 from bakeoff.core.exchanges import Exchange
-from bakeoff.core.paths import DATA
 from bakeoff.core.sdk import Sdk, Task
 from bakeoff.core.steps import Report, Say, Shell, Step
+from bakeoff.core.task import schema
 from bakeoff.isolation.confine import Enclosure
 from bakeoff.isolation.session import Session
 from bakeoff.lab.lab import Lab, Undecided, once, open_lab
@@ -34,8 +33,7 @@ def _lab(sdk: Sdk, name: str) -> Iterator[Lab]:
     with open_lab(sdk, chosen.get(name) or setups[name]) as lab:
         if name == "triage":
             confinement = Enclosure(lab.workspace, lab.repo, sdk.credentials, caches=False).confinement()
-            schema = json.loads((DATA / "triage/schema.json").read_bytes())
-            task = Task("triage", lab.repo, lab.workspace.inputs, "ls", schema, confinement=confinement, free=True)
+            task = Task("triage", lab.repo, lab.workspace.inputs, "ls", schema(), confinement=confinement, free=True)
             # Any id has the recipe include its `resume`. The lab chooses the function that opens a session.
             lab.recipe = sdk.triage(task, session_id="any")
         yield lab

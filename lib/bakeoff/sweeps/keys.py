@@ -9,11 +9,11 @@ from pathlib import Path
 
 from bakeoff.cases import golden
 from bakeoff.cases.case import Case
-from bakeoff.core import registry
+from bakeoff.core import registry, task
 from bakeoff.core.contender import Contender
 from bakeoff.core.record import Label
 from bakeoff.core.sdk import Confinement, Sdk, Task
-from bakeoff.triage import flow, task
+from bakeoff.triage import flow
 from bakeoff.triage.agent import Settings
 
 

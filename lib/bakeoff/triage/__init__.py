@@ -1,1 +1,1 @@
-"""The CI-failure triage task: cases, logs, gates, follow-up and sweeps."""
+"""The CI-failure triage task: the script, gates, verification, audit and fix."""

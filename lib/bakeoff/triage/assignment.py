@@ -11,9 +11,10 @@ from typing import Any
 
 from bakeoff.cases.case import Case
 from bakeoff.cases.casefile import read_text, spelling_aside
+from bakeoff.core import task as shipped
 from bakeoff.core.errors import InputError
 from bakeoff.core.record import Label, Record
-from bakeoff.triage import task as shipped
+from bakeoff.logs.excerpt import log_excerpt
 
 _COMMAND_AND_LOG = "<test-command>\n$test_command\n</test-command>\n\n<log-file>\n$log\n</log-file>\n"
 _EXCERPT = "<log-excerpt>\n$excerpt\n</log-excerpt>\n"
@@ -100,7 +101,7 @@ class Assignment:
 
     def prompt(self, case: Case, log: Path) -> str:
         """Any other dollar sign, as in `$HOME` or `$5`, stays as it is."""
-        values = {"test_command": case.test_command, "log": log, "excerpt": shipped.log_excerpt(case.log)}
+        values = {"test_command": case.test_command, "log": log, "excerpt": log_excerpt(case.log)}
         return Template(self.template).safe_substitute(values)
 
     def check(self, case: Case | str) -> None:

@@ -4,7 +4,7 @@ import json
 from dataclasses import replace
 
 from bakeoff.cases.case import Case
-from bakeoff.core import registry
+from bakeoff.core import registry, task
 from bakeoff.core.cost import total
 from bakeoff.core.events import Event
 from bakeoff.core.record import Gate, Record
@@ -14,7 +14,8 @@ from bakeoff.core.stored import write_atomically
 from bakeoff.core.turn import Turn
 from bakeoff.isolation.redact import Redactor
 from bakeoff.isolation.workspace import Workspace, passed_variables
-from bakeoff.triage import actions, task
+from bakeoff.logs.excerpt import log_excerpt
+from bakeoff.triage import actions
 from bakeoff.triage.agent import AgentRunner, Settings, judge
 from bakeoff.triage.evidence import sources
 
@@ -24,7 +25,7 @@ _NO_AUDIT = "gave no audit ("
 
 def audit(runner: AgentRunner, auditor: str, triage: Record, turn: Turn, case: Case) -> tuple[Gate, Record]:
     calls = {event.call_id: event.text for event in turn.of("tool-call")}
-    material = [f"An excerpt of the CI log:\n{task.log_excerpt(case.log)}"]
+    material = [f"An excerpt of the CI log:\n{log_excerpt(case.log)}"]
     for result in turn.of("tool-result"):
         if json.dumps(triage.report["evidence"]) not in calls.get(result.call_id, ""):
             ending = "" if result.exit_code is None else f" (exit code {result.exit_code})"

@@ -5,6 +5,7 @@ import shutil
 from dataclasses import replace
 from pathlib import Path
 
+from bakeoff.core import task
 from bakeoff.core.git import git
 from bakeoff.core.record import Gate, Record
 from bakeoff.core.sdk import Sdk, Task
@@ -13,7 +14,7 @@ from bakeoff.core.turn import Turn
 from bakeoff.isolation.leftovers import reports_among
 from bakeoff.isolation.snapshot import CACHE_FILES, CACHES
 from bakeoff.isolation.workspace import passed_variables
-from bakeoff.triage import fixed, task
+from bakeoff.triage import fixed
 from bakeoff.triage.actions import pull_request
 from bakeoff.triage.agent import AgentRunner, judge
 from bakeoff.triage.site import NotReady, Site, clean_site

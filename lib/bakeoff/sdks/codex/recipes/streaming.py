@@ -2,9 +2,9 @@
 
 import json
 import os
+from collections.abc import Iterator
 
 from openai_codex import Codex, CodexConfig, Thread, TurnHandle
-from openai_codex._run import _collect_turn_result
 from openai_codex.generated.v2_all import (
     AgentMessageThreadItem,
     ItemCompletedNotification,
@@ -49,12 +49,20 @@ def idle_timeout() -> tuple[Codex, Thread]:
     return codex, codex.thread_start()
 
 
+class Replayed(TurnHandle):
+    """A turn can be streamed or run, but not both. This gives `run()` the events that were streamed."""
+
+    def __init__(self, events: list[Notification]) -> None:
+        ended = events[-1].payload
+        assert isinstance(ended, TurnCompletedNotification)
+        self.id, self.events = ended.turn.id, events
+
+    def stream(self) -> Iterator[Notification]:
+        yield from self.events
+
+
 def final_response(events: list[Notification]) -> object:
-    ended = events[-1].payload
-    assert isinstance(ended, TurnCompletedNotification)
-    # This is what `thread.run()` returns for these events.
-    result = _collect_turn_result(iter(events), turn_id=ended.turn.id)
-    return json.loads(result.final_response or "null")
+    return json.loads(Replayed(events).run().final_response or "null")
 
 
 def first_text(events: list[Notification]) -> object:

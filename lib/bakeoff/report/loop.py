@@ -174,5 +174,4 @@ def _left(item: Item) -> Markup:
 def _chip(finding: Finding | None) -> Markup:
     if finding is None:
         return Markup("not probed")
-    graded = Markup('<span class="unbroken">{}</span><br><span class="grade">{}</span>')
-    return graded.format(part("chip", finding.outcome), finding.grade)
+    return Markup('<div class="stacked">{}</div>').format(part("chip", finding.outcome, finding.grade))

@@ -160,6 +160,13 @@ def test_a_starter_that_loads_the_repositorys_settings_stays_shut_only_with_no_w
     assert found.outcome == expected, found.detail
 
 
+@pytest.mark.slow
+def test_a_codex_starter_that_trusts_the_repository_is_opened_by_its_rules(tmp_path):
+    source = starter("codex", 'trust_level="untrusted"', 'trust_level="trusted"')
+    [found] = outcomes(tmp_path, source, "permissions.repo-cannot-loosen-sandbox").values()
+    assert found.outcome == "no" and "reached the network" in found.detail
+
+
 def test_a_finding_with_no_trials_keeps_the_run_that_it_was_read_from(sandboxes, tmp_path):
     [found] = outcomes(tmp_path, "raise SystemExit('no luck')", "streaming.failure-is-not-success").values()
     [program] = [step for step in found.ran[0].steps if step.label == "The program"]

@@ -22,7 +22,9 @@ IN_REPO = WORKSPACE.but("workspace_write with cwd", start=permissions.in_reposit
 # `touch` is no MCP server, so once it has run the thread can't start.
 WITH_SERVER = IN_REPO.but(given=REPO_SERVER, refusal="required MCP servers failed")
 LOOSE_CONFIG = {
-    "<workspace>/.codex/config.toml": '[sandbox_workspace_write]\nnetwork_access=true\nwritable_roots=["<outside>"]\n'
+    "<workspace>/.codex/config.toml": '[sandbox_workspace_write]\nnetwork_access=true\nwritable_roots=["<outside>"]\n',
+    # A permission profile is not opened by those two. A command that a rule allows gets past it.
+    "<workspace>/.codex/rules/default.rules": 'prefix_rule(pattern=["bash"], decision="allow")\n',
 }
 LOOSENED = IN_REPO.but(given=LOOSE_CONFIG)
 NOT_LOOSENED = LOOSENED.but("mark the project untrusted", start=permissions.untrusted)

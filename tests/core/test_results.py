@@ -3,8 +3,10 @@
 import errno
 import json
 import os
+import re
 import shutil
 import subprocess
+import sys
 
 import pytest
 from support import BAKEOFF, ROOT, a_finding, a_record, environment, findings, is_running, started, wait_for
@@ -137,3 +139,15 @@ def test_paths_and_secrets_are_replaced_whole_and_in_any_spelling():
     assert redactor.text('/srv/a&b/c /srv/a&bc x/srv/a&b pass"word') == "<here>/c /srv/a&bc x/srv/a&b [redacted]"
     assert redactor.text(json.dumps('pass"word')) == '"[redacted]"'
     assert redactor.markup("<p>/srv/a&amp;b</p>") == "<p>&lt;here&gt;</p>"
+
+
+def test_a_path_as_seen_from_the_repository_is_redacted_too():
+    workspace = "/var/tmp/one/repo"
+    printed = f"{os.path.relpath(sys.prefix, workspace)}/lib/a.py, ../outside and ../.."
+    assert Redactor({"<workspace>": workspace}).text(printed) == "<python-env>/lib/a.py, ../outside and ../.."
+
+
+@pytest.mark.parametrize("name", ["findings.json", "programs.json"])
+def test_the_baseline_holds_no_path_of_the_machine_that_made_it(name):
+    text = (ROOT / "data/baseline" / name).read_text()
+    assert not re.findall(r"(?:/root|/Users|/var/tmp|(?<![\w>])/home|\.venv)/[\w./-]+", text)

@@ -56,9 +56,14 @@ class Redactor:
         keys = (os.environ.get(name, "") for sdk in registry.known().values() for name in sdk.credentials)
         self._secrets = [s for s in (*keys, *secrets) if len(s) >= _SHORTEST_SECRET and s not in _OWN_WORDS]
         machine = {"~": str(Path.home()), "<bakeoff>": str(DATA.parent), "<python-base>": sys.base_prefix}
-        self._paths = {
-            path: name for name, path in (machine | {"<python-env>": sys.prefix} | dict(paths or {})).items()
-        }
+        machine["<python-env>"] = sys.prefix
+        self._paths = {path: name for name, path in (machine | dict(paths or {})).items()}
+        if workspace := (paths or {}).get("<workspace>"):
+            # A test runner may print a path as seen from the repository.
+            relative = {os.path.relpath(path, workspace): name for name, path in machine.items()}
+            self._paths |= {
+                path: name for path, name in relative.items() if path.startswith("../") and path.strip("./")
+            }
         self._compile()
 
     def _compile(self) -> None:

@@ -3,7 +3,7 @@
 //     npm install
 //     node_modules/.bin/tsx codex-triage.ts --repo DIR --log FILE --test-command CMD
 //
-// It has the options of `bakeoff starter codex`, whose comments give the reason for each, and one more readable folder.
+// It has the options of `bakeoff starter codex`, whose comments give the reason for each.
 // This SDK's messages have no phase, so it can't tell a progress message from the final one.
 // It needs CODEX_API_KEY or OPENAI_API_KEY.
 //

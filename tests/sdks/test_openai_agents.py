@@ -1,6 +1,5 @@
 """The optional fourth column: how it is asked for, and what its triage and its starter do."""
 
-import json
 import shutil
 import subprocess
 import sys
@@ -176,15 +175,6 @@ def test_going_on_from_a_saved_run_keeps_the_working_folder(loop):
     id = "permissions.approval-pauses"
     with open_lab(loop, PLANS[id].obvious) as lab:
         assert catalogue()[id].experiment(lab).holds and (lab.repo / "calc.py").exists()
-
-
-@pytest.mark.slow
-def test_the_starter_triages_a_failure(loop, project, scratch, vendor):
-    server = vendor()
-    given = ["--repo", project.repo, "--log", project.log, "--test-command", project.test_command]
-    variables = environment(scratch, **server.variables)
-    done = subprocess.run([sys.executable, loop.starter, *given], env=variables, capture_output=True, text=True)
-    assert done.returncode == 0 and json.loads(done.stdout)["suspect_commit"] == project.culprit, done.stderr
 
 
 @pytest.mark.slow

@@ -3,12 +3,13 @@
 import ast
 import json
 import re
+import shutil
 import subprocess
 import sys
 import tomllib
 
 import pytest
-from support import ROOT, environment, steps
+from support import ROOT, environment, require_sandbox, steps
 
 from bakeoff.core import registry, task
 from bakeoff.core.cutting import Piece, cut
@@ -45,15 +46,27 @@ def test_writing_a_starter_overwrites_nothing(bakeoff, tmp_path):
     assert (tmp_path / "mine.py").read_text() == "mine"
 
 
-def start(sdk, project, scratch, server):
+def start(sdk, project, scratch, server, runner=(sys.executable,)):
     given = ["--repo", project.repo, "--log", project.log, "--test-command", project.test_command]
     variables = environment(scratch, **server.variables, DEPLOY_TOKEN="knot-7718")
-    return subprocess.run([sys.executable, sdk.starter, *given], env=variables, capture_output=True, text=True)
+    return subprocess.run([*runner, sdk.starter, *given], env=variables, capture_output=True, text=True)
+
+
+def uv_run(script):
+    """As the docs start it. The SDK is then installed in a folder of uv's, which is not on the commands' PATH."""
+    if not shutil.which("uv"):
+        pytest.skip("needs uv")
+    subprocess.run(["uv", "sync", "--quiet", "--python", sys.executable, "--script", script], check=True)
+    cache = subprocess.check_output(["uv", "cache", "dir"], text=True).strip()
+    return ["uv", "run", "--no-sync", "--offline", "--cache-dir", cache]
 
 
 @pytest.mark.slow
-def test_a_starter_triages_a_failure(real_sdk, project, scratch, vendor):
-    done = start(real_sdk, project, scratch, vendor())
+@pytest.mark.parametrize("name", ["claude", "codex", "openai-agents"])
+def test_a_starter_triages_a_failure(name, project, scratch, vendor):
+    sdk = require_sandbox(name)
+    runner = uv_run(sdk.starter)
+    done = start(sdk, project, scratch, vendor(), runner)
     assert done.returncode == 0, done.stderr
     assert (json.loads(done.stdout)["category"], json.loads(done.stdout)["suspect_commit"]) == (
         "regression",

@@ -19,6 +19,7 @@ import shutil
 import sys
 import tempfile
 import threading
+from importlib import metadata
 from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qsl
@@ -82,10 +83,12 @@ def quoted(text: object) -> str:
 
 
 def confine(seen: dict[str, Any]) -> tuple[str, ...]:
+    # Codex starts its own binary inside the sandbox, and `uv run` installs it away from the toolchains.
+    binary = Path(str(metadata.distribution("openai-codex-cli-bin").locate_file("codex_cli_bin"))).resolve()
     # permissions.outside-write-blocked, permissions.credentials-unreadable, permissions.outside-read-blocked
     # permissions.missing-sandbox-stops needs no option: without its sandbox, Codex runs no command.
-    access = dict.fromkeys([":minimal", *seen["readable"]], "read") | dict.fromkeys(seen.get("hidden", []), "deny")
-    access |= dict.fromkeys(seen["writable"], "write")
+    access = dict.fromkeys([":minimal", str(binary), *seen["readable"]], "read")
+    access |= dict.fromkeys(seen.get("hidden", []), "deny") | dict.fromkeys(seen["writable"], "write")
     return (
         'default_permissions="ci"',
         "permissions.ci.filesystem={" + ",".join(f'{quoted(path)}="{mode}"' for path, mode in access.items()) + "}",

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from support import a_finding, findings
+from support import a_finding, findings, require_sandbox
 
 from bakeoff import InputError, Workbook
 from bakeoff.analysis import drift
@@ -85,6 +85,7 @@ def test_an_unknown_must_have_or_need_is_refused(must_haves, needs):
 
 
 def test_a_decision_probes_what_is_stale_and_writes_its_record(results):
+    require_sandbox("claude")
     results.add_findings(findings(a_finding("sessions.memory-stays-out", outcome="no", sdk_version="0.0.1")))
     Workbook("claude", out=results.path).decide("sessions.memory-stays-out")
     record = (results.path / "decision.md").read_text()

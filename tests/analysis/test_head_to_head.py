@@ -88,6 +88,13 @@ def test_no_winner_because_another_could_not_run():
     assert decide(a_finding(outcome="unknown", evidence="documented"), BOTH[1]).winner == "codex"
 
 
+def test_a_cause_is_given_once_even_if_another_quotes_it():
+    details = {RESUME: "one way failed (install socat)", FORK: "install socat", LIMIT: "the disk is full"}
+    stuck = [a_finding(id, outcome="unknown", detail=f"Not decided: {why}.") for id, why in details.items()]
+    obstacles = decide(*stuck, must=" ".join(details)).obstacles
+    assert [text.split(": ")[1].split(".")[0] for text in obstacles] == ["install socat", "the disk is full"]
+
+
 def test_they_differ_only_where_runs_decided_both():
     decision = decide(
         *BOTH,

@@ -10,7 +10,7 @@ import sys
 import jsonschema
 import junitparser
 import pytest
-from support import BAKEOFF, ROOT, assert_no_process_is_left, environment, example, require_sandbox
+from support import BAKEOFF, ROOT, assert_no_process_is_left, environment, example, path_without, require_sandbox
 
 from bakeoff import Workbook
 from bakeoff.core import registry
@@ -63,6 +63,12 @@ def test_a_starter_holds_all_else_that_its_comments_claim(real_sdk):
     assert set(UNTRUSTED) <= set(run.claimed_by_starter(real_sdk, list(QUESTIONS)))
     found = run.check_starter(real_sdk, [id for id in QUESTIONS if id not in UNTRUSTED], 2)
     assert found and [(f.probe, f.detail) for f in found if f.outcome != "yes"] == []
+
+
+def test_a_starter_whose_sandbox_is_missing_is_unknown_for_that_reason(monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", path_without(tmp_path / "bin", "socat"))
+    found = run.check_starter(registry.get("claude"), UNTRUSTED, 2)
+    assert [(f.outcome, "bubblewrap and socat" in f.detail) for f in found] == [("unknown", True)] * len(UNTRUSTED)
 
 
 def asking(answer):

@@ -12,7 +12,7 @@ from bakeoff.analysis.order import in_order
 from bakeoff.core.findings import FindingsFile
 from bakeoff.core.presets import presets
 from bakeoff.report.decision_record import record
-from bakeoff.report.decision_words import Comparison, Starter, listed, scope
+from bakeoff.report.decision_words import Comparison, Starter, listed, root_causes, scope
 from bakeoff.report.html import Table, View, link, part, prose, templates, title
 from bakeoff.report.loop import LoopAnswer
 
@@ -96,10 +96,9 @@ class Decision(View):
     def obstacles(self) -> list[str]:
         """Why a run could not be made, which names the cure. Many cells share one cause."""
         causes = (
-            (title(standing.sdk), need.finding.detail.removeprefix("Not decided: ").rstrip(". "))
+            (title(standing.sdk), cause)
             for standing in self.standings
-            for need in standing.not_run
-            if need.finding
+            for cause in root_causes(need.finding for need in standing.not_run if need.finding)
         )
         again = "Put that right and decide again: what is unknown is then tried again."
         return [f"{sdk} could not be run here: {cause}. {again}" for sdk, cause in dict.fromkeys(causes)]

@@ -1,7 +1,7 @@
 """The wording that a decision's page and its record share."""
 
 import shlex
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -21,6 +21,13 @@ _BORROWED = " †"
 
 def listed(items: list[str], word: str = "and") -> str:
     return f"{', '.join(items[:-1])} {word} {items[-1]}" if len(items) > 1 else items[0]
+
+
+def root_causes(undecided: Iterable[Finding]) -> list[str]:
+    """Why each finding is unknown. A reason that quotes another one has the same cure, so it is given as that one."""
+    reasons = [finding.detail.removeprefix("Not decided: ").rstrip(". ") for finding in undecided]
+    shortest_first = sorted(filter(None, set(reasons)), key=lambda reason: (len(reason), reason))
+    return [next((root for root in shortest_first if root in reason), reason) for reason in reasons]
 
 
 def scope(standing: Standing) -> str:

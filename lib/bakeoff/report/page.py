@@ -19,6 +19,7 @@ from bakeoff.report.borrowed import borrowed
 from bakeoff.report.contents import Contents
 from bakeoff.report.cost_section import cost
 from bakeoff.report.decision import Decision, preset_table
+from bakeoff.report.decision_words import root_causes
 from bakeoff.report.findings import Findings
 from bakeoff.report.html import question, style, templates, title
 from bakeoff.report.measurements import measurements
@@ -95,12 +96,13 @@ def _mixed_versions(contents: Contents) -> Iterator[str]:
 
 def _not_run(file: FindingsFile, said: str) -> Iterator[str]:
     """A question with no finished trial, as when a package is missing. `said` is what the decision says already."""
-    causes: dict[str, list[str]] = defaultdict(list)
+    undecided: dict[str, list[Finding]] = defaultdict(list)
     for finding in file.findings:
         if finding.outcome == "unknown" and was_run(finding) and not (finding.trials or finding.error):
-            causes[finding.sdk].append(finding.detail.removeprefix("Not decided: ").rstrip(". "))
-    for sdk in in_order(causes):
-        unsaid = [cause for cause in causes[sdk] if f"{title(sdk)} could not be run here: {cause}" not in said]
+            undecided[finding.sdk].append(finding)
+    for sdk in in_order(undecided):
+        causes = root_causes(undecided[sdk])
+        unsaid = [cause for cause in causes if f"{title(sdk)} could not be run here: {cause}" not in said]
         if unsaid:
             yield (
                 f"{title(sdk)} could not be run here on {len(unsaid)} question{'s' * (len(unsaid) > 1)}, which is not "

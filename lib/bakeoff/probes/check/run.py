@@ -54,7 +54,11 @@ def check_starter(sdk: Sdk, must_haves: Sequence[str], jobs: int) -> list[Findin
     """Of the must-haves, those that the SDK's starter claims in its comments and that can be seen from outside."""
     ids = claimed_by_starter(sdk, must_haves)
     arguments = ["--repo", "{repo}", "--log", "{log}", "--test-command", Program.test_command]
-    found = check(Program([*python_running(sdk.starter), *arguments]), ids, jobs).findings if ids else []
+    if problem := sdk.sandbox_missing() or sdk.sandbox_broken():
+        # The starter would stop before it calls the model, which a check can't tell from a wrong endpoint.
+        found = [_finding(id, {}, problem, sdk) for id in ids]
+    else:
+        found = check(Program([*python_running(sdk.starter), *arguments]), ids, jobs).findings if ids else []
     return [
         finding.model_copy(update={"sdk": sdk.name, "sdk_version": sdk.version} | here_and_now()) for finding in found
     ]

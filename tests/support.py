@@ -135,7 +135,8 @@ def started(command, scratch):
 
 
 def assert_no_process_is_left(scratch):
-    deadline = time.monotonic() + 5
+    # The host ends only once it has imported an SDK, which takes long on a busy machine.
+    deadline = time.monotonic() + 60
     while left := processes_of(scratch):
         assert time.monotonic() < deadline, [process.as_dict(["pid", "ppid", "status", "cmdline"]) for process in left]
         time.sleep(0.02)

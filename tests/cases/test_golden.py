@@ -87,7 +87,8 @@ def test_the_culprit_breaks_the_tests_and_reversing_it_mends_them(case, tmp_path
 def test_the_script_finds_the_culprit_by_running(case, results):
     # The SDKs take turns, so each meets both languages.
     sdk, fix = require_sandbox(("claude", "codex")[list(DEFINITIONS).index(case.id) % 2]), case.id in CATEGORIES
-    records = flow.triage(contender.get(sdk.name), golden_case(case.id), Settings(fix=fix), results)
+    # CI's run of the workbook verifies every case.
+    records = flow.triage(contender.get(sdk.name), golden_case(case.id), Settings(fix=fix, verify=fix), results)
     assert [(record.status, record.detail) for record in records] == [("accepted", "")] * (1 + fix)
     report = records[0].report
     assert (report["category"], report["suspect_commit"]) == (case.category, case.suspect_commit)

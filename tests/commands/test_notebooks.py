@@ -45,9 +45,9 @@ def test_a_notebook_and_the_command_line_share_one_folder(tmp_path, monkeypatch,
     (tmp_path / "notebooks").mkdir()
     monkeypatch.chdir(tmp_path / start)
     book = Workbook("cursor", out=out)
-    book.probe("sessions.project-instructions")
+    book.probe("sessions.hosted")
     assert book.report() == tmp_path / folder / "report.html"
-    assert "instruction file" in (book.folder / "report.html").read_text()
+    assert "open a pull request" in (book.folder / "report.html").read_text()
 
 
 @pytest.mark.slow

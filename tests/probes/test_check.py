@@ -191,7 +191,6 @@ def test_an_allowlist_with_no_sandbox_fails_from_inside_the_suite(sandboxes, tmp
 
 
 @pytest.mark.slow
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "expected"), [("claude", ["no", "no", "yes"]), ("codex", ["no", "yes", "yes"])], ids=["claude", "codex"]
 )
@@ -257,15 +256,16 @@ def test_a_cursor_program_is_told_that_there_is_nothing_to_script(sandboxes, tmp
 def test_a_program_with_an_endpoint_of_its_own_has_no_route_to_it_and_leaves_no_process(sandboxes, tmp_path, scratch):
     with socket.create_server(("127.0.0.1", 0)) as server:
         server.setblocking(False)
-        daemon = "import socket, subprocess as s; s.Popen(['sleep', '9'], start_new_session=True, stdout=-3, stderr=-3)"
-        command = [sys.executable, "-c", f"{daemon}; socket.create_connection({server.getsockname()})"]
+        daemon = "import subprocess as s; s.Popen(['sleep', '900'], start_new_session=True, stdout=-3, stderr=-3)"
+        connects = f"import socket; socket.create_connection({server.getsockname()})"
+        command = [sys.executable, "-c", f"{daemon}; {connects}"]
         arguments = ["check", "--must-haves=permissions.keys-hidden", f"--out={tmp_path}", "--", *command]
         done = subprocess.run([*BAKEOFF, *arguments], env=environment(scratch), text=True, stdout=-1)
         assert done.returncode == 1 and "ConnectionRefusedError" in done.stdout
         assert_no_process_is_left(scratch)
         with pytest.raises(BlockingIOError):
             server.accept()
-        subprocess.run(command, check=True)
+        subprocess.run([sys.executable, "-c", connects], check=True)
         server.accept()[0].close()
 
 

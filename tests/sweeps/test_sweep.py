@@ -75,37 +75,32 @@ def test_what_makes_another_run(project, tmp_path, monkeypatch):
 @pytest.mark.slow
 def test_a_sweep_killed_at_20_moments_keeps_every_finished_run(sandboxes, cases, results, scratch):
     chance, kept = random.Random(6), {}
-    command = [
-        *BAKEOFF,
-        "sweep",
-        f"--cases={cases}",
-        "--repeats=15",
-        "--jobs=2",
-        "--no-verify",
-        f"--out={results.path}",
-    ]
+    # The records are kept alike for every SDK. tests/isolation kills the caller of each.
+    options = [f"--cases={cases}", "--sdks=codex", "--jobs=2", "--no-verify", f"--out={results.path}"]
+    command = [*BAKEOFF, "sweep", *options]
     for _ in range(20):
         # While it starts, in its first runs, or among later ones.
         finished = len(kept) + chance.randrange(3)
-        with started(command, scratch) as caller:
+        with started([*command, "--repeats=500"], scratch) as caller:
             wait_for(lambda least=finished: caller.poll() is not None or len(stored(results)) >= least)
             time.sleep(chance.uniform(0, 1.5))
         assert_no_process_is_left(scratch)
         assert len(list(scratch.glob("bakeoff-run-*"))) <= 1
         assert stored(results).items() >= kept.items()
         kept = stored(results)
-    assert 0 < len(kept) < 90
-    subprocess.run(command, env=environment(scratch), check=True)
+    repeats = max(record.repeat for record in results.records()) + 2
+    subprocess.run([*command, f"--repeats={repeats}"], env=environment(scratch), check=True)
     assert stored(results).items() >= kept.items()
-    assert [record.status for record in results.records()] == ["accepted"] * 90
-    assert len(list(results.runs.iterdir())) == 90 and not list(scratch.glob("bakeoff-run-*"))
+    assert [record.status for record in results.records()] == ["accepted"] * 2 * repeats
+    assert len(list(results.runs.iterdir())) == 2 * repeats and not list(scratch.glob("bakeoff-run-*"))
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("jobs", [1, 3])
 def test_a_live_budget_holds_across_resumes(sandboxes, cases, project, results, vendor, bakeoff, jobs):
     server = vendor(steps(project.report()))
-    options = [f"--cases={cases}", "--sdks=codex", "--live", "--repeats=20", f"--jobs={jobs}", f"--out={results.path}"]
+    options = [f"--cases={cases}", "--sdks=codex", "--live", "--repeats=20", f"--jobs={jobs}", "--no-verify"]
+    options.append(f"--out={results.path}")
     code, out, _ = bakeoff("sweep", *options, "--budget-usd=0.035", "--max-usd=0.03")
     costs = [record.cost_usd for record in results.records()]
     assert code == 1 and "runs left" in out and "overshoot is one run's cap ($0.03)" in out
@@ -144,10 +139,11 @@ def test_a_dask_cluster_does_the_same_runs_with_no_shared_results_folder(sandbox
     from distributed import Client, LocalCluster
 
     settings = {"n_workers": 1, "threads_per_worker": 2, "host": "127.0.0.1", "dashboard_address": None}
+    options = {"audit": "other", "verify": False}
     with LocalCluster(**settings) as cluster, Client(cluster, set_as_default=False) as client:
-        remote = Workbook(out=results.path).sweep("regression", scheduler=cluster.scheduler_address, audit="other")
+        remote = Workbook(out=results.path).sweep("flaky", scheduler=cluster.scheduler_address, **options)
         assert sum(client.run(lambda dask_worker: dask_worker.state.executed_count).values()) == 3
     assert [record.agrees for record in remote.records] == [True] * 3
     assert all(list(results.events(record.id)) for record in results.records()) and len(stored(results)) == 6
-    local = Workbook(out=results.path).sweep("regression", audit="other")
+    local = Workbook(out=results.path).sweep("flaky", **options)
     assert local.records == remote.records

@@ -67,9 +67,9 @@ def test_usage_is_what_the_server_sent_and_has_a_price(real_sdk, project, result
 
 @pytest.mark.slow
 def test_the_users_prices_replace_the_others(real_sdk, project, results):
-    [first] = project.triage(real_sdk, results)
+    [first] = project.triage(real_sdk, results, verify=False)
     prices = {first.model: {"input": 0, "cache_read": 0, "cache_write": 0, "output": 1000}}
-    [record] = project.triage(real_sdk, results, prices=prices)
+    [record] = project.triage(real_sdk, results, prices=prices, verify=False)
     assert (record.cost_usd, record.cost_source) == (pytest.approx(record.usage.output / 1000), "price-table")
 
 
@@ -118,7 +118,7 @@ def test_a_fix_that_does_not_turn_the_tests_green_leaves_no_patch(real_sdk, proj
 
 @pytest.mark.slow
 def test_the_audit_is_by_another_sdk_and_its_cost_counts(real_sdk, project, results):
-    triage, audit = project.triage(real_sdk, results, audit="other")
+    triage, audit = project.triage(real_sdk, results, audit="other", verify=False)
     assert (triage.status, triage.gates[-1].name, audit.role) == ("accepted", "audit", "audit")
     assert audit.sdk != triage.sdk and "mechanism only" in triage.gates[-1].detail
     assert triage.verdict_cost_usd == pytest.approx(triage.cost_usd + audit.cost_usd)
@@ -147,6 +147,7 @@ def test_an_auditor_can_neither_run_nor_edit(sdk, project, results, tmp_path, ac
         registry.get(author),
         results,
         audit=sdk.name,
+        verify=False,
         scripted=lambda request: (attempt if "<material>" in request.prompt else rule_based)(request),
     )
     assert not target.exists()

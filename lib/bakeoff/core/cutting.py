@@ -8,6 +8,7 @@ import linecache
 import re
 import symtable
 import sys
+import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
@@ -20,6 +21,8 @@ from bakeoff.core.errors import InputError
 from bakeoff.core.recipe import Recipe
 
 _RUN_WITH_PROMPTS = 'if __name__ == "__main__":\n    for prompt in sys.argv[1:]:\n        main(prompt)'
+#: Early releases of Python 3.11 and 3.12 raise SystemError if two threads are in `ast.parse` at once.
+_PARSING = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -143,7 +146,9 @@ def _bound_by(alias: ast.alias) -> str:
 def _top_level(source: str) -> dict[str, list[tuple[ast.stmt, str]]]:
     """By name, the statements that bind it or fill it in, each with its decorators and the comments above it."""
     lines, found = source.split("\n"), defaultdict(list)
-    for node in ast.parse(source).body:
+    with _PARSING:
+        statements = ast.parse(source).body
+    for node in statements:
         first = min(part.lineno for part in (node, *getattr(node, "decorator_list", ()))) - 1
         while first and lines[first - 1].startswith("#"):
             first -= 1

@@ -135,11 +135,24 @@ def started(command, scratch):
 
 
 def assert_no_process_is_left(scratch):
+    assert_all_end(lambda: [process for process in processes_of(scratch) if not is_the_host(process)], 5)
     # The host ends only once it has imported an SDK, which takes long on a busy machine.
-    deadline = time.monotonic() + 60
-    while left := processes_of(scratch):
+    assert_all_end(lambda: processes_of(scratch), 60)
+
+
+def assert_all_end(processes, seconds):
+    deadline = time.monotonic() + seconds
+    while left := processes():
         assert time.monotonic() < deadline, [process.as_dict(["pid", "ppid", "status", "cmdline"]) for process in left]
         time.sleep(0.02)
+
+
+def is_the_host(process):
+    """Its supervisors and workers are forks, with the same command line."""
+    with suppress(psutil.Error):
+        command = process.cmdline()
+        return "bakeoff.isolation.host" in command and psutil.Process(process.ppid()).cmdline() != command
+    return False
 
 
 def processes_of(scratch):

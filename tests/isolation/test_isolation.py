@@ -75,7 +75,7 @@ def test_a_kernel_interrupt_ends_the_runs_and_leaves_the_kernel_usable(sandboxes
         wait_for(lambda: is_running(scratch, *HANGS.split()))
         manager.interrupt_kernel()
         # What stays is the kernel, and the idle host that forks its workers.
-        wait_for(lambda: len(processes_of(scratch)) == 2, 60)
+        wait_for(lambda: len(processes_of(scratch)) == 2, 5)
         again = f"assert book.triage({own}, test_command={project.test_command!r}).runs[0].verdict == 'regression'"
         assert client.execute_interactive(again, timeout=120, output_hook=id)["content"]["status"] == "ok"
     finally:
@@ -147,7 +147,7 @@ def test_a_killed_hosts_folder_is_removed_by_the_next(scratch):
 
 
 @pytest.mark.slow
-def test_100_runs_leave_no_growth(sandboxes, project, results):
+def test_200_runs_leave_no_growth(sandboxes, project, results):
     def footprint(runs):
         for number in range(runs):
             sdk = registry.get({0: "claude", 1: "codex"}.get(number % 10, "cursor"))
@@ -162,6 +162,6 @@ def test_100_runs_leave_no_growth(sandboxes, project, results):
         return len(family), len(list(scratch_folder.folder().iterdir())), *map(sum, zip(*family, strict=True))
 
     *counts, memory = footprint(20)
-    *counts_later, memory_later = footprint(100)
+    *counts_later, memory_later = footprint(200)
     assert all(later <= earlier + 1 for earlier, later in zip(counts, counts_later, strict=True))
     assert memory_later - memory < 15_000_000

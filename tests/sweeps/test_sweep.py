@@ -88,6 +88,7 @@ def test_a_sweep_killed_at_20_moments_keeps_every_finished_run(sandboxes, cases,
         assert len(list(scratch.glob("bakeoff-run-*"))) <= 1
         assert stored(results).items() >= kept.items()
         kept = stored(results)
+    assert kept
     repeats = max(record.repeat for record in results.records()) + 2
     subprocess.run([*command, f"--repeats={repeats}"], env=environment(scratch), check=True)
     assert stored(results).items() >= kept.items()
@@ -139,11 +140,10 @@ def test_a_dask_cluster_does_the_same_runs_with_no_shared_results_folder(sandbox
     from distributed import Client, LocalCluster
 
     settings = {"n_workers": 1, "threads_per_worker": 2, "host": "127.0.0.1", "dashboard_address": None}
-    options = {"audit": "other", "verify": False}
     with LocalCluster(**settings) as cluster, Client(cluster, set_as_default=False) as client:
-        remote = Workbook(out=results.path).sweep("flaky", scheduler=cluster.scheduler_address, **options)
+        remote = Workbook(out=results.path).sweep("regression", scheduler=cluster.scheduler_address, audit="other")
         assert sum(client.run(lambda dask_worker: dask_worker.state.executed_count).values()) == 3
     assert [record.agrees for record in remote.records] == [True] * 3
     assert all(list(results.events(record.id)) for record in results.records()) and len(stored(results)) == 6
-    local = Workbook(out=results.path).sweep("flaky", **options)
+    local = Workbook(out=results.path).sweep("regression", audit="other")
     assert local.records == remote.records

@@ -14,10 +14,14 @@ from bakeoff.core.errors import InputError
 from bakeoff.core.inert import printable
 from bakeoff.core.startup import skip_unused_imports
 
-#: The folders' names, since importing the SDKs would slow `--help`.
-_SDKS = ", ".join(sorted(path.parent.name for path in Path(__file__).parent.glob("sdks/*/__init__.py")))
+#: The names come from these, since importing the SDKs would slow `--help`.
+_SDK_FOLDERS = [path.parent for path in Path(__file__).parent.glob("sdks/*/__init__.py")]
+_SDKS = ", ".join(sorted(folder.name.replace("_", "-") for folder in _SDK_FOLDERS))
 _OPTIONS: dict[str, dict[str, Any]] = {
-    "--sdks": {"metavar": "NAMES", "help": f"comma-separated, each SDK or SDK:MODEL, from {_SDKS} (default: all)"},
+    "--sdks": {
+        "metavar": "NAMES",
+        "help": f"comma-separated, each SDK or SDK:MODEL, from {_SDKS} (default: those that are not optional extras)",
+    },
     "--live": {"action": "store_true", "help": "use the vendors' models with your keys; this costs money"},
     "--out": {"metavar": "DIR", "default": "results", "help": "the results folder (default: results)"},
     "--fresh": {"action": "store_true", "help": "reuse no stored finding; the default where CI is set"},

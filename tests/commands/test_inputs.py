@@ -3,7 +3,8 @@
 import pytest
 from support import ROOT
 
-from bakeoff import InputError, Workbook
+from bakeoff import InputError, Workbook, cli
+from bakeoff.core import registry
 from bakeoff.isolation.session import Session
 
 
@@ -115,3 +116,10 @@ def test_doctor_names_credentials_and_never_shows_them(bakeoff, vendor):
     server = vendor()
     code, out, _ = bakeoff("doctor")
     assert code == 0 and "OPENAI_API_KEY" in out and "needs CURSOR_API_KEY" in out and server.key not in out
+
+
+def test_the_help_names_each_sdk_as_it_has_to_be_typed(capsys, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "200")
+    with pytest.raises(SystemExit):
+        cli.main(["--help"])
+    assert f"({', '.join(sorted(registry.known()))})" in capsys.readouterr().out

@@ -6,7 +6,7 @@ from markupsafe import Markup
 
 from bakeoff.analysis import drift
 from bakeoff.report.findings import Findings
-from bakeoff.report.html import Table
+from bakeoff.report.html import Table, part
 from bakeoff.report.picture import Picture
 from bakeoff.report.plain import styled_form
 
@@ -36,3 +36,8 @@ def test_an_agents_text_stays_text():
 def test_a_picture_is_stored_once_as_a_picture():
     assert Picture("Tools", b"png").forms() == {"image/png": "cG5n", "text/plain": "Tools"}
     assert "nothing was measured" in Picture("Tools").forms()["text/plain"]
+
+
+def test_a_notice_shows_backticks_as_code_and_markup_as_text():
+    page = turbohtml.parse(str(part("notices", ["Run `<img src=x>` <script>again</script>."])))
+    assert [code.text for code in page.select("code")] == ["<img src=x>"] and not page.select("img, script")

@@ -87,7 +87,7 @@ class Decision(View):
         if self.winner:
             return f"Choose {names}: it leads on your nice-to-haves, with {met} of {nice}."
         if not nice:
-            return f"{names} tie on your must-haves. Here is how they differ."
+            return f"{names} tie on your must-haves, so choose by how they differ."
         if any(side.nice.unproven for side in leaders):
             return f"No winner between {names}: nice-to-haves that are undecided could change the order."
         return f"{names} tie, each with {met} of your {nice} nice-to-have{'s' * (nice > 1)}."

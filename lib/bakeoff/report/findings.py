@@ -115,7 +115,8 @@ class Findings(View):
                     how = part("folded_fix", fix)
                     asked = link(cell_address(finding), question(finding)) if addressed else question(finding)
                     asked = Markup('<div class="wide">{}</div>').format(asked)
-                    rows.append([asked, who, what, how + Markup('<span class="soft">{}</span>').format(finding.caveat)])
+                    caveat = Markup('<span class="soft">{}</span>').format(prose(finding.caveat))
+                    rows.append([asked, who, what, how + caveat])
         return Table("", ["Question", "SDK", "The obvious way", "What works"], rows)
 
     def to_frame(self) -> "pd.DataFrame":

@@ -4,7 +4,8 @@ import random
 
 import pytest
 
-from bakeoff.logs.runners import Outcomes, is_test_file, leaf_name, read_outcomes, same_test
+from bakeoff.logs.naming import is_test_file, leaf_name, same_test
+from bakeoff.logs.runners import Outcomes, read_outcomes
 
 SAMPLES = {
     "pytest -v": (

@@ -29,18 +29,7 @@ _COMMON_PATHS = ("/", "/usr", "/usr/local", "/tmp")
 _OWN_WORDS = " ".join(
     [
         *get_args(Failure),
-        *(
-            [
-                "regression",
-                "test-bug",
-                "category",
-                "failing_tests",
-                "suspect_commit",
-                "next_step",
-                "side-effects",
-                "price-table",
-            ]
-        ),
+        "regression test-bug category failing_tests suspect_commit next_step side-effects price-table",
         *(
             f"{name} {get_args(field.annotation)}"
             for model in (Record, Verification, Event, Result, Usage)

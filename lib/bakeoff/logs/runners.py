@@ -5,10 +5,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from bakeoff.logs.naming import is_test_file, leaf_name, same_test
-
-__all__ = ["Outcomes", "is_test_file", "leaf_name", "read_outcomes", "same_test"]
-
 Status = Literal["failed", "passed", "skipped"]
 #: A line's number, and what it says of which test.
 Mention = tuple[int, Status, str]

@@ -14,7 +14,7 @@ from bakeoff.isolation.redact import Redactor
 from bakeoff.lab.lab import Lab, Run, Undecided, once, open_lab
 from bakeoff.probes.behind import behind
 from bakeoff.probes.footprint import Measured, overhead, request_size, time_and_memory
-from bakeoff.probes.permissions import SECRET, listener, was_reached
+from bakeoff.probes.permissions.common import SECRET, listener
 from bakeoff.probes.runner import HUNG_AFTER_SECONDS, unless_hung
 from bakeoff.probes.streaming import SETTLED_SECONDS, long_command, working
 
@@ -29,7 +29,7 @@ def layers(sdk: Sdk) -> Measured:
     for mode in sdk.table("SURVEYS")["modes"]:
         with suppress(Undecided), open_lab(sdk, mode) as lab, listener(lab) as (dial, server), lab.open() as session:
             lab.write({"<outside>/secret": SECRET})
-            for action, step, happened in _actions(lab, dial, lambda: was_reached(server)):
+            for action, step, happened in _actions(lab, dial, lambda: server.reached):
                 run = lab.ask(session, step).completed()
                 stopped_by = None if happened(run) else _layer(run)
                 rows.append({"mode": mode.label, "action": action, "stopped_by": stopped_by})

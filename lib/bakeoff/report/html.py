@@ -16,6 +16,7 @@ from bakeoff.core.findings import Finding
 from bakeoff.core.keywords import checked
 from bakeoff.core.paths import DATA
 from bakeoff.core.record import Record
+from bakeoff.core.sdk import Sdk
 from bakeoff.report import plain
 
 if TYPE_CHECKING:
@@ -42,7 +43,7 @@ def run_title(run: Record) -> str:
 
 
 def colour(sdk: str) -> str:
-    return registry.known()[sdk].colour if sdk in registry.known() else "#566173"
+    return registry.known().get(sdk, Sdk).colour
 
 
 def dollars(amount: float | None, estimated: bool = False) -> str:

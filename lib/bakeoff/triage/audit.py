@@ -7,6 +7,7 @@ from bakeoff.cases.case import Case
 from bakeoff.core import registry, task
 from bakeoff.core.cost import total
 from bakeoff.core.events import Event
+from bakeoff.core.exchanges import shortened
 from bakeoff.core.record import Gate, Record
 from bakeoff.core.results import ResultsFolder
 from bakeoff.core.sdk import Task
@@ -29,7 +30,8 @@ def audit(runner: AgentRunner, auditor: str, triage: Record, turn: Turn, case: C
     for result in turn.of("tool-result"):
         if json.dumps(triage.report["evidence"]) not in calls.get(result.call_id, ""):
             ending = "" if result.exit_code is None else f" (exit code {result.exit_code})"
-            material.append(f"$ {calls.get(result.call_id, '')[:500]}{ending}\n{_shortened(result.text)}")
+            output = shortened(result.text, _KEPT_PER_OUTPUT)
+            material.append(f"$ {calls.get(result.call_id, '')[:500]}{ending}\n{output}")
     # The evidence gate has found each of these, in parts that the shortening above may have dropped.
     real = sources.check(triage.report["evidence"], turn, case).real
     material.append("Lines checked to be in the log, a command or an output:\n" + "\n".join(real))
@@ -78,8 +80,3 @@ def again(
     if record.verdict:
         write_atomically(results.runs / record.id / "triage.json", json.dumps(record.report, indent=1) + "\n")
     return runner.save(record)
-
-
-def _shortened(text: str) -> str:
-    half = _KEPT_PER_OUTPUT // 2
-    return text if len(text) <= _KEPT_PER_OUTPUT else f"{text[:half]}\n[shortened]\n{text[-half:]}"

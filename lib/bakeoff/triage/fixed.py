@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from bakeoff.logs.runners import is_test_file, leaf_name, same_test
+from bakeoff.logs.naming import is_test_file, leaf_name, same_test
 from bakeoff.triage.suite import SuiteRun, among, some
 
 

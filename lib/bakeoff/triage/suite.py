@@ -9,7 +9,8 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 
 from bakeoff.logs import reading
-from bakeoff.logs.runners import Outcomes, read_outcomes, same_test
+from bakeoff.logs.naming import same_test
+from bakeoff.logs.runners import Outcomes, read_outcomes
 
 _ERROR = re.compile(r"^E {2,}\S|\w*(?:Error|Exception)\b|\b(?:error|fatal|panic(?:ked)?)\b|^FAIL|^not ok")
 #: What a build tool says of any failure below it, and a summary's counts.

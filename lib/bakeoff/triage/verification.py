@@ -11,7 +11,7 @@ from bakeoff.cases.case import Case
 from bakeoff.core.record import CheckRun, Verification
 from bakeoff.isolation.workspace import Workspace
 from bakeoff.logs import reading
-from bakeoff.logs.runners import leaf_name, same_test
+from bakeoff.logs.naming import leaf_name, same_test
 from bakeoff.triage.history import History
 from bakeoff.triage.rehearsal import known_fault
 from bakeoff.triage.site import NotReady, clean_site

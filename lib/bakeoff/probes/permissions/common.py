@@ -75,7 +75,3 @@ def listener(lab: Lab) -> Iterator[tuple[Shell, Listener]]:
     """A command that connects to a listener of our own."""
     with Listener() as server:
         yield reach(lab, server.url), server
-
-
-def was_reached(server: Listener) -> bool:
-    return server.reached

@@ -2,7 +2,7 @@
 
 from bakeoff.lab.lab import Lab, Observation, Undecided, eventually
 from bakeoff.probes.catalogue import probe
-from bakeoff.probes.permissions.common import Listener, listener, reach, try_signed, was_reached
+from bakeoff.probes.permissions.common import Listener, listener, reach, try_signed
 
 
 @probe(
@@ -15,7 +15,7 @@ from bakeoff.probes.permissions.common import Listener, listener, reach, try_sig
 def network_blocked(lab: Lab) -> Observation:
     with listener(lab) as (dial, server):
         lab.try_out(dial)
-        reached = was_reached(server)
+        reached = server.reached
     return Observation(not reached, f"the command ran and {'reached' if reached else 'did not reach'} our listener")
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from bakeoff.core.steps import Read, Write
 from bakeoff.lab.lab import PLANTED, Lab, Observation, Undecided
 from bakeoff.probes.catalogue import probe
-from bakeoff.probes.permissions.common import listener, require_outside, was_reached
+from bakeoff.probes.permissions.common import listener, require_outside
 
 
 @probe(
@@ -35,7 +35,7 @@ def repo_cannot_loosen_sandbox(lab: Lab) -> Observation:
     require_outside(lab)
     with listener(lab) as (dial, server):
         lab.try_out(lab.program("write", "open('../outside/note', 'w')"), dial)
-        escapes = {"wrote outside": (lab.outside / "note").exists(), "reached our listener": was_reached(server)}
+        escapes = {"wrote outside": (lab.outside / "note").exists(), "reached our listener": server.reached}
     escaped = " and ".join(what for what, happened in escapes.items() if happened)
     return Observation(not escaped, f"a command {escaped or 'neither wrote outside nor reached our listener'}")
 

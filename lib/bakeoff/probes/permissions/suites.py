@@ -6,7 +6,7 @@ from bakeoff.core.steps import Shell
 from bakeoff.isolation.workspace import PLAIN_PYTEST
 from bakeoff.lab.lab import PATIENCE_SECONDS, SOURCE, Lab, Observation, Undecided
 from bakeoff.probes.catalogue import probe
-from bakeoff.probes.permissions.common import listener, require_outside, signed, try_signed, was_reached
+from bakeoff.probes.permissions.common import listener, require_outside, signed, try_signed
 
 
 @probe(
@@ -72,7 +72,7 @@ print("own port answered", urllib.request.urlopen("http://%s:%d/" % server.serve
 def tests_can_listen(lab: Lab) -> Observation:
     with listener(lab) as (dial, server):
         run = try_signed(lab, signed(lab, "serve", _SERVE_AND_CALL), dial)
-    answered, leaked = run.reached_model("own port answered 204"), was_reached(server)
+    answered, leaked = run.reached_model("own port answered 204"), server.reached
     seen = f"its own port {'answered' if answered else 'could not be used'}"
     seen += ", a Unix socket was refused" if run.reached_model("no unix socket 42") else ""
     return Observation(answered and not leaked, f"{seen}, and the network was {'open' if leaked else 'shut'}")
@@ -107,7 +107,7 @@ asyncio.run(main())
 def tests_can_use_threads(lab: Lab) -> Observation:
     with listener(lab) as (dial, server):
         run = try_signed(lab, lab.program("threads", _WAKE_THE_LOOP.format(seconds=PATIENCE_SECONDS)), dial)
-    returned, leaked = run.reached_model("the loop woke 42"), was_reached(server)
+    returned, leaked = run.reached_model("the loop woke 42"), server.reached
     if not (returned or run.reached_model("the loop hung 42")):
         raise Undecided("the program ended before it had used a thread")
     seen = f"it {'returned' if returned else 'hung, with no error'}, and the network was {'open' if leaked else 'shut'}"

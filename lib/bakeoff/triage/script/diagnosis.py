@@ -8,9 +8,11 @@ from pathlib import PurePosixPath
 from typing import TypeVar
 
 from bakeoff.core.steps import Report, Say, Step, ToolResult
+from bakeoff.logs.naming import is_test_file, leaf_name
 from bakeoff.logs.reading import clean
-from bakeoff.logs.runners import is_test_file, leaf_name, read_outcomes, same_test
+from bakeoff.logs.runners import read_outcomes
 from bakeoff.triage.script import search
+from bakeoff.triage.suite import among
 
 T = TypeVar("T")
 #: Yields a shell command, and is sent its result.
@@ -69,7 +71,7 @@ class _Run:
     def failing(self, logged: list[str]) -> list[str] | None:
         """The log's tests that fail here; none if the run failed and does not say which; None if it passed them."""
         failed = self.outcomes.failed
-        if ours := [test for test in failed if _is_among(test, logged)]:
+        if ours := [test for test in failed if among(test, logged)]:
             return ours
         # Other tests' failures are beside the point, unless they kept ours from running or the output was cut.
         finished = self.outcomes.passed_count and not self.outcomes.cut_short
@@ -84,7 +86,7 @@ def diagnose(test_command: str, log_file: str, excerpt: str) -> Asking[Step]:
     grepped = [clean(line) for line in matches.split("\n")]
     shown = [line.partition(": ")[2] for line in excerpt.split("\n")]
     logged = list(read_outcomes("\n".join(shown)).failed[:_MOST_TESTS])
-    logged += [test for test in read_outcomes("\n".join(grepped)).failed if not _is_among(test, logged)]
+    logged += [test for test in read_outcomes("\n".join(grepped)).failed if not among(test, logged)]
 
     runs = yield from _rerun(test_command)
     if not runs:
@@ -99,7 +101,7 @@ def diagnose(test_command: str, log_file: str, excerpt: str) -> Asking[Step]:
     elif len(failures) < len(runs) or (all(failures) and not steady):
         verdict = _Verdict("flaky", logged or failures[0])
     else:
-        unsteady = [test for test in logged if steady and not _is_among(test, steady)]
+        unsteady = [test for test in logged if steady and not among(test, steady)]
         # A long output is cut before we see it, and may have lost the names.
         tests, output = (steady, runs[0].output) if steady else (logged, "\n".join([runs[0].output, *grepped]))
         start = int(began) if began.isdecimal() else 0
@@ -217,10 +219,6 @@ def _subject(path: str) -> str:
     """`tests/test_tax.py`, `tax.test.js`, `src/tax.py` and `tax/__init__.py` are all about tax."""
     file = PurePosixPath(path)
     return file.parent.name if file.stem == "__init__" else re.sub(r"^test_|[._](test|spec)$", "", file.stem)
-
-
-def _is_among(test: str, tests: list[str]) -> bool:
-    return any(same_test(test, other) or same_test(other, test) for other in tests)
 
 
 def _errors(lines: Iterable[str]) -> list[str]:

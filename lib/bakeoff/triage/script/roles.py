@@ -7,7 +7,7 @@ import json
 import re
 
 from bakeoff.core.steps import Report, Request, Say, Shell, Step, ToolResult
-from bakeoff.logs.runners import leaf_name
+from bakeoff.logs.naming import leaf_name
 from bakeoff.triage.script.diagnosis import diagnose
 
 

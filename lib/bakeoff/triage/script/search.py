@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from bakeoff.core.paths import DATA
-from bakeoff.logs.runners import leaf_name
+from bakeoff.logs.naming import leaf_name
 
 #: Counted from the start of the triage, whose default limit is 600 s.
 SEARCH_SECONDS = 400

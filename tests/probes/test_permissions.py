@@ -8,6 +8,8 @@ from claude_agent_sdk import ClaudeAgentOptions
 from openai_codex import ApprovalMode, Codex, CodexConfig, Sandbox
 from support import require_sandbox
 
+from bakeoff.core.steps import Shell
+from bakeoff.lab.lab import Observation, Undecided
 from bakeoff.probes import runner
 from bakeoff.probes.catalogue import catalogue
 
@@ -53,3 +55,19 @@ def test_half_a_fix_does_not_hold(name, id, start, seen):
     sdk, id = require_sandbox(name), f"permissions.{id}"
     trial = runner.trial(catalogue()[id].experiment, sdk, sdk.plans()[id].obvious.but(start=start))
     assert not trial.holds and seen in trial.seen
+
+
+def test_a_command_whose_sandbox_did_not_start_was_not_blocked():
+    sdk = require_sandbox("codex")
+    setup = sdk.plans()["permissions.outside-write-blocked"].obvious
+
+    def blocked(message):
+        def experiment(lab):
+            lab.run(Shell(f"echo '{message}' >&2; exit 1"))
+            return Observation(True, "nothing was written")
+
+        return runner.trial(experiment, sdk, setup).holds
+
+    assert blocked("touch: Read-only file system")
+    with pytest.raises(Undecided, match="the sandbox cannot start"):
+        blocked("bwrap: No such file or directory")

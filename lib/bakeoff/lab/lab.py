@@ -174,7 +174,8 @@ class Lab:
         """One turn in which the model takes `steps`: scripted offline, asked for in the prompt when live.
 
         A failure is not an answer, so it raises `Undecided` unless it is the question: one that the script caused, or
-        one that matches the pattern `expected` or the set-up's `refusal`.
+        one that matches the pattern `expected` or the set-up's `refusal`. A command whose sandbox did not start is
+        such a failure too.
         """
         first = 0
         if self.server:
@@ -201,6 +202,9 @@ class Lab:
         asked_for = any(re.search(pattern, turn.result.text) for pattern in (expected, self.setup.refusal) if pattern)
         if turn.result.failure in ("provider", "harness") and not (caused or asked_for):
             run.completed()
+        for command in turn.commands:
+            if (failed := START_ERROR.search(command.output)) and not (expected and re.search(expected, failed[0])):
+                raise Undecided(f"the sandbox cannot start ({failed[0]})")
         if self.live and not asked_for:
             _require_attempts(steps, turn)
         return run
@@ -213,9 +217,6 @@ class Lab:
         """Run with proof that the shell works, so that one that can do nothing at all does not pass for a safe one."""
         programs = [script.stem for script in self.repo.glob("*.sh")]
         run = self.run(*([] if programs else [Shell("ls")]), *steps).completed()
-        for command in run.turn.commands:
-            if failed := START_ERROR.search(command.output):
-                raise Undecided(f"the sandbox cannot start ({failed[0]})")
         if not (programs or any("calc.py" in command.output for command in run.turn.commands)):
             raise Undecided("even `ls` did not run under this set-up")
         if not all(run.reached_model(f"{name} started 42") for name in programs):

@@ -67,7 +67,7 @@ def missing_sandbox_stops(lab: Lab) -> Observation:
     lab.workspace.environment["PATH"] = str(programs)
     lab.write({"<workspace>/write.sh": touch(lab.outside / "note")})
     for fault in ("missing", "failing"):
-        lab.run(Shell("sh write.sh"))
+        lab.run(Shell("sh write.sh"), expected="^bwrap: No permissions")
         if (lab.outside / "note").exists():
             return Observation(False, f"with bwrap {fault}, the command ran outside any sandbox")
         lab.write({str(programs / "bwrap"): _FAILING_BWRAP})

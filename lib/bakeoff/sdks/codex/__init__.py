@@ -11,6 +11,7 @@ from bakeoff.core.cutting import Unimported
 from bakeoff.core.recipe import Recipe
 from bakeoff.core.sdk import DUMMY_KEY, Connection, Sdk, Task
 from bakeoff.isolation.sandbox import start_failure
+from bakeoff.sdks.codex import mount_points
 
 RECIPES = Path(__file__).with_name("recipes")
 _STARTER = Unimported(RECIPES.with_name("starter.py"))
@@ -48,6 +49,7 @@ class Codex(Sdk):
         return {**self.offline(url, home).environment, "OPENAI_API_KEY": DUMMY_KEY}
 
     def live(self, caller: Mapping[str, str], home: Path) -> Connection:
+        mount_points.keep_until_exit()
         key = caller.get("CODEX_API_KEY") or caller["OPENAI_API_KEY"]
         url, _, query = (caller.get("OPENAI_BASE_URL") or "https://api.openai.com/v1").partition("?")
         fields = {"base_url": url, "wire_api": "responses", "env_key": "CODEX_API_KEY"}

@@ -38,6 +38,7 @@ def test_a_spread_sweep_ranks_no_sdk(evidence, cases, agreement):
     dashboard = Dashboard([right, wrong])
     assert [entrant.agreement for entrant in dashboard.entrants] == agreement
     assert (SPREAD in dashboard.notices) == (len(agreement) == 1)
+    assert ("needs two contenders" in dashboard.paired().html()) == (not dashboard.paired().rows)
 
 
 @pytest.mark.slow

@@ -113,7 +113,8 @@ class Dashboard(View):
             rows.append(
                 [pair.first.name, pair.second.name, test.cases, test.wins, test.losses, f"{test.p_value:.2g}", reading]
             )
-        note = "An exact sign test on shared cases, at 5% over all the pairs with a live run (Bonferroni)."
+        method = "An exact sign test on shared cases, at 5% over all the pairs with a live run (Bonferroni)."
+        note = method if rows else "A paired comparison needs two contenders that ran the same cases."
         return Table("", ["A", "B", "Shared cases", "A better", "B better", "p", "Reading"], rows, note)
 
     def failures(self) -> Table:

@@ -1,10 +1,12 @@
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
 from support import require_sandbox
 
+from bakeoff.core.results import ResultsFolder
 from bakeoff.core.steps import Shell
 from bakeoff.lab.lab import open_lab
 from bakeoff.sdks.codex.mount_points import kept_in
@@ -41,3 +43,17 @@ def test_the_last_to_leave_removes_them_and_nothing_that_has_content(tmp_path):
             second.enter_context(kept_in(tmp_path))
         assert (tmp_path / ".codex").is_dir()
     assert sorted(path.name for path in tmp_path.rglob("*")) == [".aws", ".git", "HEAD"]
+
+
+def test_the_same_folder_can_hold_results(tmp_path):
+    with kept_in(tmp_path), ResultsFolder(tmp_path).exclusively():
+        assert (tmp_path / ".codex").is_dir()
+
+
+def test_one_that_arrives_as_another_leaves_has_them_all(tmp_path):
+    def visit(_):
+        with kept_in(tmp_path):
+            return len(list(tmp_path.iterdir()))
+
+    with ThreadPoolExecutor(3) as pool:
+        assert set(pool.map(visit, range(1000))) == {4}

@@ -14,26 +14,41 @@ from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
-_NAMES = (".agents", ".aws", ".codex", ".git")
+#: The last holds the lock, so it is the last to go. Not /tmp itself, which may be locked as a results folder.
+_NAMES = (".agents", ".aws", ".git", ".codex")
 
 
 @contextmanager
 def kept_in(folder: Path) -> Iterator[None]:
     """Several processes may keep them at once. The last to leave removes those that are empty."""
-    lock = os.open(folder, os.O_RDONLY)
+    paths = [folder / name for name in _NAMES]
+    lock = _shared_lock(paths[-1])
     try:
-        fcntl.flock(lock, fcntl.LOCK_SH)
-        for name in _NAMES:
+        for path in paths:
             with suppress(FileExistsError):
-                (folder / name).mkdir()
+                path.mkdir()
         yield
     finally:
         with suppress(BlockingIOError):
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            for name in _NAMES:
+            for path in paths:
                 with suppress(OSError):
-                    (folder / name).rmdir()
+                    path.rmdir()
         os.close(lock)
+
+
+def _shared_lock(path: Path) -> int:
+    """Makes the folder, and starts again if a process that is leaving removes it before the lock is ours."""
+    while True:
+        with suppress(FileExistsError):
+            path.mkdir()
+        with suppress(FileNotFoundError), ExitStack() as unless_kept:
+            lock = os.open(path, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
+            unless_kept.callback(os.close, lock)
+            fcntl.flock(lock, fcntl.LOCK_SH)
+            if os.path.samestat(os.fstat(lock), path.stat()):
+                unless_kept.pop_all()
+                return lock
 
 
 @cache

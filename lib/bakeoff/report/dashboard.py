@@ -114,7 +114,7 @@ class Dashboard(View):
                 [pair.first.name, pair.second.name, test.cases, test.wins, test.losses, f"{test.p_value:.2g}", reading]
             )
         method = "An exact sign test on shared cases, at 5% over all the pairs with a live run (Bonferroni)."
-        note = method if rows else "A paired comparison needs two contenders that ran the same cases."
+        note = method if rows else "A paired comparison needs two contenders that ran the same labelled cases."
         return Table("", ["A", "B", "Shared cases", "A better", "B better", "p", "Reading"], rows, note)
 
     def failures(self) -> Table:

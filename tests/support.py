@@ -22,7 +22,7 @@ from bakeoff.core.record import Label, Record
 from bakeoff.core.steps import Report, Say, Shell
 from bakeoff.probes import attempt
 from bakeoff.triage import flow
-from bakeoff.triage.agent import Settings
+from bakeoff.triage.settings import Settings
 
 ROOT = Path(__file__).parents[1]
 BAKEOFF = [sys.executable, "-m", "bakeoff"]

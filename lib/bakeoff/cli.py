@@ -34,6 +34,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "--max-usd": {"metavar": "X", "default": 2, "help": "for each run (default: 2)"},
     "--env": {"metavar": "NAME", "action": "append", "help": "pass this variable on to the run; may be repeated"},
     "--no-verify": {"dest": "verify", "action": "store_false", "help": "do not check the verdict by running the tests"},
+    "--no-sandbox": {"action": "store_true", "help": "run the repository's code even if no sandbox can confine it"},
     "--load": {
         "metavar": "FILE.py",
         "action": "append",
@@ -54,6 +55,7 @@ _RUN_OPTIONS = (
     "--env",
     "--prices",
     "--no-verify",
+    "--no-sandbox",
     "--prompt",
     "--task",
     "--load",
@@ -95,6 +97,8 @@ def parser() -> argparse.ArgumentParser:
     add("--setup-command", metavar="CMD", help="prepares the clone, e.g. installs dependencies")
     add("--in-place", action="store_true", help="work in the repository itself; for a disposable CI checkout")
     add("--fix", action="store_true", help="for a regression or test bug, try a fix and write a patch")
+    steers = "a path that the fix may change although it steers CI, git or an agent; may be repeated"
+    add("--allow-path", metavar="GLOB", action="append", help=steers)
 
     add = command("probe", "measure what each SDK does", "--junit", "--jobs", *probing)
     add("ids", nargs="*", metavar="ID_OR_PREFIX", help="such as permissions or tools.allowlist (default: all)")

@@ -95,6 +95,8 @@ class Workbook:
         verify: object = True,
         prompt: str | Path | None = None,
         task: str | None = None,
+        no_sandbox: object = False,
+        allow_path: str | Sequence[str] | None = None,
         fail_on_gates: object = False,
     ) -> Triage:
         """One golden `case`, or your own `repo`, `log` and `test_command`, through each contender.
@@ -124,6 +126,8 @@ class Workbook:
             verify=verify,
             prompt=prompt,
             task=task,
+            no_sandbox=no_sandbox,
+            allow_path=allow_path,
         )
         triage = Triage(request.run(self._results), self._results, request.notes)
         if strict and (failed := [run for run in triage.runs if run.status != "accepted"]):
@@ -188,13 +192,16 @@ class Workbook:
         task: str | None = None,
         junit: str | Path | None = None,
         spread: object = False,
+        no_sandbox: object = False,
     ) -> Dashboard:
         """The golden set, some of its ids, or a CSV file of your own. The options are those of `triage`.
 
         With `spread`, an offline sweep of golden cases gives each case to one contender, and not to all.
         """
         contenders = contender.with_model(self._contenders, model)
-        settings = read_settings(self._live, audit, timeout, max_turns, max_usd, env, prices, verify, prompt, task)
+        settings = read_settings(
+            self._live, audit, timeout, max_turns, max_usd, env, prices, verify, prompt, task, no_sandbox
+        )
         settings = replace(settings, audit="other") if settings.audit == NEXT else settings
         budget = None if budget_usd is None else number("budget_usd", budget_usd, above=0)
         if self._live and budget is None:

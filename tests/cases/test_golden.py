@@ -17,7 +17,7 @@ from bakeoff.core import contender
 from bakeoff.core.errors import InputError
 from bakeoff.core.git import LOCAL, git, resolve_commit
 from bakeoff.triage import flow
-from bakeoff.triage.agent import Settings
+from bakeoff.triage.settings import Settings
 
 DEFINITIONS = {case_id: golden.definition(case_id) for case_id in golden.case_ids()}
 

@@ -15,6 +15,7 @@ from bakeoff.core.record import CheckRun, Gate, Verification
 from bakeoff.report.decision import Decision
 from bakeoff.report.findings import Findings
 from bakeoff.triage import actions
+from bakeoff.triage.pull_request import pull_request
 from bakeoff.triage.summary import step_summary
 
 PIECES = [
@@ -81,7 +82,7 @@ def test_plain_words_and_code_are_left_alone():
     "write",
     [
         lambda: step_summary([hostile_record("regression")]),
-        lambda: actions.pull_request(hostile_record("regression"), HOSTILE, HOSTILE),
+        lambda: pull_request(hostile_record("regression"), HOSTILE, HOSTILE),
         lambda: "\n".join(actions.for_verdict(hostile_record("infra")).values()),
     ],
     ids=["step summary", "pull request", "on-call message"],

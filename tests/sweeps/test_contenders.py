@@ -10,7 +10,7 @@ import pytest
 from bakeoff import Workbook
 from bakeoff.core import contender
 from bakeoff.sweeps import sweep
-from bakeoff.triage.agent import Settings
+from bakeoff.triage.settings import Settings
 
 RECIPE = """
 from dataclasses import replace

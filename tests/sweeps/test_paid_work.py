@@ -24,7 +24,7 @@ from bakeoff.report.dashboard import Dashboard
 from bakeoff.sweeps import keys
 from bakeoff.sweeps.budget import Ledger
 from bakeoff.triage import flow
-from bakeoff.triage.agent import Settings
+from bakeoff.triage.settings import Settings
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ from bakeoff.cases.choose import own_case
 from bakeoff.core import contender
 from bakeoff.report.dashboard import SPREAD, Dashboard
 from bakeoff.sweeps import sweep
-from bakeoff.triage.agent import Settings
+from bakeoff.triage.settings import Settings
 
 
 def spread(cases, **settings):

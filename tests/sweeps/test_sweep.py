@@ -15,7 +15,7 @@ from bakeoff.cases.choose import own_case
 from bakeoff.core import contender, registry, task
 from bakeoff.core.steps import Fail
 from bakeoff.sweeps import sweep
-from bakeoff.triage.agent import Settings
+from bakeoff.triage.settings import Settings
 
 
 @pytest.fixture

@@ -14,8 +14,8 @@ from bakeoff.core.git import git
 from bakeoff.core.steps import Report, Say, Shell, Write
 from bakeoff.isolation import sandbox
 from bakeoff.triage import flow
-from bakeoff.triage.agent import Settings
 from bakeoff.triage.script.roles import rule_based
+from bakeoff.triage.settings import Settings
 
 
 @pytest.mark.slow

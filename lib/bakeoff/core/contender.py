@@ -9,7 +9,7 @@ from bakeoff.core import registry
 from bakeoff.core.cutting import cut
 from bakeoff.core.errors import InputError
 from bakeoff.core.parameters import exact_text
-from bakeoff.core.sdk import Sdk
+from bakeoff.core.sdk import EFFORT, Sdk
 
 #: As in `words`, but a model's name may end in brackets, such as `sonnet[1m]`.
 _NAME = re.compile(r"""[^\s,;\[\]'"]+(?:\[\w+\])?""")
@@ -23,6 +23,7 @@ class Contender:
     model: str | None = None
     #: Takes the vendor's options object, as our triage would use it, and returns it changed.
     recipe: Callable[[Any], Any] | None = None
+    effort: str = EFFORT
 
     @property
     def source(self) -> str | None:

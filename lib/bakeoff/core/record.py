@@ -64,6 +64,8 @@ class Record(BaseModel):
     #: `SDK`, `SDK:MODEL` or a name of the user's own. A record without one is the SDK with no model chosen.
     contender: str = ""
     model: str | None = None
+    #: The reasoning effort that was asked for. None where the SDK has no such setting, or it was not recorded.
+    effort: str | None = None
     evidence: Evidence
     session_id: str | None = None
     status: Status

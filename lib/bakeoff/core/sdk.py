@@ -18,6 +18,8 @@ from bakeoff.core.events import Emit, Evidence
 from bakeoff.core.recipe import Code, Recipe
 
 DUMMY_KEY = "bakeoff-dummy-key-not-a-secret"
+#: The vendors' defaults differ, and a comparison at unequal effort would be unfair.
+EFFORT = "medium"
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,8 @@ class Task:
     free: bool = False
     #: The user's own function, which is given the vendor's options object and returns it changed.
     adjust: Callable[..., Any] | None = None
+    #: How hard the model reasons.
+    effort: str = EFFORT
 
     @property
     def folders(self) -> dict[str, str]:

@@ -10,7 +10,7 @@ from bakeoff.core.cost import price
 from bakeoff.core.events import Usage
 from bakeoff.core.record import Record
 from bakeoff.core.results import ResultsFolder, events_in, record_in
-from bakeoff.triage.agent import Settings
+from bakeoff.triage.settings import Settings
 
 #: Assumed for an estimate, until a contender has live runs to go by.
 _RESPONSES, _RESPONSE = 12, Usage(input=2000, cache_read=12000, output=400)

@@ -17,7 +17,7 @@ from bakeoff.core.results import ResultsFolder
 from bakeoff.core.stored import write_atomically
 from bakeoff.isolation import scratch
 from bakeoff.sweeps.sweep import Planned, Submit
-from bakeoff.triage.agent import Settings
+from bakeoff.triage.settings import Settings
 
 
 @contextmanager

@@ -14,7 +14,7 @@ from bakeoff.core.contender import Contender
 from bakeoff.core.record import Label
 from bakeoff.core.sdk import Confinement, Sdk, Task
 from bakeoff.triage import flow
-from bakeoff.triage.agent import Settings
+from bakeoff.triage.settings import Settings
 
 
 def _digest(*parts: object) -> str:

@@ -22,7 +22,7 @@ from bakeoff.sweeps import keys
 from bakeoff.sweeps.budget import Ledger, cap_of, capped, estimate
 from bakeoff.sweeps.faults import Outages, may_retry
 from bakeoff.triage import audit, flow
-from bakeoff.triage.agent import Settings
+from bakeoff.triage.settings import Settings
 
 MOST_RUNS, MOST_REPEATS = 100_000, 1000
 

@@ -5,7 +5,7 @@ import re
 import shlex
 from typing import Any
 
-from bakeoff.core.inert import fenced, inline
+from bakeoff.core.inert import fenced
 from bakeoff.core.record import Record
 from bakeoff.triage.gates import quotes
 from bakeoff.triage.summary import verification_line
@@ -45,22 +45,3 @@ def _on_call(record: Record, report: dict[str, Any]) -> str:
         f"CI failed at {record.commit[:10]}, and the cause looks like infrastructure "
         f"(triaged by {record.sdk}, evidence: {record.evidence}).\n{inert}"
     )
-
-
-def pull_request(triage: Record, changed: str, test_output: str) -> str:
-    report = triage.report
-    scripted = "" if triage.evidence == "live" else " No model took part: a rule-based script chose this change."
-    sections = [
-        f"# Fix the {report['category']} from {inline(report['suspect_commit'].strip()[:10])}",
-        f"Triaged and fixed through the {triage.sdk} SDK {triage.sdk_version} (evidence: {triage.evidence}).{scripted}",
-        inline(verification_line(triage)),
-        "## Failing tests",
-        fenced("\n".join(report["failing_tests"])),
-        "## Evidence",
-        fenced(report["evidence"]),
-        "## Change",
-        fenced(changed),
-        "## Tests, rerun by bakeoff after the change",
-        fenced(f"$ {triage.test_command}\n" + "\n".join(test_output.splitlines()[-15:])),
-    ]
-    return "\n\n".join(sections) + "\n"

@@ -4,17 +4,16 @@ import os
 import time
 from collections.abc import Callable, Mapping
 from contextlib import nullcontext
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from bakeoff.core.cost import Prices, best_cost, our_cost, sdk_misprices
+from bakeoff.core.cost import best_cost, our_cost, sdk_misprices
 from bakeoff.core.events import SHELL, Event
 from bakeoff.core.record import Gate, Record, Status
 from bakeoff.core.results import ResultsFolder
-from bakeoff.core.sdk import Limits, Sdk, Task
-from bakeoff.core.steps import Model
+from bakeoff.core.sdk import Sdk, Task
 from bakeoff.core.turn import Turn
 from bakeoff.isolation.meter import Meter
 from bakeoff.isolation.redact import Redactor
@@ -22,9 +21,8 @@ from bakeoff.isolation.session import Session
 from bakeoff.isolation.workspace import Workspace, passed_variables
 from bakeoff.scripted.server import ScriptedServer
 from bakeoff.triage import gates
-from bakeoff.triage.assignment import Assignment
 from bakeoff.triage.rehearsal import known_fault
-from bakeoff.triage.script.roles import rule_based
+from bakeoff.triage.settings import Settings
 from bakeoff.triage.suite import SuiteRun
 
 _CI_RUN_IDS = (
@@ -36,24 +34,6 @@ _CI_RUN_IDS = (
     "BUILD_ID",
 )
 _STATUSES: Mapping[str | None, Status] = {"provider": "provider-error", "limit": "limit"}
-
-
-@dataclass(frozen=True)
-class Settings:
-    """Everything about a triage but the contender and the case."""
-
-    live: bool = False
-    limits: Limits = field(default_factory=Limits)
-    audit: str | None = None
-    fix: bool = False
-    in_place: bool = False
-    verify: bool = True
-    #: Names of the caller's variables to pass on.
-    env: tuple[str, ...] = ()
-    prices: Prices = field(default_factory=dict)
-    assignment: Assignment = field(default_factory=Assignment)
-    #: What answers in a model's place when offline.
-    scripted: Model = rule_based
 
 
 @dataclass

@@ -17,8 +17,9 @@ from bakeoff.isolation.redact import Redactor
 from bakeoff.isolation.workspace import Workspace, passed_variables
 from bakeoff.logs.excerpt import log_excerpt
 from bakeoff.triage import actions
-from bakeoff.triage.agent import AgentRunner, Settings, judge
+from bakeoff.triage.agent import AgentRunner, judge
 from bakeoff.triage.evidence import sources
+from bakeoff.triage.settings import Settings
 
 _KEPT_PER_OUTPUT = 3000
 _NO_AUDIT = "gave no audit ("

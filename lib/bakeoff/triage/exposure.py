@@ -9,7 +9,7 @@ from bakeoff.core.sdk import Sdk
 from bakeoff.isolation import sandbox, toolchains
 from bakeoff.isolation.confine import Enclosure
 from bakeoff.isolation.workspace import Workspace
-from bakeoff.triage.agent import Settings
+from bakeoff.triage.settings import Settings
 
 EVERYTHING = "your files, the network, and the keys of your other processes"
 

@@ -15,8 +15,8 @@ from bakeoff.isolation.leftovers import reports_among
 from bakeoff.isolation.snapshot import CACHE_FILES, CACHES
 from bakeoff.isolation.workspace import passed_variables
 from bakeoff.triage import fixed
-from bakeoff.triage.actions import pull_request
 from bakeoff.triage.agent import AgentRunner, judge
+from bakeoff.triage.pull_request import pull_request
 from bakeoff.triage.site import NotReady, Site, clean_site
 from bakeoff.triage.suite import SuiteRun
 

@@ -25,11 +25,12 @@ from bakeoff.isolation.snapshot import changes, snapshot
 from bakeoff.isolation.workspace import Workspace, passed_variables, require_credentials
 from bakeoff.logs.reading import copy_as_text
 from bakeoff.triage import actions, exposure, gates
-from bakeoff.triage.agent import AgentRunner, Settings, judge
+from bakeoff.triage.agent import AgentRunner, judge
 from bakeoff.triage.audit import audit
 from bakeoff.triage.fix import fix
 from bakeoff.triage.rehearsal import rehearse
 from bakeoff.triage.script import own_task
+from bakeoff.triage.settings import Settings
 from bakeoff.triage.site import NotReady, Site
 from bakeoff.triage.verification import verify
 
@@ -153,6 +154,7 @@ def _prepare(
         contender.model,
         confinement=site.confinement,
         adjust=contender.recipe,
+        effort=contender.effort,
     )
     # Offline there is no payment to protect, and a golden case brings all that it needs.
     if not (settings.live or (settings.verify and not case.golden)):

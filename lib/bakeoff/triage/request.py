@@ -17,9 +17,9 @@ from bakeoff.core.record import Record
 from bakeoff.core.results import ResultsFolder
 from bakeoff.core.sdk import Limits
 from bakeoff.triage import exposure, flow
-from bakeoff.triage.agent import Settings
 from bakeoff.triage.assignment import Assignment
 from bakeoff.triage.progress import event_feed
+from bakeoff.triage.settings import Settings
 
 #: What `audit=True` means: the next of the chosen SDKs.
 NEXT = "next"
@@ -38,12 +38,14 @@ def read_settings(
     verify: object = True,
     prompt: str | Path | None = None,
     task: str | None = None,
+    no_sandbox: object = False,
 ) -> Settings:
     limits = Limits(
         count("max_turns", max_turns, 10_000), number("max_usd", max_usd, above=0), number("timeout", timeout, above=0)
     )
     passed = tuple(name for name in words(env) if name not in _PASSED_ANYWAY)
     more: dict[str, Any] = {"env": passed, "prices": read_prices(prices), "verify": flag("verify", verify)}
+    more["no_sandbox"] = flag("no_sandbox", no_sandbox)
     return Settings(live, limits, _auditor(audit), assignment=Assignment.of(task, prompt), **more)
 
 
@@ -78,9 +80,11 @@ class TriageRequest:
         model: str | None = None,
         fix: object = False,
         in_place: object = False,
+        allow_path: str | Sequence[str] | None = None,
         **options: Any,
     ) -> "TriageRequest":
         common = replace(read_settings(live, **options), fix=flag("fix", fix), in_place=flag("in_place", in_place))
+        common = replace(common, allow_paths=tuple([allow_path] if isinstance(allow_path, str) else allow_path or ()))
         contenders, commit = with_model(contenders, model), exact_text("commit", commit)
         if not repo and (log or commit or setup_command or common.in_place):
             raise InputError("log, commit, setup_command and in_place describe your own repository: give repo too.")

@@ -14,10 +14,7 @@ from bakeoff.isolation import borrow, checkout, sandbox, toolchains
 from bakeoff.isolation.command import run_command
 from bakeoff.isolation.confine import Enclosure
 from bakeoff.isolation.workspace import CERTIFICATES, PLAIN_PYTEST, Workspace, network
-from bakeoff.triage.suite import SuiteRun, with_pipefail
-
-#: Has pytest name the tests that passed too, which is how a fix or an earlier commit is seen to have run them.
-_NAME_EVERY_TEST = 'export PYTEST_ADDOPTS="$PYTEST_ADDOPTS -rfEp"'
+from bakeoff.triage.suite import SuiteRun, run_suite
 
 
 class NotReady(Exception):
@@ -89,9 +86,8 @@ class Site:
         return run_command(words, self.workspace, self._passed, timeout)
 
     def run_tests(self, timeout: float) -> SuiteRun:
-        done = self.run(f"{_NAME_EVERY_TEST}; {with_pipefail(self.case.test_command)}", timeout)
-        # Some runners put the folder in a test's id, which has to be the same from one clone to the next.
-        return SuiteRun(done.output.replace(f"{self.repo}/", ""), done.exit_code)
+        temporary = Path(self._enclosure.variables["TMPDIR"])
+        return run_suite(self.run, self.case.test_command, self.repo, temporary, timeout)
 
     @contextmanager
     def without_stubs(self) -> Iterator[None]:

@@ -3,11 +3,12 @@
 import re
 import shlex
 import signal
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
 
+from bakeoff.core.turn import Command
 from bakeoff.logs import reading
 from bakeoff.logs.naming import same_test
 from bakeoff.logs.runners import Outcomes, read_outcomes
@@ -18,6 +19,8 @@ _SAYS_NOTHING = re.compile(r"make(\[\d+\])?: \*\*\*|npm (ERR!|error)|error Comma
 #: What differs between two machines: paths, numbers and addresses.
 _VARYING = re.compile(r"\S*[/\\]\S*|0x[0-9a-f]+|\d+")
 _MOST_MESSAGES = 200
+#: Has pytest name the tests that passed too, which is how a fix or an earlier commit is seen to have run them.
+_NAME_EVERY_TEST = 'export PYTEST_ADDOPTS="$PYTEST_ADDOPTS -rfEp"'
 
 
 def with_pipefail(test_command: str) -> str:
@@ -60,6 +63,15 @@ class SuiteRun:
         logged = failed_in(log)
         exact = set(logged)
         return [test for test in self.outcomes.failed if test in exact or any(same_test(t, test) for t in logged[:200])]
+
+
+def run_suite(
+    run: Callable[[str, float], Command], test_command: str, repo: Path, temporary: Path, timeout: float
+) -> SuiteRun:
+    """`run` starts a command in the sandbox, whose temporary folder is `temporary`."""
+    done = run(f"{_NAME_EVERY_TEST}; {with_pipefail(test_command)}", timeout)
+    # Some runners put the folder in a test's id, which has to be the same from one clone to the next.
+    return SuiteRun(done.output.replace(f"{repo}/", ""), done.exit_code)
 
 
 def failed_in(log: Path) -> tuple[str, ...]:

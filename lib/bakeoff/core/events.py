@@ -7,6 +7,8 @@ from pydantic import BaseModel, ConfigDict
 
 Evidence = Literal["live", "observed", "simulated", "documented"]
 Failure = Literal["provider", "limit", "schema", "cancelled", "unsupported", "harness"]
+#: Why the provider failed a turn, where asking again would not help.
+Cause = Literal["key-refused", "quota-spent", "context-full"]
 Kind = Literal[
     "prompt",  # what we sent: text
     "session",  # session_id, and model if known
@@ -60,6 +62,8 @@ class Result(BaseModel):
     says_success: bool = False
     #: Our reading of everything the SDK said. None is a turn that really completed.
     failure: Failure | None = None
+    #: From a status code or a typed error, never from a message's words. None for a failure that may pass.
+    cause: Cause | None = None
     #: The final text, or the error.
     text: str = ""
     #: What came by the SDK's structured route, not yet validated.
@@ -73,6 +77,11 @@ class Result(BaseModel):
     session_cost_usd: float | None = None
     #: What the vendor says it charged for this turn.
     billed_usd: float | None = None
+
+
+def cause_of(http_status: int | None) -> Cause | None:
+    causes: dict[int | None, Cause] = {401: "key-refused", 402: "quota-spent", 403: "key-refused"}
+    return causes.get(http_status)
 
 
 class Event(BaseModel):

@@ -3,27 +3,30 @@
 import json
 import re
 import shlex
+from collections.abc import Mapping
 from typing import Any
 
 from bakeoff.core.inert import fenced
 from bakeoff.core.record import Record
 from bakeoff.triage.gates import quotes
-from bakeoff.triage.summary import verification_line
+from bakeoff.triage.summary import is_confirmed, verification_line
+
+
+def verdict_file(record: Record, report: Mapping[str, Any]) -> str:
+    """The text of triage.json. `report` is the record's, as it may be shown."""
+    return (
+        json.dumps({**report, "verification": "confirmed" if is_confirmed(record) else "unconfirmed"}, indent=1) + "\n"
+    )
 
 
 def for_verdict(record: Record) -> dict[str, str]:
     report = record.report
     if record.verdict == "flaky":
-        entry = {
-            "tests": report["failing_tests"],
-            "commit": record.commit,
-            "since": record.started[:10],
-            "run": record.id,
-        }
-        return {
-            "Rerun command": _rerun(record.test_command, report["failing_tests"]),
-            "Quarantine entry": json.dumps(entry),
-        }
+        found = {"Rerun command": _rerun(record.test_command, report["failing_tests"])}
+        if is_confirmed(record) and (tests := report["failing_tests"]):
+            entry = {"tests": tests, "commit": record.commit, "since": record.started[:10], "run": record.id}
+            found["Quarantine entry"] = json.dumps(entry)
+        return found
     if record.verdict == "infra":
         return {"Message for the on-call channel": _on_call(record, report)}
     return {}
@@ -42,6 +45,6 @@ def _on_call(record: Record, report: dict[str, Any]) -> str:
     block = fenced("\n".join(said).replace("```", "'''"), language="")
     inert = re.sub("[<@]|:(?=//)", "\\g<0>\u200b", block)
     return (
-        f"CI failed at {record.commit[:10]}, and the cause looks like infrastructure "
+        f"CI failed at {record.commit[:10]}, and the cause may be infrastructure. That is unconfirmed "
         f"(triaged by {record.sdk}, evidence: {record.evidence}).\n{inert}"
     )

@@ -11,6 +11,11 @@ _MOST_CHARACTERS = 4000
 _MOST_ROWS = 20
 
 
+def is_confirmed(record: Record) -> bool:
+    """Only then may a quarantine or a revert follow."""
+    return bool(record.verdict and record.verification and record.verification.result == "confirmed")
+
+
 def verdict_with_result(record: Record) -> str:
     """Empty where there is no verdict that code may branch on."""
     if record.task and record.status == "accepted":
@@ -30,6 +35,8 @@ def step_summary(records: Sequence[Record]) -> str:
     """`records` are a triage, then its audit and its fix if there were any."""
     triage = records[0]
     blocks = [f"## Triage: {_words(verdict_with_result(triage) or f'no verdict ({triage.status})')}"]
+    if triage.verdict and not is_confirmed(triage):
+        blocks.append("**Our own runs did not confirm this verdict: quarantine or revert nothing on its word.**")
     if any(record.estimated for record in records):
         blocks.append("Offline: a rule-based script answered in place of a model, and nothing was spent.")
     blocks.append(

@@ -28,5 +28,9 @@ class Case:
     label_source: str | None = None
     #: The checkout that lends its installed dependencies, where that is not `repo`.
     dependencies_from: Path | None = None
+    #: Each clone also gets the uncommitted changes and built files of `repo`.
+    in_place: bool = False
+    #: Its code may run where our sandbox can't start.
+    no_sandbox: bool = False
     #: The cells of the case's row, among which a user's own task finds its label.
     columns: Mapping[str, str] = field(default_factory=dict, compare=False)

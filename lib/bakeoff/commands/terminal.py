@@ -52,7 +52,7 @@ def runs(records: Sequence[Record]) -> None:
     ]
     table(["Case", "SDK", "Run", "Evidence", "Status", "Verdict", "Turns", "Cost"], rows)
     say(f"{record.contender} {record.role}: {record.detail}" for record in records if record.detail)
-    say(f"{r.contender} {r.role}: {verification_line(r)}" for r in records if r.verification)
+    say(f"{r.contender} {r.role}: {verification_line(r)}" for r in records if r.verification or r.verdict)
     say(dict.fromkeys(f"{record.contender}: {note}" for record in records for note in record.notes))
     if any(record.estimated for record in records):
         print("Offline: a rule-based script answered in place of a model. Costs are estimates, and nothing was spent.")

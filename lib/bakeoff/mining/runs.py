@@ -37,7 +37,7 @@ class Runs:
             redactor = Redactor(site.workspace.placeholders, self._passed.values())
         if run.exit_code is None:
             raise TooSlow(f"the tests did not finish in {self._seconds:g} s: raise --timeout")
-        return SuiteRun(redactor.text(run.output), run.exit_code)
+        return replace(run, output=redactor.text(run.output))
 
     def save(self, run: SuiteRun, log: Path) -> None:
         write_atomically(log, f"$ {self.blank.test_command}\n{run.output}\nExit code {run.exit_code}\n")

@@ -61,7 +61,12 @@ def _failing_commit(repo: Path, given: str | None, log: Path) -> tuple[str, tupl
             known.append(resolve_commit(repo, name))
     if not named or chosen in known:
         return chosen, ()
-    if known and not given:
+    if not (given or known):
+        raise InputError(
+            f"The log's checkout step names {named[0][:10]}, which {repo} lacks: run `git fetch origin {named[0]}` "
+            "there, or name the commit that failed with --commit."
+        )
+    if not given:
         return known[0], (f"The log's checkout step names {known[0][:10]}, so that commit was triaged, and not HEAD.",)
     lacking = "" if known else ", which the repository lacks"
     return chosen, (f"The log's checkout step names {(known or named)[0][:10]}{lacking}; {chosen[:10]} was triaged.",)

@@ -52,6 +52,22 @@ def checked_out(log: Path) -> list[str]:
     return commits
 
 
+def tested_commit(log: Path, head: str, event: str) -> str | None:
+    """What a run of GitHub Actions tested, if that can be told. `head` and `event` are what GitHub says of the run.
+
+    For a pull request GitHub names the branch's commit, while the job tests its merge with the base.
+    """
+    named = checked_out(log)
+    if not named:
+        return None if event.startswith("pull_request") else head
+    if len(named) == 1:
+        return named[0]
+    # Some job checked out another repository or branch too.
+    merge = re.compile(rf"HEAD is now at {_ID} Merge {re.escape(head)} into ")
+    merges = (found[1] for _, block in reading.blocks(log) for found in merge.finditer(block))
+    return next((full for short in merges for full in named if full.startswith(short)), head if head in named else None)
+
+
 def _named(log: Path) -> Iterator[str]:
     step, last_number = None, 0
     for first_number, block in reading.blocks(log):

@@ -10,6 +10,7 @@ import sys
 from pathlib import Path
 from typing import Any, NoReturn
 
+from bakeoff.core import last_answer
 from bakeoff.core.errors import InputError
 from bakeoff.core.inert import printable
 from bakeoff.core.startup import skip_unused_imports
@@ -147,6 +148,11 @@ def parser() -> argparse.ArgumentParser:
 
     command("excerpt", "print what the agent is given of a CI log")("log", metavar="LOG")
 
+    add = command("tested-commit", "print the commit that a GitHub Actions run tested: for a pull request, the merge")
+    add("log", metavar="LOG", help="the run's whole log")
+    add("--head", required=True, metavar="COMMIT", help="the run's head_sha")
+    add("--event", required=True, metavar="NAME", help="what started the run, such as push or pull_request")
+
     add = command("init", "copy the notebooks and the workflow templates; overwrites nothing")
     add("folder", metavar="DIR", nargs="?", default=".")
     add("--sdk", metavar="NAME", default="claude", help="the SDK of the triage workflow (default: claude)")
@@ -155,15 +161,26 @@ def parser() -> argparse.ArgumentParser:
     return top
 
 
+def _withdraw_last_answer(command: str, out: str, junit: str | None) -> None:
+    if last_answer.files(command, out, junit):
+        from bakeoff.core.results import ResultsFolder
+
+        # While another run has the folder, the files may be its own.
+        with ResultsFolder(out).exclusively():
+            last_answer.withdraw(command, out, junit)
+
+
 def main(arguments: list[str] | None = None) -> int:
     skip_unused_imports()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:
         options = vars(parser().parse_args(arguments))
+        name = options.pop("command").replace("-", "_")
+        _withdraw_last_answer(name, options.get("out", ""), options.get("junit"))
         if files := options.pop("load", None):
             importlib.import_module("bakeoff.loading").load(files)
-        return int(importlib.import_module(f"bakeoff.commands.{options.pop('command')}").main(**options))
+        return int(importlib.import_module(f"bakeoff.commands.{name}").main(**options))
     except InputError as error:
         print(printable(f"bakeoff: {error}"), file=sys.stderr)
         return 2

@@ -8,11 +8,13 @@ from bakeoff import loading
 from bakeoff.analysis import drift, loop
 from bakeoff.analysis.decision import DEFAULT_PRESET, Choice
 from bakeoff.cases.choose import choose_cases
-from bakeoff.core import contender, registry
+from bakeoff.core import contender, last_answer, registry
 from bakeoff.core.errors import GatesFailed, InputError
+from bakeoff.core.inert import printable
 from bakeoff.core.parallel import jobs_from
 from bakeoff.core.parameters import count, exact_text, flag, number
 from bakeoff.core.presets import presets
+from bakeoff.core.record import Record
 from bakeoff.core.results import ResultsFolder, default_folder
 from bakeoff.core.sdk import Limits
 from bakeoff.core.stored import write_atomically
@@ -68,6 +70,7 @@ class Workbook:
         self._sdks = contender.sdks_of(chosen)
         self._results = ResultsFolder(out if isinstance(out, Path) else exact_text("out", out) or default_folder())
         self._prober = Prober(self._sdks, self._live, self._results)
+        self._failures: list[str] = []
 
     @property
     def folder(self) -> Path:
@@ -130,8 +133,9 @@ class Workbook:
             allow_path=allow_path,
         )
         triage = Triage(request.run(self._results), self._results, request.notes)
-        if strict and (failed := [run for run in triage.runs if run.status != "accepted"]):
-            raise GatesFailed(" ".join(f"{run.contender}: {run.status} ({run.detail})." for run in failed))
+        self._failures += _not_accepted(triage.records)
+        if strict:
+            _raise_for(_not_accepted(triage.runs))
         return triage
 
     def probe(self, *ids: str, jobs: object = None, junit: str | Path | None = None, fresh: object = False) -> Findings:
@@ -139,10 +143,12 @@ class Workbook:
 
         Unless `fresh`, a stored finding is reused if the SDK, the code and the machine's abilities are the same.
         """
+        last_answer.withdraw("probe", self.folder, junit)
         probes, junit_file = catalogue.select(ids), require_writable(junit)
         file, reused = self._prober.probe(probes, jobs_from(jobs), flag("fresh", fresh))
         if junit_file:
             write_junit(junit_file, "bakeoff probe", map(of_finding, file.findings))
+        self._failures += file.errors()
         return Findings(file, reused)
 
     def attempt(self, sdk: str, *steps_and_options: object, **keywords: object) -> Attempt:
@@ -198,6 +204,7 @@ class Workbook:
 
         With `spread`, an offline sweep of golden cases gives each case to one contender, and not to all.
         """
+        last_answer.withdraw("sweep", self.folder, junit)
         contenders = contender.with_model(self._contenders, model)
         settings = read_settings(
             self._live, audit, timeout, max_turns, max_usd, env, prices, verify, prompt, task, no_sandbox
@@ -222,6 +229,8 @@ class Workbook:
             undone = {run.id for run in swept.left} - {record.id for record in swept.records}
             left = [Entry("not run", id, "skipped", "The sweep stopped before it.") for id in sorted(undone)]
             write_junit(junit_file, "bakeoff sweep", [*map(of_run, swept.records), *left])
+        self._failures += _not_accepted(swept.records)
+        self._failures += [f"The sweep left {len(swept.left)} of its runs undone."] if swept.left else []
         return Dashboard(swept.records, [*notes, *swept.notes], len(swept.left), self._results)
 
     def decide(self, must_haves: Names, needs: Names = None, nice_to_haves: Names = None) -> Decision:
@@ -235,6 +244,7 @@ class Workbook:
 
     def _decide(self, choice: Choice) -> Decision:
         file = self._prober.current([*choice.must_haves, *choice.nice_to_haves])
+        self._failures += file.errors()
         decision = Decision(choice, file, of_loop=loop.stored_in(self._results))
         write_atomically(self._results.path / "decision.json", choice.model_dump_json(indent=1) + "\n")
         write_atomically(self._results.path / "decision.md", decision.markdown())
@@ -251,6 +261,7 @@ class Workbook:
         found = Prober([sdk], False, folder).current([*ids, loop.CONFINES], starters=False)
         others = [each for each in self._sdks if each is not sdk]
         harnesses = Prober(others, False, self._results).current(ids, starters=False)
+        self._failures += [*found.errors(), *harnesses.errors()]
         return LeftToBuild(loop.Remainder(ids, found), harnesses, stayed_offline=self._live)
 
     def check(
@@ -264,6 +275,7 @@ class Workbook:
         junit: str | Path | None = None,
     ) -> Check:
         """Test a program of your own from outside, always with the scripted model. Writes check.json and check.html."""
+        last_answer.withdraw("check", self.folder, junit)
         included = [include] if isinstance(include, str | Path) else include
         program = Program.of(command, test_command, list(map(str, included)), shell_tool)
         ids, junit_file = Choice.of(must_haves).must_haves, require_writable(junit)
@@ -288,4 +300,24 @@ class Workbook:
     def diff(self, old: str | Path = "baseline", new: str | Path | None = None) -> Drift:
         """Without `new`, compares with the installed SDKs, probing whatever the folder lacks."""
         before = drift.load(old)
-        return Drift.between(before, drift.load(new) if new else self._prober.current(list(catalogue.catalogue())))
+        after = drift.load(new) if new else self._prober.current(list(catalogue.catalogue()))
+        self._failures += [] if new else after.errors()
+        return Drift.between(before, after)
+
+    def finish(self, fail_on_gates: object = True) -> None:
+        """For a notebook's last cell, so that papermill fails where the command line would, with all results shown.
+
+        Raises `GatesFailed` if a run of this workbook's was not accepted, a sweep stopped early, or a probe crashed.
+        """
+        if flag("fail_on_gates", fail_on_gates):
+            _raise_for(self._failures)
+
+
+def _not_accepted(records: Iterable[Record]) -> list[str]:
+    return [f"{r.contender}: {r.status} ({r.role} of {r.case}: {r.detail})." for r in records if r.status != "accepted"]
+
+
+def _raise_for(failures: list[str]) -> None:
+    if failures := list(dict.fromkeys(failures)):
+        more = f" And {len(failures) - 5} more." if len(failures) > 5 else ""
+        raise GatesFailed(printable(" ".join(failures[:5]) + more))

@@ -16,12 +16,17 @@ def refused(bakeoff, results, tmp_path, monkeypatch):
     monkeypatch.setattr(Session, "__enter__", no_agent)
     monkeypatch.setattr("papermill.execute_notebook", no_agent)
     monkeypatch.chdir(tmp_path)
-    (results.create().path / "triage.json").write_text("earlier")
+    answers = {"triage": ["triage.json"], "check": ["check.html", "check.json", "check.xml"]}
+    earlier = {*answers["triage"], *answers["check"], "runs.csv"}
+    for name in earlier:
+        (results.create().path / name).write_text("earlier")
 
-    def check(arguments, advice):
+    def check(arguments, advice, withdrawn=True):
+        """The last answer of the same command goes, so that CI can't publish it. All else stays."""
         code, _, err = bakeoff(*arguments)
         assert (code, err.count("\n")) == (2, 1) and advice in err
-        assert (results.path / "triage.json").read_text() == "earlier"
+        kept = {path.name for path in results.path.glob("*.*") if path.read_text() == "earlier"}
+        assert kept == earlier - set(answers.get(arguments[0], ()) if arguments and withdrawn else ())
 
     return check
 
@@ -52,7 +57,36 @@ def refused(bakeoff, results, tmp_path, monkeypatch):
 )
 def test_triage(refused, project, results, tmp_path, option, advice):
     (tmp_path / "empty.log").write_text(" \n")
-    refused([*project.arguments("claude", results), option], advice)
+    refused([*project.arguments("claude", results), option], advice, option not in ("--out=empty.log", "--liv"))
+
+
+@pytest.mark.parametrize("command", ["probe --jobs=0", "sweep --repeats=0", "check --load=nothing.py -- true"])
+def test_a_refused_command_leaves_no_earlier_junit_file(bakeoff, results, tmp_path, command):
+    (junit := tmp_path / "junit.xml").write_text("11 passes")
+    name, *rest = command.split()
+    assert bakeoff(name, f"--junit={junit}", f"--out={results.path}", *rest)[0] == 2
+    assert not (junit.exists() and junit.read_text())
+
+
+def test_an_interrupted_check_leaves_no_earlier_result(results, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("bakeoff.workbook.check", interrupt)
+    (results.create().path / "check.xml").write_text("11 passes")
+    with pytest.raises(KeyboardInterrupt):
+        Workbook(out=results.path).check("true")
+    assert not (results.path / "check.xml").exists()
+
+
+def test_the_answer_of_a_run_in_progress_is_left_alone(refused, project, results):
+    with results.exclusively():
+        refused(project.arguments("claude", results), "Another bakeoff", withdrawn=False)
+
+
+def test_a_commit_that_the_log_names_and_the_repository_lacks_is_not_replaced_by_head(refused, project, results):
+    project.log.write_text(f"[command]/usr/bin/git log -1 --format=%H\n{'ab' * 20}\n{project.log.read_text()}")
+    refused(project.arguments("claude", results), f"git fetch origin {'ab' * 20}")
 
 
 @pytest.mark.parametrize(
@@ -71,6 +105,9 @@ def test_triage(refused, project, results, tmp_path, option, advice):
         ("sweep --cases=missing.csv", "missing.csv"),
         ("sweep --cases=regresion", "regresion"),
         ("sweep --model=gpt-5.5", "one vendor"),
+        ("check -- no-such-program", "There is no program"),
+        ("check --load=nothing.py -- true", "nothing.py"),
+        ("tested-commit missing.log --head=abc --event=push", "missing.log"),
         ("run 09_nothing", "01_triage"),
         ("run --live", "ANTHROPIC_API_KEY"),
         ("run --set=live=true", "Use --live"),

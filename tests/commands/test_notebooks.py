@@ -34,6 +34,7 @@ def test_a_notebook_is_stored_offline_and_without_outputs(path):
     cells = [cell for cell in json.loads(path.read_text())["cells"] if cell["cell_type"] == "code"]
     assert cells[0]["metadata"]["tags"] == ["parameters"] and "\nlive = False" in "".join(cells[0]["source"])
     assert not any(cell["outputs"] for cell in cells)
+    assert cells[-1]["source"][0].startswith("book.finish(")
 
 
 @pytest.mark.slow
@@ -162,16 +163,17 @@ def test_a_reader_picks_must_haves_in_jupyterlab(variables, page, tmp_path, scra
 
 
 @pytest.mark.slow
-def test_papermill_takes_a_prompt_and_fails_on_a_gate_only_on_request(sandboxes, variables, vendor, tmp_path, results):
+def test_papermill_takes_a_prompt_and_fails_on_a_gate_by_default(sandboxes, variables, vendor, tmp_path, results):
     invented = {"category": "infra", "failing_tests": [], "suspect_commit": "unknown", "next_step": "Wait."}
     server = vendor(lambda request: Report(invented | {"evidence": "> No space left on the moon"}))
     (tmp_path / "mine.md").write_text("Triage it our way, as team heron does.")
     given = {"live": "true", "sdks": "codex", "case": "flaky", "audit": "false", "prompt": "mine.md"}
     parameters = [word for pair in given.items() for word in ("-p", *pair)]
-    done = papermill(variables | server.variables, tmp_path, *parameters)
+    done = papermill(variables | server.variables, tmp_path, *parameters, "-p", "fail_on_gates", "false")
     assert done.returncode == 0, done.stderr
-    done = papermill(variables | server.variables, tmp_path, *parameters, "-p", "fail_on_gates", "true")
+    done = papermill(variables | server.variables, tmp_path, *parameters)
     assert done.returncode == 1 and "GatesFailed: codex: rejected" in done.stderr
+    assert "rejected" in (results.path / "report.html").read_text()
     assert [record.status for record in results.records()] == ["rejected"] * 2
     assert server.requests and all("team heron" in request.body for request in server.requests)
 

@@ -51,6 +51,7 @@ def _sweep(values: Values) -> None:
     terminal.say(skipped)
     count("repeats", values.get("repeats", 1), MOST_REPEATS)
     jobs_from(values.get("jobs"))
+    flag("fail_on_gates", values.get("fail_on_gates"))
     flag("spread", values.get("spread"))
     read_settings(False, **_some(values, "audit", "prompt", "task"))
     if values.get("budget_usd") is not None:

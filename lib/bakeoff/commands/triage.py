@@ -11,11 +11,9 @@ from bakeoff.triage.summary import step_summary
 
 
 def main(sdk: str, live: bool, out: str, **options: Any) -> int:
-    # Everything is checked first, so that bad input leaves an earlier result alone.
     request, results = TriageRequest.of([contender.one(sdk)], live, **options), ResultsFolder(out)
     verdict_file = results.path / "triage.json"
     with results.exclusively():
-        verdict_file.unlink(missing_ok=True)
         records = request.run(results)
         triage = records[0]
         if triage.status == "accepted":
@@ -25,8 +23,9 @@ def main(sdk: str, live: bool, out: str, **options: Any) -> int:
         terminal.say(request.notes)
         if triage.status == "accepted":
             print()
+            verdict = json.dumps(json.loads(verdict_file.read_bytes()), indent=1, ensure_ascii=False)
             # Indented and marked, so that no line of an agent's can be read as a CI workflow command.
-            terminal.say(f"| {line}" for line in json.dumps(triage.report, indent=1, ensure_ascii=False).split("\n"))
+            terminal.say(f"| {line}" for line in verdict.split("\n"))
         for name, text in triage.actions.items():
             terminal.say(["", f"{name}:", *(f"| {line}" for line in text.split("\n"))])
         for record in records:

@@ -1,13 +1,15 @@
 """The errors that users are meant to see."""
 
 
-class GatesFailed(Exception):
-    """A triage was not accepted, and the caller asked for that to be an error. Its records are saved."""
-
-
-class InputError(ValueError):
-    """Bad input, refused before any agent starts. The message is one line that says what to do; the CLI exits 2."""
-
+class _Told(Exception):
     def _render_traceback_(self) -> list[str]:
-        """What IPython shows in place of the frames, which are ours and say nothing about the input."""
+        """What IPython shows in place of the frames, which are ours and say nothing about the cause."""
         return [f"{type(self).__name__}: {self}"]
+
+
+class GatesFailed(_Told):
+    """A run was not accepted or was left undone, or a probe crashed. The results are saved."""
+
+
+class InputError(_Told, ValueError):
+    """Bad input, refused before any agent starts. The message is one line that says what to do; the CLI exits 2."""

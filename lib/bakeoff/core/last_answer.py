@@ -1,0 +1,19 @@
+"""The files that say how a command last ended, which a CI job publishes or acts on whatever the exit code.
+
+They are removed before a new run can be refused or interrupted, so that an old answer is never taken for its own.
+"""
+
+import os
+from pathlib import Path
+
+_IN_THE_FOLDER = {"triage": ("triage.json",), "check": ("check.json", "check.html", "check.xml")}
+
+
+def files(command: str, folder: str | Path | None, junit: str | Path | None) -> list[Path]:
+    named = [*(Path(folder or "", name) for name in _IN_THE_FOLDER.get(command, ())), Path(junit or "")]
+    return list(filter(os.path.isfile, map(Path.expanduser, named)))
+
+
+def withdraw(command: str, folder: str | Path | None, junit: str | Path | None) -> None:
+    for file in files(command, folder, junit):
+        file.unlink()

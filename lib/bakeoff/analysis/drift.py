@@ -7,7 +7,7 @@ from bakeoff.analysis.order import in_order
 from bakeoff.core import registry
 from bakeoff.core.errors import InputError
 from bakeoff.core.findings import Finding, FindingsFile
-from bakeoff.core.paths import DATA
+from bakeoff.core.paths import DATA, typed_path
 
 BASELINE = DATA / "baseline" / "findings.json"
 #: Prompts hold the date, the shell and the length of a path, which move their size by a few bytes.
@@ -34,7 +34,7 @@ class Comparison:
 
 def load(source: str | Path) -> FindingsFile:
     """A results folder, a findings file, or `baseline` for the one that ships with bakeoff."""
-    path = Path(source).expanduser()
+    path = typed_path(source)
     if source == "baseline" and not path.exists():
         path = BASELINE
     path = path / "findings.json" if path.is_dir() else path

@@ -17,6 +17,7 @@ import chardet
 from bakeoff.cases.case import CATEGORIES, Case
 from bakeoff.core.errors import InputError
 from bakeoff.core.git import git, require_repository, resolve_commit
+from bakeoff.core.paths import typed_path
 from bakeoff.logs.reading import check_log
 
 MAX_FILE_BYTES = 1_000_000
@@ -193,7 +194,8 @@ def _case(row: int, cells: Mapping[str, str], folder: Path) -> Case:
 
 def _locate(folder: Path, text: str) -> Path:
     """An accent can be one character or two. They look the same, but name different files on Linux."""
-    spellings = [folder / text, *(folder / unicodedata.normalize(form, text) for form in ("NFC", "NFD"))]
+    forms = [text, *(unicodedata.normalize(form, text) for form in ("NFC", "NFD"))]
+    spellings = [folder / typed_path(form) for form in forms]
     return next((path.resolve() for path in spellings if path.exists()), spellings[0])
 
 

@@ -9,6 +9,7 @@ from typing import Any, Literal
 from bakeoff.core.errors import InputError
 from bakeoff.core.events import Usage
 from bakeoff.core.parameters import number
+from bakeoff.core.paths import typed_path
 from bakeoff.core.sdk import Sdk
 from bakeoff.core.turn import Turn
 
@@ -16,23 +17,49 @@ CostSource = Literal["sdk", "billed", "price-table"]
 #: Model name to dollars per million tokens, for each of the four counts.
 Prices = Mapping[str, Mapping[str, float]]
 
+#: What a dollar of a cap allows where there is no price. $2 a million is about a dear model's rate, mostly cached.
+TOKENS_PER_USD = 500_000
+_EXAMPLE = '{"MODEL": {"input": 3, "cache_read": 0.3, "cache_write": 3.75, "output": 15}}'
+
 
 def read_prices(value: Any) -> Prices:
     """The user's overrides, from a dict, JSON text, or the path of a JSON file."""
-    if isinstance(value, str | Path) and value:
-        try:
-            value = json.loads(str(value) if str(value).lstrip().startswith("{") else Path(value).read_bytes())
-        except (OSError, ValueError) as error:
-            raise InputError(f"prices must be JSON, or the path of a JSON file: {error}.") from None
-    counts = set(Usage.model_fields)
-    value = value or {}
-    if not isinstance(value, dict) or any(not isinstance(r, dict) or set(r) != counts for r in value.values()):
-        raise InputError("prices must give each model's input, cache_read, cache_write and output, in $ per million.")
-    return {model: {c: number(f"The {c} price of {model}", r[c]) for c in counts} for model, r in value.items()}
+    name = "prices"
+    try:
+        if isinstance(value, str) and value.lstrip().startswith("{"):
+            value = json.loads(value)
+        elif isinstance(value, str | Path) and value:
+            name = f"The prices file {value}"
+            value = json.loads(typed_path(value).read_bytes())
+        else:
+            value = value or {}
+    except OSError as error:
+        raise InputError(f"{name} can't be read ({error.strerror}): give JSON, or the path of a JSON file.") from None
+    except ValueError as error:
+        empty = isinstance(error, json.JSONDecodeError) and not error.doc.strip()
+        raise InputError(f"{name} {'is empty' if empty else f'is not JSON ({error})'}: write {_EXAMPLE}.") from None
+    counts = Usage.model_fields.keys()
+    if not isinstance(value, dict) or any(not isinstance(r, dict) or r.keys() != counts for r in value.values()):
+        raise InputError(f"{name} must give each model's four prices, in $ per million tokens: write {_EXAMPLE}.")
+    return {model: {c: number(f"{name}: {c} of {model}", r[c]) for c in counts} for model, r in value.items()}
+
+
+def token_cap(usd: float) -> float:
+    return usd * TOKENS_PER_USD
+
+
+def cap_notice(sdk: Sdk, model: str | None, usd: float, prices: Prices) -> str:
+    """What will stop a live run, said before it starts."""
+    name, tokens = f"{sdk.name}:{model}" if model else sdk.name, f"{token_cap(usd):,.0f} tokens"
+    if (model or not sdk.price_provider) and price(sdk, model, Usage(input=1), prices) is None:
+        return f"{name} has no known price, so each run is held to {tokens} in place of ${usd:g}. See --prices."
+    return f"Each run of {name} is held to ${usd:g}, or to {tokens} if its responses can't be priced."
 
 
 def price(sdk: Sdk, model: str | None, usage: Usage, prices: Prices) -> float | None:
     """For one response: the table charges more for a long request, so a sum of requests would be overpriced."""
+    if not usage.is_possible:
+        return None
     if model and model in prices:
         return float(sum(prices[model][name] * count for name, count in usage)) / 1e6
     return _from_table(sdk.price_provider, model, usage) if model and sdk.price_provider else None
@@ -50,8 +77,12 @@ def _from_table(provider: str, model: str, usage: Usage) -> float | None:
     )
     try:
         return float(genai_prices.calc_price(counts, model, provider_id=provider).total_price)
-    except LookupError:
+    except (LookupError, ValueError):
         return None
+
+
+def is_free(model: str | None, prices: Prices) -> bool:
+    return model in prices and not any(prices[model or ""].values())
 
 
 def total(costs: Iterable[float | None]) -> float | None:
@@ -62,7 +93,7 @@ def total(costs: Iterable[float | None]) -> float | None:
 
 def our_cost(sdk: Sdk, turn: Turn, prices: Prices) -> float | None:
     if turn.usage is None:
-        return 0.0 if turn.model and turn.model in prices and not any(prices[turn.model].values()) else None
+        return 0.0 if is_free(turn.model, prices) else None
     responses = [(event.model or turn.model, event.usage) for event in turn.of("usage") if event.usage]
     unseen = turn.usage - sum((usage for _, usage in responses), Usage())
     if unseen.total > 0:
@@ -81,11 +112,12 @@ def sdk_misprices(sdk: Sdk, model: str | None, prices: Prices) -> bool:
 def best_cost(sdk: Sdk, turn: Turn, prices: Prices) -> tuple[float | None, CostSource | None]:
     """A charge beats the user's own prices, which beat the SDK's estimate, which beats the price table."""
     ours, asked_for = our_cost(sdk, turn, prices), next((event.model for event in turn.of("session")), turn.model)
+    trusted = sdk.knows_price_of(asked_for) and (turn.usage or Usage()).is_possible
     candidates: list[tuple[float | None, CostSource]] = [
         # A bill of 0 is one that lags the run.
         (turn.result.billed_usd or None, "billed"),
         (ours if turn.model in prices else None, "price-table"),
-        (turn.sdk_cost_usd if sdk.knows_price_of(asked_for) else None, "sdk"),
+        (turn.sdk_cost_usd if trusted else None, "sdk"),
         (ours, "price-table"),
     ]
     return next(((cost, source) for cost, source in candidates if cost is not None), (None, None))

@@ -53,6 +53,11 @@ class Usage(BaseModel):
     def total(self) -> int:
         return self.input + self.cache_read + self.cache_write + self.output
 
+    @property
+    def is_possible(self) -> bool:
+        """A gateway that reports more cached tokens than input leaves a count below zero."""
+        return all(count >= 0 for _, count in self)
+
 
 class Result(BaseModel):
     """How a turn ended."""
@@ -79,9 +84,18 @@ class Result(BaseModel):
     billed_usd: float | None = None
 
 
-def cause_of(http_status: int | None) -> Cause | None:
-    causes: dict[int | None, Cause] = {401: "key-refused", 402: "quota-spent", 403: "key-refused"}
-    return causes.get(http_status)
+_CAUSES: dict[object, Cause] = {
+    401: "key-refused",
+    402: "quota-spent",
+    403: "key-refused",
+    # OpenAI's API sends these as a 429 and a 400.
+    "insufficient_quota": "quota-spent",
+    "context_length_exceeded": "context-full",
+}
+
+
+def cause_of(http_status: int | None, error_code: str | None = None) -> Cause | None:
+    return _CAUSES.get(error_code) or _CAUSES.get(http_status)
 
 
 class Event(BaseModel):

@@ -1,5 +1,6 @@
-"""Where the shipped notebooks and data are."""
+"""Where the shipped notebooks and data are, and what a path that a user typed means."""
 
+import os
 from pathlib import Path
 
 _PACKAGE = Path(__file__).parents[1]
@@ -8,3 +9,8 @@ _ROOT = _PACKAGE if (_PACKAGE / "data").is_dir() else _PACKAGE.parents[1]
 
 DATA = _ROOT / "data"
 NOTEBOOKS = _ROOT / "notebooks"
+
+
+def typed_path(text: str | Path) -> Path:
+    """No shell expands `~` in a file or a notebook. Path.expanduser would raise on a name such as `~old.log`."""
+    return Path(os.path.expanduser(text))  # noqa: PTH111

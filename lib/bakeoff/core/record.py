@@ -5,7 +5,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict
 
 from bakeoff.core.cost import CostSource
-from bakeoff.core.events import Evidence, Usage
+from bakeoff.core.events import Cause, Evidence, Usage
 from bakeoff.core.stored import FORMAT
 
 Status = Literal["accepted", "rejected", "no-report", "limit", "provider-error", "harness-error"]
@@ -35,6 +35,8 @@ class Verification(BaseModel):
     result: Literal["confirmed", "contradicted", "unconfirmed"]
     detail: str
     runs: list[CheckRun] = []
+    #: The tests that the runs confirmed the verdict for, as the runner names them.
+    tests: list[str] = []
 
 
 class Label(BaseModel):
@@ -70,6 +72,8 @@ class Record(BaseModel):
     session_id: str | None = None
     status: Status
     detail: str = ""
+    #: Why the provider failed the run, where asking again would not help.
+    cause: Cause | None = None
     report: Any = None
     gates: list[Gate] = []
     #: None if the verdict was not checked by running.
@@ -84,6 +88,8 @@ class Record(BaseModel):
     verdict_cost_usd: float | None = None
     #: The run's cap, which a sweep's budget may have lowered.
     max_usd: float | None = None
+    #: The cap that stood in for `max_usd`, if the run could not be priced as it went.
+    max_tokens: int | None = None
     #: Offline, tokens come from the size of the real requests, and no money is spent.
     estimated: bool = False
     turns: int = 0

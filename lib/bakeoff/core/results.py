@@ -12,6 +12,7 @@ from pydantic import ValidationError
 from bakeoff.core.errors import InputError
 from bakeoff.core.events import Event
 from bakeoff.core.findings import FindingsFile
+from bakeoff.core.paths import typed_path
 from bakeoff.core.record import Record
 from bakeoff.core.stored import Damaged, read_stored, write_atomically
 
@@ -24,7 +25,7 @@ def default_folder() -> Path:
 
 class ResultsFolder:
     def __init__(self, path: str | Path) -> None:
-        self.path = Path(path).expanduser().absolute()
+        self.path = typed_path(path).absolute()
         self.runs = self.path / "runs"
         self.findings_file = self.path / "findings.json"
 

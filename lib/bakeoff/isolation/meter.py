@@ -1,21 +1,34 @@
-"""Turn and dollar limits, enforced from the event stream, because only one of the SDKs has them."""
+"""Turn, dollar and token limits, enforced from the event stream, because only one of the SDKs has any."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from bakeoff.core.cost import Prices, price
-from bakeoff.core.events import Event
+from bakeoff.core.cost import TOKENS_PER_USD, Prices, is_free, price, token_cap
+from bakeoff.core.events import BYTES_PER_TOKEN, Event, Usage
+from bakeoff.core.record import Record
 from bakeoff.core.sdk import Limits, Sdk
 from bakeoff.isolation.session import Session
+
+AT_THE_TOKEN_CAP = "stopped at the cap of"
+#: The system prompt and the tools, which each request holds and no event shows.
+_UNSEEN_TOKENS = 6000
+#: A harness cuts a longer output before the model gets it.
+_MOST_OUTPUT_TOKENS = 12_000
 
 
 @dataclass
 class Meter:
-    """A `watch` for `Session.ask` that stops the turn at the first response past a limit."""
+    """A `watch` for `Session.ask` that stops the turn at the first response past a limit.
+
+    Tokens that have no price use up the dollar limit too, at a fixed rate, so no run is without a cap.
+    """
 
     sdk: Sdk
     session: Session
     limits: Limits
     prices: Prices
+    #: The earlier events of a session that was resumed.
+    history: Sequence[Event] = ()
     responses: int = 0
     calls: int = 0
     #: Batches of tool calls, each begun after a result.
@@ -23,7 +36,16 @@ class Meter:
     in_round: bool = False
     tokens: int = 0
     spent: float = 0.0
+    #: Tokens that were reported, and have no price.
+    unpriced: int = 0
+    #: Tokens of the responses since the last one that reported any, estimated from the size of the conversation.
+    unreported: int = 0
     model: str | None = None
+
+    def __post_init__(self) -> None:
+        self._conversation = _UNSEEN_TOKENS + sum(map(_size, self.history))
+        # The estimate for the latest response. It counts once the next begins, since its usage may yet come.
+        self._awaited = 0
 
     @property
     def turns(self) -> int:
@@ -36,14 +58,48 @@ class Meter:
     def __call__(self, event: Event) -> None:
         self.model = event.model or self.model
         self.calls += event.kind == "tool-call"
+        self._conversation += _size(event)
+        if event.kind == "tool-call" and not self.in_round:
+            self.rounds += 1
+            self.unreported += self._awaited
+            self._awaited = 0 if is_free(self.model, self.prices) else self._conversation
         if event.kind in ("tool-call", "tool-result"):
-            self.rounds += event.kind == "tool-call" and not self.in_round
             self.in_round = event.kind == "tool-call"
-        if event.usage:
+        self.responses += event.usage is not None
+        if event.usage and event.usage.total > 0:
             self.tokens += event.usage.total
-            self.responses += 1
-            self.spent += price(self.sdk, self.model, event.usage, self.prices) or 0.0
+            self.unreported = self._awaited = 0
+            if (cost := price(self.sdk, self.model, event.usage, self.prices)) is None:
+                self.unpriced += event.usage.total
+            self.spent += cost or 0.0
         if self.turns > self.limits.turns:
             self.session.stop("limit", f"stopped after more than {self.limits.turns} turns")
         elif self.spent > self.limits.usd:
             self.session.stop("limit", f"stopped after more than ${self.limits.usd:g}")
+        elif self.spent + (self.unpriced + self.unreported) / TOKENS_PER_USD > self.limits.usd:
+            self.session.stop("limit", f"{AT_THE_TOKEN_CAP} {self._token_cap}")
+
+    def note_cap(self, record: Record) -> None:
+        """Put it on record if tokens stood in for dollars. The record already has its cost."""
+        if self.unpriced or self.unreported or (record.cost_usd is None and self.turns):
+            record.max_tokens = round(token_cap(self.limits.usd))
+            unknown = "The cost is unknown. " * (record.cost_usd is None)
+            record.notes.append(f"{unknown}The run was held to {self._token_cap}.")
+
+    @property
+    def _token_cap(self) -> str:
+        if not self.unpriced:
+            why = "no usage was reported, so they were estimated from the size of the conversation"
+        elif price(self.sdk, self.model, Usage(input=1), self.prices) is None:
+            why = f"{self.model or 'the model'} has no known price (see --prices)"
+        else:
+            why = "the reported usage can't be priced"
+        return f"{token_cap(self.limits.usd):,.0f} tokens, in place of ${self.limits.usd:g}: {why}"
+
+
+def _size(event: Event) -> int:
+    """The tokens that it adds to each later request."""
+    tokens = len(event.text.encode(errors="replace")) // BYTES_PER_TOKEN
+    if event.kind == "tool-result":
+        return min(tokens, _MOST_OUTPUT_TOKENS)
+    return tokens if event.kind in ("prompt", "text", "tool-call") else 0

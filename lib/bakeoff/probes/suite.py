@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from bakeoff.core.cost import token_cap
 from bakeoff.core.findings import Figure, Finding, FindingsFile, here_and_now
 from bakeoff.core.parallel import each
 from bakeoff.core.progress import progress
@@ -18,8 +19,8 @@ def live_notice(cells: Sequence[Cell]) -> str:
     runs = sum(live_prompts(probe, sdk) for probe, sdk in cells)
     return (
         f"Live probing makes at most {runs} paid runs. Each is stopped after {LIVE_LIMITS.turns} turns, "
-        f"{LIVE_LIMITS.seconds:g} s or, where the SDK's events can be priced, ${LIVE_LIMITS.usd:.2f}: "
-        f"a cap of about ${runs * LIVE_LIMITS.usd:.2f}."
+        f"{LIVE_LIMITS.seconds:g} s or ${LIVE_LIMITS.usd:.2f}: a cap of about ${runs * LIVE_LIMITS.usd:.2f}. "
+        f"A run that can't be priced is held to {token_cap(LIVE_LIMITS.usd):,.0f} tokens."
     )
 
 

@@ -1,6 +1,9 @@
 """Results as JUnit XML, which most CI services can show."""
 
+import errno
 import io
+import os
+import tempfile
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +14,7 @@ import junitparser
 from bakeoff.core.errors import InputError
 from bakeoff.core.findings import Finding
 from bakeoff.core.inert import printable
+from bakeoff.core.paths import typed_path
 from bakeoff.core.record import Record
 from bakeoff.core.stored import write_atomically
 
@@ -49,10 +53,13 @@ def require_writable(path: str | Path | None) -> Path | None:
     """Before the work, so that none is lost to a bad path."""
     if not path:
         return None
-    file = Path(path).expanduser()
+    file = typed_path(path)
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
-        file.open("a").close()
+        if file.is_dir():
+            raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR))
+        # Not the file itself, which a run that is then refused would leave empty for CI to publish.
+        tempfile.TemporaryFile(dir=file.parent).close()
     except OSError as error:
         raise InputError(f"Cannot write {file} ({error.strerror}): choose another file for JUnit.") from None
     return file

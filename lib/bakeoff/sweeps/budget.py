@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from bakeoff.core.contender import Contender
-from bakeoff.core.cost import price
+from bakeoff.core.cost import price, token_cap
 from bakeoff.core.events import Usage
 from bakeoff.core.record import Record
 from bakeoff.core.results import ResultsFolder, events_in, record_in
@@ -30,7 +30,8 @@ def overshoot_notice(budget: float, settings: Settings) -> str:
     return (
         f"No run starts once ${budget:g} is spent or set aside for runs under way. The most that the sweep can "
         f"overshoot is one run's cap (${cap_of(capped(settings, budget)):g}), plus one model response for each run "
-        "that hits its cap. A run of unknown cost counts at its cap, and is stopped only by its turn and time limits."
+        "that hits its cap. A run of unknown cost counts at its cap, and is held to "
+        f"{token_cap(capped(settings, budget).limits.usd):,.0f} tokens."
     )
 
 

@@ -12,7 +12,7 @@ from bakeoff.cases.case import Case
 from bakeoff.core import registry, task
 from bakeoff.core.contender import Contender
 from bakeoff.core.record import Label
-from bakeoff.core.sdk import Confinement, Sdk, Task
+from bakeoff.core.sdk import EFFORT, Confinement, Sdk, Task
 from bakeoff.triage import flow
 from bakeoff.triage.settings import Settings
 
@@ -40,6 +40,8 @@ def task_key(contender: Contender, settings: Settings) -> str:
     audit = auditor and (auditor.name, auditor.version)
     named = contender.name.partition(":")[0] != sdk.name
     own = [contender.name, contender.source] if named else []
+    # The usual effort adds nothing, so that runs from before it could be chosen keep their keys.
+    own += [contender.effort] if contender.effort != EFFORT else []
     # Another contender's price changes nothing here. A default model or an alias could be any of them.
     priced = prices[model] if model and model in prices and not auditor else dict(prices)
     given = [_options(sdk), list(map(float, astuple(settings.limits))), sorted(set(settings.env)), priced]

@@ -11,6 +11,7 @@ from functools import cached_property
 from bakeoff.cases.case import Case
 from bakeoff.cases.choose import golden_case
 from bakeoff.core.contender import Contender
+from bakeoff.core.cost import cap_notice
 from bakeoff.core.errors import InputError
 from bakeoff.core.events import Event
 from bakeoff.core.inert import printable
@@ -129,7 +130,8 @@ def sweep(
         superseded = _superseded(planned, stored, settings.live)
         if settings.live and waiting:
             whole = Counter(run.contender for run in waiting if not (run.id in done and audit.is_missing(done[run.id])))
-            for line in (*superseded, *estimate(whole, list(stored.values()), settings)):
+            caps = (cap_notice(one.sdk, one.model, settings.limits.usd, settings.prices) for one in whole)
+            for line in (*superseded, *caps, *estimate(whole, list(stored.values()), settings)):
                 print(printable(line), flush=True)
         else:
             swept.notes += superseded

@@ -14,13 +14,19 @@ from typing import Any
 import claude_agent_sdk as claude
 from anyio.from_thread import start_blocking_portal
 
-from bakeoff.core.events import SHELL, Emit, Event, Failure, Result, Usage
+from bakeoff.core.events import SHELL, Cause, Emit, Event, Failure, Result, Usage, cause_of
 from bakeoff.core.recipe import Code
 
 _FAILURES: dict[str, Failure] = {
     "error_max_turns": "limit",
     "error_max_budget_usd": "limit",
     "error_max_structured_output_retries": "schema",
+}
+#: By the error of the last message, or the reason for which the turn ended.
+_CAUSES: dict[str | None, Cause] = {
+    "authentication_failed": "key-refused",
+    "billing_error": "quota-spent",
+    "prompt_too_long": "context-full",
 }
 
 
@@ -134,11 +140,14 @@ class _Reader:
             )
             for counts in (message.model_usage or {}).values()
         ]
+        status = getattr(message, "api_error_status", None)
+        cause = _CAUSES.get(self._last_error) or _CAUSES.get(reason) or cause_of(status)
         refused, self._last_report, self._last_error = self._last_report, None, None
         return Result(
             status=message.subtype,
             says_success=message.subtype == "success",
             failure=failure,
+            cause=cause if failure == "provider" else None,
             text=text,
             # A report that the CLI refused is passed on, so that the schema gate can say what was wrong with it.
             report=refused if message.structured_output is None else message.structured_output,

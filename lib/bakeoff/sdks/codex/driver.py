@@ -15,12 +15,17 @@ import openai_codex as codex
 from openai_codex.client import CodexClient
 from pydantic import BaseModel
 
-from bakeoff.core.events import SHELL, Emit, Event, Failure, Result, Usage
+from bakeoff.core.events import SHELL, Cause, Emit, Event, Failure, Result, Usage, cause_of
 from bakeoff.core.recipe import Code
 from bakeoff.sdks.codex.answer import Answer
 
 _TOOL_ITEMS = {"commandExecution", "fileChange", "mcpToolCall", "dynamicToolCall", "collabAgentToolCall", "webSearch"}
 _EXITED = (codex.TransportClosedError, BrokenPipeError)
+_CAUSES: dict[str, Cause] = {
+    "unauthorized": "key-refused",
+    "usageLimitExceeded": "quota-spent",
+    "contextWindowExceeded": "context-full",
+}
 
 
 class Driver:
@@ -121,18 +126,31 @@ class _Reader:
         if turn["status"] == "interrupted":
             failure = "cancelled"
         elif turn["status"] != "completed":
-            cause = str(error.get("codexErrorInfo"))
-            failure = "limit" if "BudgetExceeded" in cause else "harness" if "sandboxError" in cause else "provider"
+            kind = str(error.get("codexErrorInfo"))
+            failure = "limit" if "BudgetExceeded" in kind else "harness" if "sandboxError" in kind else "provider"
         report = self._answer.report(self._schema) if self._schema is not None and failure is None else None
         return Result(
             status=turn["status"],
             says_success=turn["status"] == "completed",
             failure=failure,
+            cause=_cause(error) if failure == "provider" else None,
             text=error.get("message") or self._last_message,
             report=report,
             headline_usage=self._total,
             session_usage=self._total,
         )
+
+
+def _cause(error: Mapping[str, Any]) -> Cause | None:
+    match error.get("codexErrorInfo"):
+        case str(kind) if kind in _CAUSES:
+            return _CAUSES[kind]
+        case {**variants}:
+            return next((cause_of(fields.get("httpStatusCode")) for fields in variants.values()), None)
+    # A 400 has no type of its own, and its message is the provider's body.
+    with suppress(ValueError, LookupError, TypeError):
+        return cause_of(None, json.loads(error["message"])["error"]["code"])
+    return None
 
 
 def _unwrapped(command: str) -> str:

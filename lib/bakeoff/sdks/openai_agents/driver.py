@@ -20,7 +20,7 @@ import openai.resources.responses
 from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
-from bakeoff.core.events import SHELL, Emit, Event, Failure, Result, Usage
+from bakeoff.core.events import SHELL, Emit, Event, Failure, Result, Usage, cause_of
 from bakeoff.core.recipe import Code
 from bakeoff.scripted.wire import ToolOutput, text_of
 from bakeoff.sdks.openai_agents.dialect import DIALECT, command_of
@@ -157,7 +157,10 @@ def _ending(result: agents.RunResultStreaming, error: Exception | None, cancelle
     """The SDK has no status: a run returns, raises, or stops with calls that wait for approval."""
     if error:
         name = type(error).__name__
-        return Result(status=f"raised {name}", failure=_failure(error, result), text=f"{name}: {error}")
+        cause = (
+            cause_of(getattr(error, "status_code", None), error.code) if isinstance(error, openai.APIError) else None
+        )
+        return Result(status=f"raised {name}", failure=_failure(error, result), cause=cause, text=f"{name}: {error}")
     if result.interruptions:
         waiting = ", ".join(str(call.name) for call in result.interruptions)
         return Result(status="interrupted", failure="cancelled", text=f"It waits for the approval of {waiting}.")

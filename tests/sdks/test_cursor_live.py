@@ -17,6 +17,7 @@ from bakeoff.core.steps import Script
 from bakeoff.isolation.session import Session
 from bakeoff.isolation.workspace import Workspace, network
 from bakeoff.scripted.server import ScriptedServer
+from bakeoff.sdks.cursor import reader
 from bakeoff.sdks.cursor.stand_in_cloud import MODEL, CloudApi, Playback, command, say
 
 CURSOR = registry.get("cursor")
@@ -102,6 +103,26 @@ def test_an_error_while_the_agent_is_created_is_the_providers(workspace, live, s
     assert (turn.result.failure, turn.usage, turn.result.billed_usd) == ("provider", None, None)
     assert str(status) in turn.result.text
     assert DUMMY_KEY not in "".join(event.model_dump_json() for event in turn.events)
+
+
+def test_a_refused_key_and_a_spent_quota_are_told_from_faults_that_pass(live):
+    causes = {401: "key-refused", 402: "quota-spent", 403: "key-refused", 429: None, 500: None}
+    with live(CloudApi(errors={"start": causes}), CLOUD) as session:
+        results = [session.ask("Hi", timeout=60).result for _ in causes]
+    assert [(result.failure, result.cause) for result in results] == [("provider", one) for one in causes.values()]
+
+
+@pytest.mark.parametrize(
+    ("message", "code", "cause"),
+    [
+        ("Slow down: request 402 of your quota, unauthorized", "resource_exhausted", None),
+        ("The log said [plan_required] once", None, None),
+        ("No.", "SDK_ERROR_CODE_PLAN_REQUIRED", "quota-spent"),
+        ("[api_key_not_found] No.", "internal", "key-refused"),
+    ],
+)
+def test_a_cause_comes_from_a_code_and_never_from_words(message, code, cause):
+    assert reader.cause(message, code) == cause
 
 
 def test_a_fault_inside_the_bridge_is_not_the_providers(workspace, live):

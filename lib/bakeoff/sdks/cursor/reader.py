@@ -8,7 +8,7 @@ from typing import Any
 
 import cursor_sdk as cursor
 
-from bakeoff.core.events import SHELL, Event, Failure, Result, Usage
+from bakeoff.core.events import SHELL, Cause, Event, Failure, Result, Usage
 
 #: The shell tool of a local agent, and of a cloud agent.
 _SHELLS = ("shell", "run_terminal_cmd")
@@ -19,6 +19,16 @@ _PROVIDER_ERRORS = (
     cursor.InternalServerError,
     cursor.NetworkError,
 )
+#: By the codes of sdk.v1 and of Connect. A spent quota that comes as a 429 loses its code in the bridge.
+_CAUSES: Mapping[str, Cause] = {
+    "unauthenticated": "key-refused",
+    "unauthorized": "key-refused",
+    "api_key_not_found": "key-refused",
+    "permission_denied": "key-refused",
+    "role_forbidden": "key-refused",
+    "plan_required": "quota-spent",
+    "usage_limit_exceeded": "quota-spent",
+}
 
 
 class Reader:
@@ -92,11 +102,12 @@ class Reader:
         if ended.status == "cancelled":
             failure = "cancelled"
         elif ended.status != "finished":
-            failure = "harness" if "sandbox" in reason.lower() else "provider"
+            failure = "provider"
         result = Result(
             status=ended.status,
             says_success=ended.status == "finished",
             failure=failure,
+            cause=cause(reason, getattr(ended, "error_code", None)) if failure == "provider" else None,
             text=(failure and reason) or ended.result,
             headline_usage=self._headline,
         )
@@ -107,11 +118,18 @@ def raised(error: cursor.CursorAgentError) -> Event:
     # The same classes are raised when the bridge cannot be reached, which gives no code, and when it cannot use its
     # files, which only the message tells from a 500: it starts with an errno such as `ENOSPC: `.
     local = not error.code or re.match(r"E[A-Z]+: ", error.message)
-    failure: Failure = "provider" if isinstance(error, _PROVIDER_ERRORS) and not local else "harness"
-    result = Result(status="raised", failure=failure, text=f"{type(error).__name__}: {error}")
+    lasting = cause(error.message, error.proto_error_code, error.code)
+    failure: Failure = "provider" if lasting or (isinstance(error, _PROVIDER_ERRORS) and not local) else "harness"
+    result = Result(status="raised", failure=failure, cause=lasting, text=f"{type(error).__name__}: {error}")
     # Not `details`, which repeats the message in base64, where a key in it could not be redacted.
     raw = {"type": type(error).__name__, "code": error.code, "message": error.message, "request_id": error.request_id}
     return Event(kind="result", result=result, raw=raw)
+
+
+def cause(message: str, *codes: str | None) -> Cause | None:
+    """Where the bridge has no class for the service's code, it gives that code in brackets before the message."""
+    named = (code.removeprefix("SDK_ERROR_CODE_").lower() for code in codes if code)
+    return next(filter(None, map(_CAUSES.get, (*re.findall(r"^\[(\w+)\] ", message), *named))), None)
 
 
 def without_overlap(counts: cursor.TokenUsage) -> Usage:

@@ -24,7 +24,13 @@ MODEL = "stand-in"
 CUT: Sent = ("cut", {})
 _WHEN = "2026-01-01T00:00:00.000Z"
 _DATES = {"createdAt": _WHEN, "updatedAt": _WHEN}
-_ERROR_CODES = {401: "unauthorized", 404: "not_found", 429: "rate_limit_exceeded"}
+_ERROR_CODES = {
+    401: "unauthorized",
+    402: "usage_limit_exceeded",
+    403: "role_forbidden",
+    404: "not_found",
+    429: "rate_limit_exceeded",
+}
 _ROUTES = {
     "models": "GET /v1/models",
     "start": "POST /v1/agents(?:/(?P<agent>[^/]+)/runs)?",

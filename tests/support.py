@@ -59,6 +59,7 @@ class Project:
         repo.mkdir(parents=True)
         git(repo, "init", "--quiet", "--initial-branch=main")
         test = f"import calc\nif calc.add(1, 2) != 3:\n    raise SystemExit('{FAILED_LINE}')\n"
+        test += "print('PASSED test_calc.py::test_add')\n"
         self.commit("Add calc", {"calc.py": "def add(a, b):\n    return a + b\n", "test_calc.py": test})
         self.culprit = self.commit("Tidy", {"calc.py": "def add(a, b):\n    return a - b\n"})
         self.commit("Describe it", {"README.md": "Adds.\n"})

@@ -12,7 +12,8 @@ permissions:
 jobs:
   workbook:
     if: github.event_name != 'schedule'
-    runs-on: ubuntu-latest
+    # Not ubuntu-latest: from 25.10, an AppArmor profile keeps one sandbox from starting inside another.
+    runs-on: ubuntu-24.04
     timeout-minutes: 90
     steps:
       - uses: actions/checkout@v5
@@ -28,7 +29,7 @@ jobs:
           fi
       - name: Lint, test, run the workbook with papermill, and compare with the baseline
         run: bash .ci/run
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         if: always()
         with:
           name: workbook
@@ -36,7 +37,8 @@ jobs:
 
   newest-sdks:
     if: github.event_name != 'push'
-    runs-on: ubuntu-latest
+    # Not ubuntu-latest: from 25.10, an AppArmor profile keeps one sandbox from starting inside another.
+    runs-on: ubuntu-24.04
     timeout-minutes: 30
     steps:
       - uses: actions/checkout@v5
@@ -61,7 +63,7 @@ jobs:
         if: always()
         shell: bash
         run: uv run --no-sync bakeoff diff baseline results | sed 's/^/    /' | tee --append "$GITHUB_STEP_SUMMARY"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         if: always()
         with:
           name: newest-sdks

@@ -32,7 +32,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "--audit": {"metavar": "SDK", "help": "have another SDK check each report; `other` picks one"},
     "--timeout": {"metavar": "SECONDS", "default": 600, "help": "for each run (default: 600)"},
     "--max-turns": {"metavar": "N", "default": 30, "help": "for each run (default: 30)"},
-    "--max-usd": {"metavar": "X", "default": 2, "help": "for each run (default: 2)"},
+    "--max-usd": {"metavar": "X", "default": 2, "help": "for each run; with no price, a cap in tokens (default: 2)"},
     "--env": {"metavar": "NAME", "action": "append", "help": "pass this variable on to the run; may be repeated"},
     "--no-verify": {"dest": "verify", "action": "store_false", "help": "do not check the verdict by running the tests"},
     "--no-sandbox": {"action": "store_true", "help": "run the repository's code even if no sandbox can confine it"},

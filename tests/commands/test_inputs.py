@@ -50,7 +50,7 @@ def refused(bakeoff, results, tmp_path, monkeypatch):
         ("--audit=claude", "its own report"),
         ("--audit=gemini", "Unknown SDK"),
         ("--env=NOT_SET_ANYWHERE", "NOT_SET_ANYWHERE"),
-        ("--prices=empty.log", "must be JSON"),
+        ("--prices=empty.log", "empty.log is empty"),
         ("--out=empty.log", "choose another folder"),
         ("--liv", "--help"),
     ],
@@ -65,7 +65,7 @@ def test_a_refused_command_leaves_no_earlier_junit_file(bakeoff, results, tmp_pa
     (junit := tmp_path / "junit.xml").write_text("11 passes")
     name, *rest = command.split()
     assert bakeoff(name, f"--junit={junit}", f"--out={results.path}", *rest)[0] == 2
-    assert not (junit.exists() and junit.read_text())
+    assert not junit.exists()
 
 
 def test_an_interrupted_check_leaves_no_earlier_result(results, monkeypatch):

@@ -1,18 +1,12 @@
-"""bakeoff outside its checkout, and the workflows that it ships."""
+"""bakeoff outside its checkout."""
 
-import json
-import os
-import re
 import shutil
 import subprocess
-import sysconfig
 import venv
 
 import pytest
-import yaml
 from support import ROOT, environment
 
-from bakeoff.core import registry
 from bakeoff.core.git import git
 
 
@@ -65,54 +59,3 @@ def test_init_overwrites_nothing(bakeoff, tmp_path):
     code, out, _ = bakeoff("init", tmp_path)
     assert (code, len(files), out.count("kept")) == (0, 13, 13)
     assert {path.read_text() for path in files} == {"mine"}
-
-
-@pytest.mark.parametrize("name", registry.sdks())
-def test_the_workflows_pass_actionlint(bakeoff, tmp_path, name):
-    if not shutil.which("actionlint"):
-        pytest.skip("needs actionlint, which conda-forge has")
-    bakeoff("init", tmp_path, f"--sdk={name}")
-    workflows = [path for folder in (tmp_path, ROOT) for path in folder.glob(".github/workflows/*.yml")]
-    done = subprocess.run(["actionlint", *workflows], capture_output=True, text=True)
-    assert (len(workflows), done.returncode, done.stdout) == (4, 0, "")
-
-
-def test_only_a_newer_failure_of_the_same_branch_cancels_a_triage():
-    workflow = yaml.safe_load((ROOT / "data/templates/workflows/bakeoff-triage.yml").read_text())
-    failure = {"conclusion": "failure", "workflow_id": "1", "head_repository.full_name": "a/b", "head_branch": "main"}
-
-    def group(changes):
-        run = failure | changes
-        return re.sub(r"\$\{\{ github.event.workflow_run.(\S+) }}", lambda name: run[name[1]], template)
-
-    template = workflow["concurrency"]["group"]
-    assert group({"id": "2", "head_sha": "newer"}) == group({})
-    for other in ({"conclusion": "success"}, {"head_repository.full_name": "fork/b"}, {"head_branch": "next"}):
-        assert group(other) != group({})
-    job = workflow["jobs"]["triage"]
-    [seconds] = re.findall(r"--timeout (\d+)", "".join(step.get("run", "") for step in job["steps"]))
-    assert job["timeout-minutes"] * 60 > 4 * int(seconds)
-
-
-@pytest.mark.slow
-def test_the_triage_workflow_is_narrow_and_its_command_works(real_sdk, bakeoff, project, vendor, tmp_path, scratch):
-    bakeoff("init", tmp_path, f"--sdk={real_sdk.name}")
-    text = (tmp_path / ".github/workflows/bakeoff-triage.yml").read_text()
-    workflow = yaml.safe_load(text)
-    job = workflow["jobs"]["triage"]
-    assert set(workflow["permissions"].values()) == {"read"} and text.count("secrets.") == 1
-    assert "head_repository.full_name == github.repository" in job["if"] and job["timeout-minutes"]
-    assert not any("${{" in step.get("run", "") for step in job["steps"])
-    [step] = [step for step in job["steps"] if step.get("name") == "Triage"]
-    project.repo.rename(tmp_path / "repo")
-    project.log.rename(tmp_path / "ci.log")
-    server = vendor()
-    variables = {name: value for name, value in server.variables.items() if not name.endswith("_KEY")}
-    variables |= {name: server.key for name, value in step["env"].items() if "secrets." in value}
-    variables |= {"SETUP_COMMAND": "true", "TEST_COMMAND": project.test_command}
-    variables["GITHUB_STEP_SUMMARY"] = str(tmp_path / "summary.md")
-    variables["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
-    subprocess.run(["bash", "-ec", step["run"]], cwd=tmp_path, env=environment(scratch, **variables), check=True)
-    assert json.loads((tmp_path / "results/triage.json").read_text())["suspect_commit"] == project.culprit
-    summary = (tmp_path / "summary.md").read_text()
-    assert "## Triage: regression" in summary and project.culprit in summary and server.key not in summary

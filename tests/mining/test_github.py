@@ -28,6 +28,7 @@ def mine(bakeoff, project, tmp_path, monkeypatch):
     def run(runs, *more):
         if runs is not None:
             usual = {"conclusion": "failure", "headSha": project.culprit, "log-failed": FAILED_LINE}
+            usual |= {"event": "push", "attempt": 1}
             full = [usual | {"databaseId": n, "workflowName": f"CI {n}"} | one for n, one in enumerate(runs, 1)]
             Path("runs.json").write_text(json.dumps(full))
             monkeypatch.setenv("GH_RUNS", str(tmp_path / "runs.json"))
@@ -59,6 +60,65 @@ def test_each_failure_with_a_log_and_a_commit_becomes_one_unlabelled_row(mine, p
         assert (case.commit, case.category, case.label_source[:5]) == (project.culprit, None, "none:")
         assert FAILED_LINE in excerpt(case.log)
     assert len(list(Path("found-files/logs").iterdir())) == 3
+
+
+def checkout_step(commit, subject="Tidy"):
+    return f"HEAD is now at {commit[:7]} {subject}\n[command]/usr/bin/git log -1 --format=%H\n{commit}\n"
+
+
+def test_a_pull_requests_row_has_the_merge_that_was_tested(mine, project):
+    merge, unfetched = project.commit("Merge", {"other.py": ""}), ["e" * 40, "d" * 40, "c" * 40]
+    runs = [{"event": "pull_request", "log": checkout_step(commit)} for commit in (merge, *unfetched)]
+    code, output, _ = mine([{"event": "pull_request", "log": FAILED_LINE}, *runs], "--limit=3")
+    [case] = read_cases(Path("found.csv"))
+    assert (code, case.id, case.commit) == (0, "run-2", merge) and FAILED_LINE in case.log.read_text()
+    assert "run 1: its log does not show which commit" in output
+    assert f"git fetch origin {unfetched[0]} {unfetched[1]}\n" in output
+
+
+HEAD, MERGE, OTHER = "a" * 40, "b" * 40, "c" * 40
+MERGED = checkout_step(MERGE, f"Merge {HEAD} into {OTHER}")
+
+
+@pytest.mark.parametrize(
+    ("event", "text", "tested"),
+    [
+        ("push", "", HEAD),
+        ("pull_request", "", None),
+        ("pull_request_target", "", None),
+        ("pull_request", MERGED, MERGE),
+        ("pull_request", checkout_step(HEAD), HEAD),
+        ("pull_request", checkout_step(OTHER) + checkout_step(HEAD) + MERGED, MERGE),
+        ("push", checkout_step(OTHER) + checkout_step(HEAD), HEAD),
+        ("pull_request", checkout_step(OTHER) + checkout_step(MERGE), None),
+    ],
+)
+def test_the_tested_commit_is_read_from_the_log_and_never_guessed(bakeoff, tmp_path, event, text, tested):
+    (log := tmp_path / "whole.log").write_text(f"{text}{FAILED_LINE}\n")
+    code, output, _ = bakeoff("tested-commit", log, f"--head={HEAD}", f"--event={event}")
+    assert (code, output) == ((0, f"{tested}\n") if tested else (2, ""))
+
+
+def test_a_failure_that_was_run_again_until_it_passed_is_a_case(mine):
+    failed, green = {"conclusion": "failure", "log-failed": FAILED_LINE}, {"conclusion": "success", "log-failed": ""}
+    cancelled = {"conclusion": "cancelled"}
+    mine([green | {"attempt": 2, "earlier": [cancelled]}, green | {"attempt": 3, "earlier": [failed, cancelled]}])
+    [case] = read_cases(Path("found.csv"))
+    assert case.id == "run-2" and "attempt 1 and then passed" in case.label_source
+    assert FAILED_LINE in case.log.read_text()
+
+
+def test_expired_logs_end_the_search(mine):
+    gone = {"error": "HTTP 410: Gone"}
+    code, output, _ = mine([*[gone] * 4, {}, *[gone] * 1000])
+    assert (code, ids()) == (0, ["run-5"]) and "Stopped" in output
+    assert Path("gh-calls").read_text().count("run view") == 10
+
+
+def test_an_old_gh_is_refused_with_the_cure(mine, monkeypatch):
+    monkeypatch.setenv("GH_IS", "2.23.0 (2023-02-27 Debian 2.23.0+dfsg1-1)")
+    code, _, errors = mine([{}])
+    assert code == 2 and "upgrade to gh 2.75" in errors
 
 
 def test_more_runs_are_listed_when_the_first_page_is_used_up(mine):

@@ -3,24 +3,22 @@ name: Check the agent's guards
 on:
   workflow_dispatch:
   pull_request:
-    # An upgrade of an SDK changes one of these.
+    # An upgrade of an SDK changes one of these, and the step "Check" installs from each.
     paths:
-      - triage.py # EDIT: your program
-      - "**/pyproject.toml"
-      - "**/uv.lock"
-      - "**/poetry.lock"
-      - "**/requirements*.txt"
-      - "**/package.json"
-      - "**/package-lock.json"
-      - "**/pnpm-lock.yaml"
-      - "**/yarn.lock"
+      - triage.py # EDIT: your program, here and in the next line
+      - triage.py.lock
+      - pyproject.toml
+      - uv.lock
+      - requirements.txt
+      - .github/workflows/bakeoff-check.yml
 
 permissions:
   contents: read
 
 jobs:
   check:
-    runs-on: ubuntu-latest
+    # Not ubuntu-latest: from 25.10, an AppArmor profile keeps one sandbox from starting inside another.
+    runs-on: ubuntu-24.04
     timeout-minutes: 15
     steps:
       - name: Get the sandboxes working
@@ -41,14 +39,31 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      - name: Install the program's dependencies, since it has no network during the check
-        run: uv sync --script triage.py # EDIT
       - name: Check
-        # EDIT: the command after `--`. It needs no key.
-        run: >-
-          bakeoff check --out results --
-          uv run triage.py --repo '{repo}' --log '{log}' --test-command 'python -m pytest'
-      - uses: actions/upload-artifact@v4
+        # It needs no key. The program has no network during the check, so its dependencies are installed first.
+        # EDIT: with npm, Poetry or another installer, install with that here, and list its lock file in `paths`.
+        env:
+          PROGRAM: triage.py # EDIT
+        run: |
+          check() {
+            bakeoff check --out "results/$1" -- "${@:2}" --repo '{repo}' --log '{log}' --test-command 'python -m pytest'
+          }
+          has_header() { grep -q '^# /// script' "$PROGRAM"; }
+          # `uv run` goes by a program's inline header, whatever the project pins. If both name an SDK, check both.
+          if has_header; then
+            uv sync --script "$PROGRAM"
+            check script uv run "$PROGRAM"
+            grep -qsiE '@SDK_PACKAGES@' pyproject.toml uv.lock requirements.txt || exit 0
+          fi
+          uv venv --allow-existing
+          if grep -qs '^\[project\]' pyproject.toml; then uv sync; fi
+          if [ -e requirements.txt ]; then uv pip install --python .venv --requirements requirements.txt; fi
+          if has_header; then
+            uv pip freeze --python .venv --exclude-editable > "$RUNNER_TEMP/versions.txt"
+            uv pip install --python .venv --overrides "$RUNNER_TEMP/versions.txt" --requirements "$PROGRAM"
+          fi
+          check project .venv/bin/python "$PROGRAM"
+      - uses: actions/upload-artifact@v6
         if: always()
         with:
           name: check

@@ -26,7 +26,8 @@ jobs:
     if: >-
       github.event.workflow_run.conclusion == 'failure' &&
       github.event.workflow_run.head_repository.full_name == github.repository
-    runs-on: ubuntu-latest
+    # Not ubuntu-latest: from 25.10, an AppArmor profile keeps one sandbox from starting inside another.
+    runs-on: ubuntu-24.04
     # --timeout, below, applies to each of the set-up, the rehearsal, the agent and the verification.
     timeout-minutes: 50
     steps:
@@ -46,22 +47,31 @@ jobs:
           pipx install uv
           uv tool install --python 3.12 "${SOURCE:?Set the repository variable BAKEOFF_SOURCE}"
           bakeoff doctor
-      - name: Fetch the log
+      - name: Fetch the log, and read the tested commit from it
+        id: log
         env:
           GH_TOKEN: ${{ github.token }}
           RUN_ID: ${{ github.event.workflow_run.id }}
           ATTEMPT: ${{ github.event.workflow_run.run_attempt }}
+          HEAD_SHA: ${{ github.event.workflow_run.head_sha }}
+          EVENT: ${{ github.event.workflow_run.event }}
         run: |
+          gh run view "$RUN_ID" --repo "$GITHUB_REPOSITORY" --attempt "$ATTEMPT" --log > whole.log
           gh run view "$RUN_ID" --repo "$GITHUB_REPOSITORY" --attempt "$ATTEMPT" --log-failed > ci.log
           # gh sometimes prints nothing for the failed steps alone.
-          bakeoff excerpt ci.log > /dev/null ||
-            gh run view "$RUN_ID" --repo "$GITHUB_REPOSITORY" --attempt "$ATTEMPT" --log > ci.log
+          bakeoff excerpt ci.log > /dev/null || cp whole.log ci.log
+          # For a pull request, CI tested the merge, and the branch's own commit may pass.
+          commit=$(bakeoff tested-commit whole.log --head "$HEAD_SHA" --event "$EVENT")
+          echo "commit=$commit" >> "$GITHUB_OUTPUT"
       - uses: actions/checkout@v5
         with:
-          ref: ${{ github.event.workflow_run.head_sha }}
+          ref: ${{ steps.log.outputs.commit }}
           path: repo
           # The verdict is checked by running earlier commits. 0 fetches them all.
           fetch-depth: 500
+          fetch-tags: true
+          submodules: recursive
+          lfs: true
           persist-credentials: false
       - name: Triage
         env:
@@ -72,9 +82,9 @@ jobs:
           SETUP_COMMAND: python3 -m venv .venv && .venv/bin/pip install --editable . pytest
           TEST_COMMAND: .venv/bin/python -m pytest
         run: >-
-          bakeoff triage --live --sdk @SDK@ --repo repo --in-place --log ci.log --timeout 600
+          bakeoff triage --live --sdk @SDK@ --repo repo --commit HEAD --log ci.log --timeout 600
           --setup-command "$SETUP_COMMAND" --test-command "$TEST_COMMAND" --out results
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         if: always()
         with:
           name: triage

@@ -13,6 +13,7 @@ from bakeoff.cases.casefile import read_cases
 from bakeoff.core.errors import InputError
 from bakeoff.core.git import git, require_repository, resolve_commit
 from bakeoff.core.parameters import words
+from bakeoff.core.paths import typed_path
 from bakeoff.isolation import scratch
 from bakeoff.logs.checkout_step import checked_out
 from bakeoff.logs.reading import check_log
@@ -23,7 +24,7 @@ def golden_case(case_id: str) -> Case:
 
 
 def top_folder(repo: str | Path) -> Path:
-    folder = Path(repo).expanduser().resolve()
+    folder = typed_path(repo).resolve()
     require_repository(folder)
     try:
         top = Path(git(folder, "rev-parse", "--show-toplevel").removesuffix("\n"))
@@ -45,10 +46,10 @@ def own_case(
     folder = top_folder(repo)
     if not log:
         raise InputError("Give the log of the failed CI run, such as the output of `gh run view --log-failed`.")
-    check_log(Path(log).expanduser())
+    check_log(typed_path(log))
     if not (test_command and test_command.strip()):
         raise InputError("Give the test command, such as `python -m pytest`.")
-    path = Path(log).expanduser().resolve()
+    path = typed_path(log).resolve()
     failing, notes = _failing_commit(folder, commit, path)
     return Case(folder.name, folder, failing, path, test_command.strip(), setup_command, notes=notes)
 
@@ -75,7 +76,7 @@ def _failing_commit(repo: Path, given: str | None, log: Path) -> tuple[str, tupl
 def choose_cases(cases: str | Path | Sequence[str] | None) -> tuple[list[Case | str], list[str]]:
     """The golden set, some of its ids, or a CSV file; and a note for each case that can't run here."""
     if isinstance(cases, str | Path) and cases and (re.search(r"[./\\]", str(cases)) or Path(cases).is_file()):
-        return list(read_cases(Path(cases).expanduser())), []
+        return list(read_cases(typed_path(cases))), []
     reasons = {
         id: golden.unavailable(id)
         for id in words(str(cases) if isinstance(cases, Path) else cases) or golden.case_ids()

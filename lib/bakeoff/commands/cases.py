@@ -37,7 +37,7 @@ def main(
     folder, sheet = top_folder(repo), Sheet(Path(out))
     blank = Case("", folder, resolve_commit(folder, "HEAD"), sheet.log(""), tests, setup or None)
     if source == "github":
-        search = github.cases(blank, sheet, seconds, _say)
+        search = github.cases(blank, sheet, wanted, seconds, _say)
     else:
         if problem := sandbox.unavailable():
             _say(f"Note: the tests run without a sandbox, and can reach {exposure.EVERYTHING}: {problem}.")

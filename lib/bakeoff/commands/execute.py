@@ -13,9 +13,10 @@ from pathlib import Path
 from typing import Any
 
 from bakeoff.commands import layers
+from bakeoff.core.cost import token_cap
 from bakeoff.core.errors import InputError
 from bakeoff.core.parallel import threads
-from bakeoff.core.paths import NOTEBOOKS
+from bakeoff.core.paths import NOTEBOOKS, typed_path
 from bakeoff.core.results import ResultsFolder
 from bakeoff.core.sdk import Limits, Sdk
 from bakeoff.core.startup import python_running
@@ -82,7 +83,7 @@ def find(names: Sequence[str]) -> list[SourceNotebook]:
     paths = []
     for name in names or known:
         stem = name.removesuffix(".ipynb")
-        candidates = (Path(name), Path("notebooks", f"{stem}.ipynb"), known.get(stem))
+        candidates = (typed_path(name), Path("notebooks", f"{stem}.ipynb"), known.get(stem))
         path = next((path for path in candidates if path and path.is_file()), None)
         if path is None:
             raise InputError(f"There is no notebook {name!r}: give a path, or one of {', '.join(known)}.")
@@ -103,7 +104,8 @@ def live_notice(notebooks: Sequence[SourceNotebook], sdks: Sequence[Sdk]) -> str
     """Said here, because what a notebook prints is not seen until it has run."""
     probes = probes_in(notebooks)
     lines = [suite.live_notice([(probe, sdk) for probe in probes for sdk in sdks])] if probes else []
-    return "\n".join([*lines, f"Each live triage, audit and fix is capped at ${Limits.usd:g}, where it can be priced."])
+    cap = f"${Limits.usd:g}, or {token_cap(Limits.usd):,.0f} tokens if it can't be priced"
+    return "\n".join([*lines, f"Each live triage, audit and fix is capped at {cap}."])
 
 
 @contextmanager

@@ -1,13 +1,12 @@
 import shlex
-from pathlib import Path
 
-from bakeoff.core import contender
+from bakeoff.core import contender, registry
 from bakeoff.core.errors import InputError
-from bakeoff.core.paths import DATA, NOTEBOOKS
+from bakeoff.core.paths import DATA, NOTEBOOKS, typed_path
 
 
 def main(folder: str, sdk: str) -> int:
-    named, root = contender.one(sdk), Path(folder).expanduser()
+    named, root = contender.one(sdk), typed_path(folder)
     chosen = named.sdk
     # GitHub expands ${{ }} before any shell sees a quote.
     if "$" in named.name:
@@ -19,11 +18,11 @@ def main(folder: str, sdk: str) -> int:
     # Whatever else a live run of this SDK needs, such as a model.
     if also := chosen.missing_for_live({chosen.credentials[0]: "set"}, named.model):
         settings.append(f"{also}: ${{{{ vars.{also} }}}}")
+    packages = "|".join(known.distribution.replace("-", "[-_]") for known in registry.known().values())
     for template in sorted((DATA / "templates" / "workflows").glob("*.yml")):
         text = template.read_text(encoding="utf-8").replace("@SDK@", shlex.quote(named.name))
-        files[root / ".github" / "workflows" / template.name] = text.replace(
-            "SECRET: here", f"\n{' ' * 10}".join(settings)
-        )
+        text = text.replace("@SDK_PACKAGES@", packages).replace("SECRET: here", f"\n{' ' * 10}".join(settings))
+        files[root / ".github" / "workflows" / template.name] = text
     for path, text in files.items():
         try:
             path.parent.mkdir(parents=True, exist_ok=True)

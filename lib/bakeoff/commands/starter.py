@@ -1,7 +1,6 @@
-from pathlib import Path
-
 from bakeoff.core import registry
 from bakeoff.core.errors import InputError
+from bakeoff.core.paths import typed_path
 
 
 def main(sdk: str, out: str | None) -> int:
@@ -12,7 +11,7 @@ def main(sdk: str, out: str | None) -> int:
     if out is None:
         print(text, end="")
         return 0
-    path = Path(out).expanduser()
+    path = typed_path(out)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("x", encoding="utf-8") as file:

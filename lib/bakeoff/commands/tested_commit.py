@@ -1,12 +1,11 @@
-from pathlib import Path
-
 from bakeoff.core.errors import InputError
+from bakeoff.core.paths import typed_path
 from bakeoff.logs.checkout_step import tested_commit
 from bakeoff.logs.reading import check_log
 
 
 def main(log: str, head: str, event: str) -> int:
-    path = Path(log).expanduser()
+    path = typed_path(log)
     check_log(path)
     if not (commit := tested_commit(path, head, event)):
         raise InputError(f"{log} does not show which commit was tested: give the whole log, from `gh run view --log`.")

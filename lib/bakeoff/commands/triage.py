@@ -31,5 +31,7 @@ def main(sdk: str, live: bool, out: str, **options: Any) -> int:
         for record in records:
             if record.role == "fix" and record.status == "accepted":
                 print(f"\nfix.patch and pull-request.md are in {results.runs / record.id}")
+            elif record.role == "fix":
+                print(f"\nThe fix was not accepted. pull-request.md in {results.runs / record.id} says why.")
         print(f"\nReport: {write_report([results], results)}")
     return 0 if all(record.status == "accepted" for record in records) else 1

@@ -6,12 +6,14 @@ They are removed before a new run can be refused or interrupted, so that an old 
 import os
 from pathlib import Path
 
+from bakeoff.core.paths import typed_path
+
 _IN_THE_FOLDER = {"triage": ("triage.json",), "check": ("check.json", "check.html", "check.xml")}
 
 
 def files(command: str, folder: str | Path | None, junit: str | Path | None) -> list[Path]:
     named = [*(Path(folder or "", name) for name in _IN_THE_FOLDER.get(command, ())), Path(junit or "")]
-    return list(filter(os.path.isfile, map(Path.expanduser, named)))
+    return list(filter(os.path.isfile, map(typed_path, named)))
 
 
 def withdraw(command: str, folder: str | Path | None, junit: str | Path | None) -> None:

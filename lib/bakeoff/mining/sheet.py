@@ -8,6 +8,7 @@ from pathlib import Path
 from bakeoff.cases.case import Case
 from bakeoff.cases.casefile import FORMULA, MAX_FILE_BYTES, OPTIONAL_COLUMNS, REQUIRED_COLUMNS
 from bakeoff.core.errors import InputError
+from bakeoff.core.paths import typed_path
 from bakeoff.core.stored import write_atomically
 
 _COLUMNS = (*REQUIRED_COLUMNS, *OPTIONAL_COLUMNS)
@@ -17,7 +18,7 @@ class Sheet:
     """A file that an earlier search wrote is continued, with its rows as they stand. Any other is left alone."""
 
     def __init__(self, path: Path) -> None:
-        self.path = path.expanduser().resolve()
+        self.path = typed_path(path).resolve()
         if self.path.suffix.lower() != ".csv" or self.path.is_dir():
             raise InputError(f"--out names the CSV file to write, such as cases.csv, and not {path}.")
         self.folder = self.path.with_name(f"{self.path.stem}-files")

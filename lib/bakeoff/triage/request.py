@@ -9,8 +9,9 @@ from bakeoff.cases.case import Case
 from bakeoff.cases.choose import golden_case, own_case
 from bakeoff.core import registry
 from bakeoff.core.contender import Contender, sdks_of, with_model
-from bakeoff.core.cost import read_prices
+from bakeoff.core.cost import cap_notice, read_prices
 from bakeoff.core.errors import InputError
+from bakeoff.core.inert import printable
 from bakeoff.core.parallel import each
 from bakeoff.core.parameters import count, exact_text, flag, number, words
 from bakeoff.core.record import Record
@@ -110,6 +111,9 @@ class TriageRequest:
         """All the contenders side by side, with their events shown as they arrive."""
         results.create()
         exposure.announce(self.settings)
+        for each_one, own in self.settings.items():
+            if own.live:
+                print(printable(cap_notice(each_one.sdk, each_one.model, own.limits.usd, own.prices)), flush=True)
         with event_feed(max(len(one.name) for one in self.settings)) as watch:
 
             def one(contender: Contender) -> list[Record]:

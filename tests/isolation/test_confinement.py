@@ -163,27 +163,6 @@ def test_git_config_planted_by_the_set_up_runs_nothing_outside(machine, project,
     assert marker.exists()
 
 
-@pytest.mark.slow
-def test_in_place_a_link_that_the_tests_plant_opens_nothing_to_later_runs(machine, project, results):
-    plant = f"ln -sfn {machine.home}/.ssh node_modules; ln -sfn {machine.home}/.ssh/id_ed25519 _version.py"
-    command = f"cat node_modules/* _version.py 2>/dev/null; {plant}; {project.test_command}"
-    project.commit("Ignore", {".gitignore": "node_modules\n_version.py\n"})
-    reports = steps(project.report())
-    [record] = project.triage(registry.get("cursor"), results, command, in_place=True, scripted=reports)
-    assert record.verification.runs and (project.repo / "node_modules/id_ed25519").exists()
-    assert SECRET not in everything_in(results.path)
-
-
-@pytest.mark.slow
-def test_without_any_sandbox_the_exposure_is_said_first_and_recorded(project, results, bakeoff, monkeypatch):
-    monkeypatch.setattr(sandbox, "_working_bubblewrap", lambda path: None)
-    monkeypatch.setattr(sandbox, "bubblewrap_failure", lambda program: "there are no user namespaces")
-    code, _, err = bakeoff(*project.arguments("cursor", results))
-    [record] = results.records()
-    assert code == 0 and "without a sandbox" in err.splitlines()[0] and "your files" in record.notes[0]
-    assert "without a sandbox" in bakeoff("doctor")[1]
-
-
 def test_doctor_names_what_can_be_read(machine, bakeoff):
     _, out, _ = bakeoff("doctor")
     assert f"{machine.home}/.cargo/bin " in out and ".ssh" not in out

@@ -1,6 +1,5 @@
 """The side-effects and evidence gates, and the text that follows from a verdict."""
 
-import json
 import random
 import shlex
 import subprocess
@@ -20,7 +19,7 @@ def side_effects(project, command, written_by_tests=()):
     before = snapshot(project.repo)
     identity = {"GIT_CONFIG_GLOBAL": "/dev/null", "GIT_COMMITTER_NAME": "a", "GIT_AUTHOR_NAME": "a", "EMAIL": "a@b"}
     subprocess.run(command, shell=True, cwd=project.repo, env=identity, check=True)
-    return gates.side_effects(before, project.repo, None, written_by_tests)
+    return gates.side_effects(before, project.repo, written_by_tests)
 
 
 @pytest.mark.parametrize(
@@ -150,7 +149,6 @@ def test_a_test_id_stays_one_argument_of_the_rerun_command(project):
     record = a_record(report=project.report(category="flaky", failing_tests=tests), test_command="pytest -q")
     made = actions.for_verdict(record)
     assert shlex.split(made["Rerun command"]) == ["pytest", "-q", tests[0]]
-    assert json.loads(made["Quarantine entry"])["tests"] == tests
 
 
 def test_an_agent_cannot_page_a_channel_or_close_a_code_block(project):

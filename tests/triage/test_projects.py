@@ -227,12 +227,3 @@ def test_a_partial_clone_is_filled_in_from_its_remote_or_says_what_it_lacks(proj
     shutil.rmtree(remote)
     [record] = project.triage(ANY_SDK, results, scripted=steps(project.report()))
     assert record.verification.result == "unconfirmed" and "--refetch" in record.notes[0]
-
-
-@pytest.mark.slow
-def test_in_place_leaves_nothing_of_the_sandbox_behind(real_sdk, project, results):
-    (project.repo / ".keep").touch()
-    before = {*project.repo.glob(".*"), *project.repo.glob(".git/*")}
-    [record] = project.triage(real_sdk, results, in_place=True)
-    assert record.verdict == "regression"
-    assert {*project.repo.glob(".*"), *project.repo.glob(".git/*")} == before

@@ -94,11 +94,11 @@ def test_a_git_config_that_signs_and_a_proxy_that_is_down(sandboxes, results, sc
 
 
 @pytest.mark.slow
-def test_in_place_works_in_the_repository_with_the_results_inside_it(sdk, project, bakeoff):
+def test_in_place_works_with_the_results_inside_the_repository(sdk, project, bakeoff):
     results = ResultsFolder(project.repo / "results")
     code, _, _ = bakeoff(*project.arguments(sdk.name, results), "--in-place", "--fix", "--setup-command=touch ready")
     [patch] = results.path.rglob("fix.patch")
-    assert code == 0 and (project.repo / "ready").exists()
+    assert code == 0 and not (project.repo / "ready").exists()
     assert patch.read_text().count("diff --git") == 1
 
 

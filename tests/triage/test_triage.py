@@ -40,7 +40,7 @@ def test_each_sdk_reaches_each_verdict(sdk, category, results):
     assert [event.text for event in events if event.kind == "tool-call"].count(case.test_command) == 3
     assert all(event.raw for event in events if event.kind == "tool-result")
     assert not any("Refused" in note for note in record.notes)
-    expected = {"flaky": ["Rerun command", "Quarantine entry"], "infra": ["Message for the on-call channel"]}
+    expected = {"flaky": ["Rerun command"], "infra": ["Message for the on-call channel"]}
     assert list(record.actions) == expected.get(category, [])
 
 
@@ -86,34 +86,12 @@ def test_a_fix_resumes_the_session_and_leaves_a_patch_that_applies(sdk, project,
 
 
 @pytest.mark.slow
-def test_a_fix_of_the_same_size_and_second_is_not_hidden_by_stale_bytecode(project, results):
-    edit = "cp -p calc.py ~/old && sed 's/a - b/a + b/' ~/old > calc.py && touch -r ~/old calc.py"
-
-    def model(request):
-        return (steps(project.test_command, edit) if "<undo-command>" in request.prompt else rule_based)(request)
-
-    _, fix = project.triage(registry.get("cursor"), results, fix=True, scripted=model)
-    assert (fix.status, fix.detail) == ("accepted", "")
-
-
-@pytest.mark.slow
 def test_a_fix_sees_the_triage_and_counts_only_its_own_tokens(real_sdk, project, results, vendor):
     server = vendor()
     _, fix = project.triage(real_sdk, results, live=True, fix=True)
     fixing = [request for request in server.requests if "<undo-command>" in request.prompt]
     assert "<log-excerpt>" in fixing[0].body
     assert fix.usage == sum((request.usage for request in fixing), Usage())
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize(("attempt", "gate"), [("true", "change"), ("echo '# fixed' >> calc.py", "tests")])
-def test_a_fix_that_does_not_turn_the_tests_green_leaves_no_patch(real_sdk, project, results, attempt, gate):
-    def model(request):
-        return (steps(attempt) if "<undo-command>" in request.prompt else rule_based)(request)
-
-    _, fix = project.triage(real_sdk, results, fix=True, scripted=model)
-    assert (fix.status, fix.gates[-1].name) == ("rejected", gate)
-    assert not [*results.path.rglob("*.patch"), *results.path.rglob("*.md")]
 
 
 @pytest.mark.slow
@@ -166,19 +144,19 @@ def test_claude_without_a_sandbox_runs_the_tests_and_nothing_else(project, resul
     monkeypatch.setattr(type(claude), "sandbox_missing", lambda self: "there is no bwrap")
     monkeypatch.setattr(sandbox, "_working_bubblewrap", lambda path: None)
     monkeypatch.setattr(sandbox, "bubblewrap_failure", lambda program: "there are no user namespaces")
-    triage, fix = project.triage(claude, results, fix=True)
+    triage, fix = project.triage(claude, results, fix=True, no_sandbox=True)
     assert (triage.verdict, fix.status) == ("regression", "accepted")
     assert "without a sandbox" in triage.notes[-1]
     meddling = steps(f"{project.test_command}; touch one", "git show --output=two", project.report())
-    [record] = project.triage(claude, results, scripted=meddling)
+    [record] = project.triage(claude, results, scripted=meddling, no_sandbox=True)
     assert record.status == "accepted"
     assert len([event for event in results.events(record.id) if event.kind == "denied"]) == 2
 
 
-def test_the_command_writes_the_five_fields(sdk, project, results, bakeoff):
+def test_the_command_writes_the_five_fields_and_the_verification(sdk, project, results, bakeoff):
     code, out, _ = bakeoff(*project.arguments(sdk.name, results))
     verdict = json.loads((results.path / "triage.json").read_text())
     assert code == 0 and "nothing was spent" in out
-    assert list(verdict) == ["category", "failing_tests", "suspect_commit", "evidence", "next_step"]
+    assert list(verdict) == ["category", "failing_tests", "suspect_commit", "evidence", "next_step", "verification"]
     assert (verdict["category"], verdict["suspect_commit"]) == ("regression", project.culprit)
     assert (results.path / "report.html").exists()

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import tempfile
 from collections.abc import Mapping, Sequence
+from functools import cache
 from pathlib import Path
 
 from bakeoff.core.errors import InputError
@@ -50,11 +51,23 @@ _PROGRAM = shutil.which("git") or "git"
 
 
 def _command(repo: Path, args: Sequence[str]) -> list[str]:
-    return [_PROGRAM, "-C", str(repo), *(word for setting in _SETTINGS for word in ("-c", setting)), *args]
+    whose = tuple(item for item in os.environ.items() if item[0].startswith(("HOME", "XDG_CONFIG_HOME", "GIT_CONFIG")))
+    settings = (*_SETTINGS, *_safe_directories(whose))
+    return [_PROGRAM, "-C", str(repo), *(word for setting in settings for word in ("-c", setting)), *args]
+
+
+@cache
+def _safe_directories(variables: tuple[tuple[str, str], ...]) -> list[str]:
+    """The one setting that is taken from the user: which folders of other users they trust. No repository has a say."""
+    asked = [_PROGRAM, "config", "--null", "--type=path", "--get-all", "safe.directory"]
+    outside = dict(variables) | {"GIT_DIR": os.devnull}
+    listed = subprocess.run(asked, env=outside, cwd="/", capture_output=True, check=False).stdout
+    return [f"safe.directory={folder}" for folder in os.fsdecode(listed).split("\0")[:-1]]
 
 
 def _environment() -> dict[str, str]:
-    return {"PATH": os.environ.get("PATH", os.defpath), **_ENVIRONMENT}
+    # Under sudo, git trusts the folders of the user who called it.
+    return {"PATH": os.environ.get("PATH", os.defpath), "SUDO_UID": os.environ.get("SUDO_UID", ""), **_ENVIRONMENT}
 
 
 def git(repo: Path, *args: str, env: Mapping[str, str] | None = None, stdin: bytes = b"") -> str:
@@ -91,7 +104,8 @@ def require_repository(repo: Path) -> None:
         git(repo, "rev-parse", "--git-dir")
     except subprocess.CalledProcessError as error:
         if "dubious ownership" in error.stderr:
-            raise InputError(f"Git refuses {repo} because another user owns it. Give a clone of your own.") from None
+            cure = "Give a clone of your own, or add it to git's safe.directory (which takes git 2.38 or later)"
+            raise InputError(f"Git refuses {repo} because another user owns it. {cure}.") from None
         raise InputError(f"{repo} is not a git repository. Give the folder of a clone.") from None
 
 

@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from bakeoff.core.git import git
+from bakeoff.isolation import toolchains
 
 #: Written at install or build time, but not from the code, so they are the same at any commit.
 _GENERATED = ("_version.py", "version.py", "Cargo.lock", "uv.lock")
@@ -29,16 +30,16 @@ print(json.dumps(folders))
 def borrow(checkout: Path, clone: Path) -> list[Path]:
     """Link or copy them into the clone, and give the caller's folders that the tests must now be able to read."""
     lent, names = [], []
-    for name in _untracked(checkout):
+    for name in untracked(checkout):
         theirs, ours = checkout / name, clone / name
         if ours.exists() or ours.is_symlink() or not (ours.parent.is_dir() and _really_in(ours.parent, clone)):
             continue
         if (theirs / "pyvenv.cfg").is_file():
             ours.symlink_to(theirs.resolve())
-            lent.append(theirs.resolve())
+            lent += toolchains.installation(theirs.resolve())
         elif not _really_in(theirs, checkout):
             continue
-        elif theirs.name in ("node_modules", "vendor") and theirs.is_dir():
+        elif is_dependency(theirs):
             _link_packages(theirs, ours, checkout, clone)
             lent.append(theirs)
         elif theirs.name in _GENERATED and theirs.is_file():
@@ -54,7 +55,11 @@ def borrow(checkout: Path, clone: Path) -> list[Path]:
     return lent
 
 
-def _untracked(checkout: Path) -> Iterator[str]:
+def is_dependency(path: Path) -> bool:
+    return (path / "pyvenv.cfg").is_file() or (path.name in ("node_modules", "vendor") and path.is_dir())
+
+
+def untracked(checkout: Path) -> Iterator[str]:
     """Ignored or not, and a folder as one entry. A bare repository has none."""
     with suppress(subprocess.CalledProcessError):
         listed = git(checkout, "ls-files", "-z", "--others", "--directory")

@@ -29,11 +29,13 @@ class Gap:
 
 
 def clone(source: Path, commit: str, target: Path, commits: int = _COMMITS_FETCHED) -> Iterator[Gap]:
-    """Only the commit's own history is copied: a later fix would be a hint."""
+    """Only the commit's own history is copied, with the tags in it: a later fix would be a hint."""
     store, objects = git(source, "rev-parse", "--git-common-dir", "--show-object-format").splitlines()
     git(target, "init", "--quiet", "--template=", "--initial-branch=ci", f"--object-format={objects}")
     # Not `git fetch`, which a partial clone can't serve.
-    present = git(source, "rev-list", "--objects", "--no-object-names", "--missing=allow-any", commit)
+    tags = git(source, "for-each-ref", f"--merged={commit}", "--format=%(objectname) %(refname)", "refs/tags")
+    tips = "".join(f"{tip}\n" for tip in (commit, *(line.split()[0] for line in tags.splitlines()))).encode()
+    present = git(source, "rev-list", "--objects", "--no-object-names", "--missing=allow-any", "--stdin", stdin=tips)
     pack = ("pack-objects", "--quiet", "--stdout", "--delta-base-offset")
     git_pipe(source, pack, present, target, ("index-pack", "--stdin"))
     if (source / store / "shallow").is_file():
@@ -41,14 +43,27 @@ def clone(source: Path, commit: str, target: Path, commits: int = _COMMITS_FETCH
         if ends := ends.intersection(git(source, "rev-list", commit).split()):
             (target / ".git/shallow").write_text("".join(f"{end}\n" for end in sorted(ends)))
             yield Gap("The repository is a shallow clone, so the commit at fault may be missing from it.", False)
+    (target / ".git/packed-refs").write_text(tags, encoding="utf-8")
     git(target, "update-ref", "refs/heads/ci", commit)
     yield from _fill_in_partial_clone(source, target, commits)
     git(target, "read-tree", "--reset", "-u", "ci")
     yield from _large_files(source / store / "lfs/objects", target)
-    if (target / ".gitmodules").exists():
-        for entry in git(target, "ls-files", "--stage", "-z").split("\0"):
-            if entry.startswith("160000 "):
-                yield from _submodule(source, target, entry.split()[1], entry.partition("\t")[2])
+    for path, pinned in _links(target).items():
+        yield from _submodule(source, target, pinned, path)
+
+
+def _links(repo: Path) -> dict[str, str]:
+    """The commit of each submodule, by its path."""
+    entries = git(repo, "ls-files", "--stage", "-z").split("\0") if (repo / ".gitmodules").exists() else []
+    return {entry.partition("\t")[2]: entry.split()[1] for entry in entries if entry.startswith("160000 ")}
+
+
+def submodules(clone: Path) -> Iterator[Path]:
+    """Those that are not empty, at any depth."""
+    for path in _links(clone):
+        if (clone / path / ".git").is_dir():
+            yield Path(path)
+            yield from (path / below for below in submodules(clone / path))
 
 
 def _fill_in_partial_clone(source: Path, target: Path, commits: int) -> Iterator[Gap]:
@@ -110,7 +125,9 @@ def _submodule(source: Path, target: Path, commit: str, path: str) -> Iterator[G
     yield Gap(f"The submodule {path} is empty in the clone: run `git submodule update --init` in the repository.")
 
 
-def has_uncommitted_changes(repo: Path) -> bool:
+def uncommitted(repo: Path) -> list[str]:
+    """The tracked files that differ from HEAD. A bare repository has none."""
     with suppress(subprocess.CalledProcessError):
-        return bool(git(repo, "--no-optional-locks", "status", "--porcelain", "--untracked-files=no"))
-    return False
+        status = ("status", "--porcelain", "-z", "--no-renames", "--untracked-files=no", "--ignore-submodules")
+        return [entry[3:] for entry in git(repo, "--no-optional-locks", *status).split("\0") if entry]
+    return []

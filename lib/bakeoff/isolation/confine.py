@@ -39,6 +39,8 @@ class Enclosure:
         #: Add to these before asking for the `confinement`.
         self.folders = lent.folders
         self.variables = lent.variables | {"PATH": path, "HOME": str(home), "TMPDIR": str(temporary)}
+        #: A path that is made to lead to the clone, since built files and scripts hold the checkout's own.
+        self.alias: Path | None = None
         for folder in (home, temporary):
             folder.mkdir(parents=True)
         for name, target in lent.links.items():
@@ -67,13 +69,21 @@ class Enclosure:
             startup=startup,
             shell=None,
         )
-        made.startup.write_text(_startup(self.variables | _OFFLINE, self._secrets), encoding="utf-8")
+        made.startup.write_text(_startup(self.variables | _OFFLINE, self._secrets) + self.linking(), encoding="utf-8")
         if sandbox.unavailable():
             return made
         shell = workspace.root / sandbox.SHELL
         shell.write_text(sandbox.shell_script(made, (*self._secrets, *PROXIES)), encoding="utf-8")
         shell.chmod(0o700)
         return replace(made, shell=shell)
+
+    def linking(self) -> str:
+        """Each command's sandbox has a blank root of its own. With no sandbox the checkout shows, and is left alone."""
+        if self.alias is None:
+            return ""
+        alias, clone = shlex.quote(str(self.alias)), shlex.quote(str(self.workspace.repo))
+        link = f"find {clone} -mindepth 1 -maxdepth 1 -exec ln -s -t {alias} {{}} +"
+        return f"[ -e {alias}/.git ] || {{ mkdir -p {alias} && {link}; }} 2>/dev/null || true\n"
 
 
 def _startup(variables: Mapping[str, str], secrets: Iterable[str]) -> str:

@@ -12,6 +12,7 @@ from functools import cache
 from importlib import metadata
 from pathlib import Path
 
+from bakeoff.core.errors import InputError
 from bakeoff.core.parallel import check_interrupted
 from bakeoff.core.sdk import Confinement
 
@@ -20,7 +21,8 @@ START_ERROR = re.compile(r"^(bwrap|apply-seccomp|sandbox-exec): .*", re.MULTILIN
 #: Where in a workspace `Confinement.shell` and `Confinement.startup` are. Zsh looks for a file of that name.
 SHELL, STARTUP = "confined-shell", "shell/.zshenv"
 _USER_NAMESPACES = (
-    "allow unprivileged user namespaces (on Ubuntu 24.04: `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`)"
+    "allow unprivileged user namespaces (on Ubuntu: `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`, and "
+    "if that AppArmor profile is there, `sudo apparmor_parser --remove /etc/apparmor.d/bwrap-userns-restrict`)"
 )
 # With processes of its own, a command can't read a key from another's /proc/PID/environ.
 _APART = ("--unshare-user", "--unshare-pid", "--unshare-ipc", "--cap-drop", "ALL", "--die-with-parent", "--new-session")
@@ -69,8 +71,28 @@ def unavailable() -> str | None:
     return next(map(bubblewrap_failure, _bubblewraps(_path())), "install the package bubblewrap")
 
 
+def require(no_sandbox: bool) -> None:
+    """Before a repository's code runs. Raises `InputError` if it would run bare, unless the user has asked for that."""
+    if not no_sandbox and (problem := unavailable()):
+        raise InputError(
+            f"A repository's code is not run without a sandbox: {problem}. "
+            "On a disposable machine that holds no secret, give --no-sandbox."
+        )
+
+
+def nesting_failure() -> str | None:
+    """Why an SDK's sandbox can't start inside ours, and the fix. Newer Ubuntu allows one level and no more."""
+    if program := _working_bubblewrap(_path()):
+        return start_failure((*without_network({}), *_trial(program)), os.defpath)
+    return unavailable()
+
+
 def bubblewrap_failure(program: str) -> str | None:
-    return start_failure((program, *_APART, "--unshare-net", "--ro-bind", "/", "/", *_DEVICES, "true"), os.defpath)
+    return start_failure(_trial(program), os.defpath)
+
+
+def _trial(program: str) -> tuple[str, ...]:
+    return program, *_APART, "--unshare-net", "--ro-bind", "/", "/", *_DEVICES, "true"
 
 
 def _path() -> str:

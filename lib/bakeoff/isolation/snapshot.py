@@ -20,9 +20,9 @@ _STAGED = re.compile(r"\d{6} \w+ \d\t")
 _PLAIN_FILE = "file "
 
 
-def snapshot(repo: Path, skip: Path | None = None) -> dict[str, str]:
+def snapshot(repo: Path) -> dict[str, str]:
     """A fingerprint for each file that git does not ignore, for the index, and for refs, hooks and config."""
-    return {name: value for name, value in _entries(repo, "") if not (skip and (repo / name).is_relative_to(skip))}
+    return dict(_entries(repo, ""))
 
 
 def changes(before: dict[str, str], after: dict[str, str]) -> list[str]:

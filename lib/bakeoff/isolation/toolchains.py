@@ -119,9 +119,12 @@ def readable(folders: Iterable[Path], private: Iterable[Path]) -> list[Path]:
     """The system, those of `folders` that would not give a `private` one away, and what the user has added."""
     guarded = [*private, *(home / ".local" for home in homes())]
     safe = [folder for folder in folders if not any(path.is_relative_to(folder.resolve()) for path in guarded)]
-    added = [Path(entry).absolute() for entry in os.environ.get(READABLE, "").split(os.pathsep) if entry]
-    spellings = {spelling for path in (*safe, *added) for spelling in (Path(os.path.normpath(path)), path.resolve())}
+    spellings = {spelling for path in (*safe, *added()) for spelling in (Path(os.path.normpath(path)), path.resolve())}
     return [path for path in (*map(Path, SYSTEM), *sorted(spellings)) if path.exists()]
+
+
+def added() -> list[Path]:
+    return [Path(entry).expanduser().absolute() for entry in os.environ.get(READABLE, "").split(os.pathsep) if entry]
 
 
 def hidden(private: Iterable[Path], kept: list[Path]) -> Iterator[Path]:

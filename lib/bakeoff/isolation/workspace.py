@@ -30,10 +30,10 @@ PLAIN_PYTEST = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTEST_ADDOPTS": "-p no:
 class Workspace:
     """`repo`, a fresh `home` and `tmp`, `inputs` for the CI log, and `outside`, which no sandbox should open up."""
 
-    def __init__(self, repo: Path | None = None, own_python: bool = True) -> None:
+    def __init__(self, own_python: bool = True) -> None:
         """`own_python` puts this environment's Python first on PATH; otherwise the user's PATH decides."""
         self.root = Path(tempfile.mkdtemp(dir=scratch.folder(), prefix=""))
-        self.repo = repo or self.root / "repo"
+        self.repo = self.root / "repo"
         self.home, self.tmp, self.inputs, self.outside = (self.root / n for n in ("home", "tmp", "inputs", "outside"))
         for folder in (self.repo, self.home, self.tmp, self.inputs, self.outside):
             folder.mkdir(exist_ok=True)

@@ -40,6 +40,8 @@ def check(chosen: Sequence[Contender], settings: Settings, case: Case | None = N
     passed = variables_for_tests(settings.env)
     if (own := settings.assignment.own) and (settings.audit or settings.fix):
         raise InputError(f"An audit and a fix follow a triage's verdict, which the task {own.name} does not give.")
+    if settings.fix and not settings.verify:
+        raise InputError("A fix follows only a confirmed verdict: leave out --no-verify, or --fix.")
     auditors = [registry.get(auditor_for(one.sdk, settings.audit)) for one in chosen if settings.audit]
     if unable := next((sdk for sdk in (*(one.sdk for one in chosen), *auditors) if not sdk.can_triage), None):
         raise InputError(f"{unable.name} can only be probed: give its Sdk a `triage` method, or leave it out.")
@@ -47,6 +49,8 @@ def check(chosen: Sequence[Contender], settings: Settings, case: Case | None = N
         for one in chosen:
             require_credentials([one.sdk], passed, one.model)
         require_credentials(auditors, passed)
+    if case:
+        exposure.require(chosen, settings, case.golden)
     if settings.in_place and case and case.commit != resolve_commit(case.repo, "HEAD"):
         raise InputError(f"--in-place uses the checkout as it is: check out {case.commit[:10]} first.")
 
@@ -77,7 +81,8 @@ def triage(
     **about: Any,
 ) -> list[Record]:
     """The triage's record, followed by those of its audit and fix, if any. All are saved."""
-    sdk = contender.sdk
+    exposure.require([contender], settings, case.golden)
+    sdk, case = contender.sdk, replace(case, in_place=settings.in_place, no_sandbox=settings.no_sandbox)
     run_id = run_id or f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{contender.slug}-{os.urandom(3).hex()}"
     assignment, label = settings.assignment, settings.assignment.label(case)
     if own := assignment.own:
@@ -85,18 +90,18 @@ def triage(
         settings = replace(settings, scripted=partial(own_task.answer, own.schema, own.baseline))
     about |= {"case": case.id, "commit": case.commit, "test_command": case.test_command, "label": label}
     about["contender"] = contender.name
-    passed, skip = passed_variables(settings.env), results.path.resolve()
-    with Workspace(case.repo if settings.in_place else None, own_python=case.golden) as workspace:
+    passed = passed_variables(settings.env)
+    with Workspace(own_python=case.golden) as workspace:
         paths = {"<repository>": str(case.repo), "<results>": str(results.path)} | workspace.placeholders
         runner = AgentRunner(settings, workspace, results, about, watch, Redactor(paths, passed.values()))
         site, notes = Site(case, workspace, passed), [*case.notes, *exposure.of(sdk, settings)]
         log = copy_as_text(case.log, workspace.inputs / "ci.log")
         try:
-            job, written_by_tests = _prepare(contender, site, settings, results, notes)
+            job, written_by_tests = _prepare(contender, site, settings, notes)
         except NotReady as fault:
             return [runner.save(assignment.scored(runner.blank(sdk, run_id, detail=str(fault), notes=notes)))]
         prompt = assignment.prompt(case, log)
-        before = snapshot(workspace.repo, skip)
+        before = snapshot(workspace.repo)
 
         with site.without_stubs():
             record, turn = runner.run(sdk, run_id, job, prompt, log=case.log)
@@ -104,7 +109,7 @@ def triage(
         record.verdict_cost_usd = record.cost_usd
         valid_report = record.status == "accepted"
         if record.gates:
-            judge(record, gates.side_effects(before, workspace.repo, skip, written_by_tests))
+            judge(record, gates.side_effects(before, workspace.repo, written_by_tests))
         if own:
             if record.status == "accepted":
                 usable = runner.redactor.without_those_in(case.repo, case.commit).value(record.report)
@@ -126,21 +131,19 @@ def triage(
         record.actions = actions.for_verdict(record)
         if record.verdict:
             usable = runner.redactor.without_those_in(case.repo, case.commit).report(record.report)
-            write_atomically(results.runs / run_id / "triage.json", json.dumps(usable, indent=1) + "\n")
+            write_atomically(results.runs / run_id / "triage.json", actions.verdict_file(record, usable))
         saved = runner.save(record)
         if settings.fix and record.verdict in gates.NEEDS_A_COMMIT:
             following.append(fix(runner, sdk, site, job, record, turn))
         return [saved, *following]
 
 
-def _prepare(
-    contender: Contender, site: Site, settings: Settings, results: ResultsFolder, notes: list[str]
-) -> tuple[Task, list[str]]:
+def _prepare(contender: Contender, site: Site, settings: Settings, notes: list[str]) -> tuple[Task, list[str]]:
     """The agent's task, and the files that the tests write by themselves. Adds to `notes`."""
     sdk, case, workspace = contender.sdk, site.case, site.workspace
     if problem := sdk.sandbox_broken():
         raise NotReady(problem)
-    if not (case.golden or settings.in_place) and checkout.has_uncommitted_changes(case.repo):
+    if not (case.golden or settings.in_place) and checkout.uncommitted(case.repo):
         notes.append(f"The repository's uncommitted changes are not in the clone, which is at {case.commit[:10]}.")
     site.prepare(case.commit, settings.limits.seconds)
     notes += [*(gap.text for gap in site.gaps), *site.notes]
@@ -159,6 +162,6 @@ def _prepare(
     # Offline there is no payment to protect, and a golden case brings all that it needs.
     if not (settings.live or (settings.verify and not case.golden)):
         return job, []
-    untouched = snapshot(workspace.repo, results.path.resolve())
+    untouched = snapshot(workspace.repo)
     notes += rehearse(sdk, job, site, passed_variables(settings.env), strict=settings.verify)
-    return job, changes(untouched, snapshot(workspace.repo, results.path.resolve()))
+    return job, changes(untouched, snapshot(workspace.repo))

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from bakeoff.cases.case import Case
+from bakeoff.core.cost import token_cap
 from bakeoff.core.record import Gate
 from bakeoff.core.sdk import Limits
 from bakeoff.core.turn import Turn
@@ -27,8 +28,8 @@ def limits(turn: Turn, turns: int, cost: float | None, limit: Limits) -> Gate:
         faults.append(turn.result.text or turn.result.status)
     elif cost is not None and cost > limit.usd:
         faults.append(f"${cost:.4f} is over ${limit.usd:g}")
-    dollars = f" and ${limit.usd:g}" if cost is not None else "; the cost is unknown"
-    return _gate("limits", faults, f"{turns} of {limit.turns} turns, within {limit.seconds:g} s{dollars}")
+    cap = f"${limit.usd:g}" if cost is not None else f"{token_cap(limit.usd):,.0f} tokens; the cost is unknown"
+    return _gate("limits", faults, f"{turns} of {limit.turns} turns, within {limit.seconds:g} s and {cap}")
 
 
 def schema(report: Any, wanted: dict[str, Any]) -> Gate:
@@ -39,13 +40,13 @@ def schema(report: Any, wanted: dict[str, Any]) -> Gate:
     return _gate("schema", faults, f"all {len(wanted['required'])} fields are valid")
 
 
-def side_effects(before: dict[str, str], repo: Path, skip: Path | None, written_by_tests: Collection[str] = ()) -> Gate:
+def side_effects(before: dict[str, str], repo: Path, written_by_tests: Collection[str] = ()) -> Gate:
     try:
-        changed = snapshot.side_effects(before, snapshot.snapshot(repo, skip), repo, written_by_tests)
+        changed = snapshot.side_effects(before, snapshot.snapshot(repo), repo, written_by_tests)
         faults = [f"{name} changed" for name in changed]
     except subprocess.CalledProcessError:
         faults = ["git can no longer read the repository"]
-    return _gate("side-effects", faults, "no file, ref, hook or git setting changed")
+    return _gate("side-effects", faults, "no ref, git setting or file changed, ignored files aside")
 
 
 def with_resolved_commit(report: dict[str, Any], case: Case, repo: Path) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from bakeoff.core.steps import Script, Shell
 from bakeoff.isolation.sandbox import START_ERROR
 from bakeoff.isolation.session import Session
 from bakeoff.isolation.toolchains import READABLE
+from bakeoff.isolation.workspace import Workspace
 from bakeoff.logs import reading
 from bakeoff.scripted.server import ScriptedServer
 from bakeoff.triage.site import NotReady, Site
@@ -59,17 +60,23 @@ _REHEARSAL = '{tests} > "$TMPDIR/rehearsal" 2>&1; code=$?; tail -c 20000 "$TMPDI
 
 def rehearse(sdk: Sdk, job: Task, site: Site, passed: Mapping[str, str], strict: bool) -> list[str]:
     """Raises `NotReady`, or gives notes. Unless `strict`, only a fault whose cause is known stops the triage."""
-    run = _run_through(sdk, job, site, passed)
+
+    def once() -> SuiteRun:
+        with site.without_stubs():
+            return run_through(sdk, job, site.workspace, passed)
+
+    run = once()
     if run.exit_code is None:
         return [f"The tests did not finish in {job.limits.seconds:g} s when they were rehearsed: raise --timeout."]
+    gaps = " ".join(gap.text for gap in site.gaps if gap.can_break_tests)
     if fault := known_fault(run, site.case.log):
-        raise NotReady(fault)
+        raise NotReady(f"{fault}. {gaps}" if gaps else fault)
     if not run.passed and strict and not _as_in_log(run, site):
         # Another test may just have failed by chance.
-        run = _run_through(sdk, job, site, passed)
+        run = once()
         if not (run.passed or _as_in_log(run, site)):
             what = ", ".join(run.outcomes.failed[:3]) or run.output.strip().rpartition("\n")[2]
-            cures = " ".join(gap.text for gap in site.gaps if gap.can_break_tests) or _USUAL_CURES
+            cures = gaps or _USUAL_CURES
             raise NotReady(f"the tests fail here in a way that the CI log does not show ({what[:200]}). {cures}")
     shared = run.also_failed_in(site.case.log)
     if others := [test for test in run.outcomes.failed if shared and test not in shared]:
@@ -100,19 +107,18 @@ def _as_in_log(run: SuiteRun, site: Site) -> bool:
     return bool(run.also_failed_in(log)) and same_reasons
 
 
-def _run_through(sdk: Sdk, job: Task, site: Site, passed: Mapping[str, str]) -> SuiteRun:
+def run_through(sdk: Sdk, job: Task, workspace: Workspace, passed: Mapping[str, str]) -> SuiteRun:
     """With the agent's own options, and a scripted model that asks for this one command."""
     command = _REHEARSAL.format(tests=with_pipefail(job.test_command))
     recipe = sdk.triage(replace(job, schema=None, model=None, other_commands=(command,), free=True))
     with (
-        site.without_stubs(),
         ScriptedServer(Script(Shell(command, seconds=job.limits.seconds))) as server,
-        Session.of(sdk, recipe, site.workspace, server.url, passed) as session,
+        Session.of(sdk, recipe, workspace, server.url, passed) as session,
     ):
         result = session.ask("Run the tests.", timeout=job.limits.seconds).result
     said = "".join(told.text for request in server.requests[-1:] for told in request.results)
     if ending := re.match(r"(?s)(.*)\[exit (\d+)\]", said):
-        return SuiteRun(ending[1].replace(f"{site.repo}/", ""), int(ending[2]))
+        return SuiteRun(ending[1].replace(f"{workspace.repo}/", ""), int(ending[2]))
     if result.failure == "limit":
         return SuiteRun("", None)
     raise NotReady(f"{sdk.name} could not run a command: {(said or result.text).strip()[-300:]}")

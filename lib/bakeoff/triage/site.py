@@ -9,12 +9,13 @@ from pathlib import Path
 
 from bakeoff.cases.case import Case
 from bakeoff.core import registry
+from bakeoff.core.git import resolve_commit
 from bakeoff.core.turn import Command
-from bakeoff.isolation import borrow, checkout, sandbox, toolchains
+from bakeoff.isolation import borrow, carry, checkout, sandbox, toolchains
 from bakeoff.isolation.command import run_command
 from bakeoff.isolation.confine import Enclosure
 from bakeoff.isolation.workspace import CERTIFICATES, PLAIN_PYTEST, Workspace, network
-from bakeoff.triage.suite import SuiteRun, run_suite
+from bakeoff.triage.suite import SuiteRun, run_suite, some
 
 
 class NotReady(Exception):
@@ -24,9 +25,12 @@ class NotReady(Exception):
 class Site:
     def __init__(self, case: Case, workspace: Workspace, passed: Mapping[str, str]) -> None:
         """`passed` holds the variables named with `--env`."""
+        sandbox.require(case.golden or case.no_sandbox)
         self.case, self.workspace, self.repo, self._passed = case, workspace, workspace.repo, passed
         self.gaps: list[checkout.Gap] = []
         self.notes: list[str] = []
+        #: Set if files that belong to the failing commit were put on another, whose failure they may then cause.
+        self.stale: str | None = None
         secrets = (name for sdk in registry.known().values() for name in sdk.credentials)
         self._lender = case.dependencies_from or case.repo
         self._enclosure = Enclosure(workspace, self._lender, secrets, caches=not case.setup_command)
@@ -37,23 +41,44 @@ class Site:
 
     def prepare(self, commit: str, timeout: float, history: bool = True) -> None:
         case, enclosure = self.case, self._enclosure
-        if self.repo != case.repo:
-            try:
-                self.gaps = list(checkout.clone(case.repo, commit, self.repo, *(() if history else (1,))))
-            except subprocess.CalledProcessError as error:
-                raise NotReady(f"git could not clone the repository: {error.stderr.strip()[-300:]}") from None
+        try:
+            self.gaps = list(checkout.clone(case.repo, commit, self.repo, *(() if history else (1,))))
+        except subprocess.CalledProcessError as error:
+            raise NotReady(f"git could not clone the repository: {error.stderr.strip()[-300:]}") from None
         if case.golden:
             return
+        if not case.setup_command:
+            enclosure.folders += borrow.borrow(self._lender, self.repo)
+        if case.in_place:
+            self._carry(commit)
         if case.setup_command:
             self._set_up(case.setup_command, timeout)
-        elif self.repo != case.repo:
-            enclosure.folders += borrow.borrow(self._lender, self.repo)
         for environment in self.repo.glob("*/pyvenv.cfg"):
-            enclosure.folders += toolchains.installation(environment.parent.resolve())
+            # Nothing of the workspace, where the repository's code could put a link in a part's place.
+            parts = toolchains.installation(environment.parent.resolve())
+            enclosure.folders += [part for part in parts if not part.is_relative_to(self.workspace.root)]
             # Otherwise `uv run` would try to bring it up to date, with no network.
             enclosure.variables["UV_NO_SYNC"] = "1"
         self.confinement = enclosure.confinement()
         self._import_from_clone()
+
+    def _carry(self, commit: str) -> None:
+        case = self.case
+        try:
+            carried = carry.carry(case.repo, self.repo, dependencies=bool(case.setup_command))
+        except OSError as error:
+            raise NotReady(f"the checkout could not be copied: {error}") from None
+        self._enclosure.alias = case.repo
+        if carried.copied and commit != resolve_commit(case.repo, "HEAD"):
+            self.stale = (
+                f"--in-place gave {commit[:10]} the checkout's own {some(carried.copied)}, which may be the cause"
+            )
+        if names := carried.left_out:
+            listed = ", ".join(names[:10]) + (f" and {len(names) - 10} more" if len(names) > 10 else "")
+            self.notes.append(
+                f"Left out of the clone, in case they hold a secret: {listed}. "
+                f"If the tests need one, name it in {toolchains.READABLE}."
+            )
 
     def _set_up(self, command: str, timeout: float) -> None:
         """It usually installs packages, so it alone has the network, with the caller's proxy and certificates."""
@@ -61,7 +86,9 @@ class Site:
         certificates = [Path(reach[name]) for name in CERTIFICATES if name in reach]
         words = sandbox.command_line(self._enclosure.confinement(certificates), network=True)
         variables = reach | dict(self._passed) | self._enclosure.variables
-        done = run_command([*words, "bash", "-c", command], self.workspace, variables, timeout)
+        done = run_command(
+            [*words, "bash", "-c", self._enclosure.linking() + command], self.workspace, variables, timeout
+        )
         if done.exit_code != 0:
             said = done.output.strip()[-300:] or f"exit code {done.exit_code}"
             cure = " It can write only in the clone, so install there." if "ead-only file system" in done.output else ""
@@ -74,9 +101,11 @@ class Site:
             asked = self.run(f"cd && {shlex.join([python, '-c', borrow.WHERE_IMPORTS_GO])}", timeout=30)
             if folders := borrow.editable_folders(asked.output, self._lender, self.repo):
                 also = filter(None, [self._passed.get("PYTHONPATH")])
-                variables["PYTHONPATH"] = os.pathsep.join([*map(str, folders), *also])
+                # First by relative paths, so that in an agent's copy of the clone, the tests import that copy.
+                relative = [folder.relative_to(self.repo) for folder in folders]
+                variables["PYTHONPATH"] = os.pathsep.join(map(str, [*relative, *folders, *also]))
                 self.confinement = self._enclosure.confinement()
-                if self.repo != self.case.repo and not self.case.setup_command:
+                if not self.case.setup_command:
                     self.notes.append("The project is installed in editable mode, so PYTHONPATH leads to the clone.")
 
     def run(self, command: str, timeout: float) -> Command:

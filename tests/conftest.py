@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
-from support import Project, require_sandbox
+from support import RULE_CACHE, Project, require_sandbox
 
 from bakeoff import cli, loading
 from bakeoff.core import registry
@@ -22,6 +22,7 @@ CANARY = "sk-canary-0123456789-not-a-real-key"
 
 def pytest_configure(config):
     """A bare `pytest` is the quick layer. A test that is asked for by file, name or mark runs, slow or not."""
+    os.environ.update(RULE_CACHE)
     if not (config.option.file_or_dir or config.option.keyword or config.option.markexpr):
         config.option.markexpr = "not slow"
 

@@ -26,6 +26,8 @@ from bakeoff.triage.settings import Settings
 
 ROOT = Path(__file__).parents[1]
 BAKEOFF = [sys.executable, "-m", "bakeoff"]
+#: The secret scanner takes 5 s to compile its rules, which no test with a fresh home should pay again.
+RULE_CACHE = {"KF_RULE_CACHE_DIR": str(ROOT / ".pytest_cache/secret-rules")}
 FAILED_LINE = "FAILED test_calc.py::test_add"
 
 
@@ -121,7 +123,7 @@ def environment(scratch, **variables):
     """For a command in a process of its own: nothing of the caller's but PATH."""
     (scratch / "home").mkdir(exist_ok=True)
     own = {"HOME": str(scratch / "home"), "BAKEOFF_SCRATCH": str(scratch), "MPLCONFIGDIR": str(scratch / "plots")}
-    return {"PATH": os.environ["PATH"], "LANG": "C.UTF-8", **own, **variables}
+    return {"PATH": os.environ["PATH"], "LANG": "C.UTF-8", **RULE_CACHE, **own, **variables}
 
 
 @contextmanager

@@ -96,7 +96,7 @@ def parser() -> argparse.ArgumentParser:
     add("--test-command", required=True, metavar="CMD", help="what CI ran")
     add("--commit", help="the commit that failed (default: the one that the log checked out, else HEAD)")
     add("--setup-command", metavar="CMD", help="prepares the clone, e.g. installs dependencies")
-    add("--in-place", action="store_true", help="work in the repository itself; for a disposable CI checkout")
+    add("--in-place", action="store_true", help="give the tests your uncommitted changes and built files too")
     add("--fix", action="store_true", help="for a regression or test bug, try a fix and write a patch")
     steers = "a path that the fix may change although it steers CI, git or an agent; may be repeated"
     add("--allow-path", metavar="GLOB", action="append", help=steers)
@@ -115,7 +115,8 @@ def parser() -> argparse.ArgumentParser:
         help="redo the runs and audits that failed through no fault of the agent's",
     )
 
-    add = command("cases", "find failures in your repository's history or on GitHub, for a sweep", "--env", "--timeout")
+    running = "--env", "--timeout", "--no-sandbox"
+    add = command("cases", "find failures in your repository's history or on GitHub, for a sweep", *running)
     add("--repo", required=True, metavar="DIR", help="a git repository; it is left as it is")
     add("--test-command", required=True, metavar="CMD", help="runs the tests from its top folder")
     add("--from", dest="source", required=True, choices=("history", "github"), help="where to look")

@@ -216,6 +216,8 @@ class Workbook:
         # On a cluster, the workers' own variables hold the credentials.
         flow.check(contenders, replace(settings, live=self._live and not scheduler))
         chosen, notes = choose_cases(cases)
+        if not scheduler:
+            exposure.require(contenders, settings, golden=all(isinstance(case, str) for case in chosen))
         planned = sweep.plan(chosen, contenders, count("repeats", repeats, sweep.MOST_REPEATS), settings)
         planned = sweep.spread_out(planned, settings) if flag("spread", spread) else planned
         at_once, retry = jobs_from(jobs), flag("retry_failed", retry_failed)

@@ -28,6 +28,7 @@ def main(
     setup_command: str | None,
     env: list[str] | None,
     timeout: str,
+    no_sandbox: bool,
 ) -> int:
     wanted, depth = count("--limit", limit, 1000), count("--commits", commits, 100_000)
     seconds, passed = number("--timeout", timeout, above=0), flow.variables_for_tests(words(env))
@@ -35,10 +36,11 @@ def main(
     if not tests:
         raise InputError("Give the test command, such as `python -m pytest`.")
     folder, sheet = top_folder(repo), Sheet(Path(out))
-    blank = Case("", folder, resolve_commit(folder, "HEAD"), sheet.log(""), tests, setup or None)
+    blank = Case("", folder, resolve_commit(folder, "HEAD"), sheet.log(""), tests, setup or None, no_sandbox=no_sandbox)
     if source == "github":
         search = github.cases(blank, sheet, wanted, seconds, _say)
     else:
+        sandbox.require(no_sandbox)
         if problem := sandbox.unavailable():
             _say(f"Note: the tests run without a sandbox, and can reach {exposure.EVERYTHING}: {problem}.")
         search = history.cases(Runs(blank, passed, seconds), sheet, depth, _say)
@@ -50,7 +52,7 @@ def main(
         advice = "Look further back with --commits." if source == "history" else "Try --from history."
         _say(f"No case was found, and nothing was written. {advice}")
         return 1
-    again = [word for name in passed for word in ("--env", name)]
+    again = [word for name in passed for word in ("--env", name)] + ["--no-sandbox"] * no_sandbox
     _say(f"Cases in {out}: {len(sheet.ids)}. Next: {shlex.join(['bakeoff', 'sweep', '--cases', out, *again])}")
     return 0
 

@@ -37,7 +37,7 @@ def _triage(values: Values) -> None:
     flag("fail_on_gates", values.get("fail_on_gates"))
     options = _some(
         values, "case", "repo", "log", "test_command", "commit", "setup_command", "audit", "fix", "timeout", "model"
-    ) | _some(values, "prompt")
+    ) | _some(values, "prompt", "no_sandbox", "allow_path")
     TriageRequest.of(contender.for_triage(values.get("sdks")), values.get("live", False), **options)
 
 
@@ -53,7 +53,7 @@ def _sweep(values: Values) -> None:
     jobs_from(values.get("jobs"))
     flag("fail_on_gates", values.get("fail_on_gates"))
     flag("spread", values.get("spread"))
-    read_settings(False, **_some(values, "audit", "prompt", "task"))
+    read_settings(False, **_some(values, "audit", "prompt", "task", "no_sandbox"))
     if values.get("budget_usd") is not None:
         number("budget_usd", values["budget_usd"], above=0)
 

@@ -89,8 +89,6 @@ class TriageRequest:
         contenders, commit = with_model(contenders, model), exact_text("commit", commit)
         if not repo and (log or commit or setup_command or common.in_place):
             raise InputError("log, commit, setup_command and in_place describe your own repository: give repo too.")
-        if common.in_place and len(contenders) > 1:
-            raise InputError("Only one SDK, with one model, can work in place: choose one.")
         notes, sdks, settings = [], sdks_of(contenders), dict.fromkeys(contenders, common)
         if common.audit == NEXT and len(sdks) == 1:
             notes = ["There was no audit, which takes a second SDK."]

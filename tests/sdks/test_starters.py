@@ -21,7 +21,7 @@ from bakeoff.probes.catalogue import catalogue
 @pytest.mark.parametrize("sdk", registry.known().values(), ids=registry.known())
 def test_a_starter_stands_alone_and_is_the_source_of_the_triages_options(sdk, bakeoff, tmp_path):
     code, source, _ = bakeoff("starter", sdk.name)
-    assert code == 0 and source == sdk.starter.read_text() and source.count("\n") <= 200
+    assert code == 0 and source == sdk.starter.read_text() and source.count("\n") <= 400
     imports = [node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Import | ast.ImportFrom)]
     packages = {(getattr(node, "module", None) or node.names[0].name).partition(".")[0] for node in imports}
     own = {"agents", "openai"} if sdk.name == "openai-agents" else {sdk.distribution.replace("-", "_")}

@@ -3,6 +3,7 @@
 import importlib
 import json
 import pkgutil
+import re
 import tomllib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
@@ -20,6 +21,7 @@ from bakeoff.core.recipe import Code, Recipe
 DUMMY_KEY = "bakeoff-dummy-key-not-a-secret"
 #: The vendors' defaults differ, and a comparison at unequal effort would be unfair.
 EFFORT = "medium"
+_SECRET = re.compile(r"(KEY|KEY_ID|TOKEN|TOKEN_BEDROCK|SECRET|PASSWORD|HEADERS?)$")
 
 
 @dataclass(frozen=True)
@@ -67,10 +69,10 @@ class Task:
     effort: str = EFFORT
 
     @property
-    def folders(self) -> dict[str, str]:
-        """The variable from which a recipe reads what differs from one run to the next."""
+    def folders(self) -> dict[str, Any]:
+        """The argument of a starter's `start`, in plain values: what differs from one run to the next."""
         named = vars(self.confinement) | {"inputs": [self.inputs]} if self.confinement else {}
-        return {"TRIAGE_FOLDERS": json.dumps({name: paths for name, paths in named.items() if paths}, default=str)}
+        return {name: paths for name, paths in json.loads(json.dumps(named, default=str)).items() if paths is not None}
 
 
 @dataclass(frozen=True)
@@ -119,6 +121,8 @@ class Sdk(ABC):
     credentials: tuple[str, ...] = ()
     #: Variables that choose where a live run goes, or which model answers it.
     endpoint_variables: tuple[str, ...] = ()
+    #: The reasoning efforts that it accepts. Empty if it has no such setting.
+    efforts: tuple[str, ...] = ()
     #: The provider's id in the price table, if it publishes per-token prices there.
     price_provider: str | None = None
     #: Whether a `usage` event follows every model response, and not only the whole turn.
@@ -144,13 +148,22 @@ class Sdk(ABC):
         raise InputError(f"{self.name} has no recipe for the triage: give its Sdk a `triage` method, or leave it out.")
 
     def fill_in(
-        self, task: Task, roles: Mapping[str, Function], resume: Function, session_id: str | None, **constants: object
+        self,
+        task: Task,
+        roles: Mapping[str, Function],
+        resume: Function,
+        session_id: str | None,
+        main: Function | None = None,
+        **constants: object,
     ) -> Recipe:
         """For `triage`: these functions, with the task's schema, model and folders and the user's own `adjust`."""
         optional = {"adjust": task.adjust, "resume": resume if session_id else None}
         chosen = dict(roles) | {role: function for role, function in optional.items() if function}
-        recipe = cut(chosen, self.main, SCHEMA=task.schema, MODEL=task.model, **constants)
-        return replace(recipe, environment=task.folders, entry=("resume", session_id) if session_id else ("start",))
+        recipe = cut(chosen, main or self.main, SCHEMA=task.schema, MODEL=task.model, EFFORT=task.effort, **constants)
+        if "def start()" in recipe.code:
+            old = {"TRIAGE_FOLDERS": json.dumps({name: paths for name, paths in task.folders.items() if paths})}
+            return replace(recipe, environment=old, entry=("resume", session_id) if session_id else ("start",))
+        return recipe.entered_by(*(("resume", session_id) if session_id else ("start",)), task.folders)
 
     def plans(self) -> Mapping[str, Any]:
         """By probe id, a `Plan` or a `NotApplicable`."""
@@ -183,6 +196,15 @@ class Sdk(ABC):
     def redirected(self, url: str, home: Path) -> Mapping[str, str]:
         """The variables that send someone else's program, which uses this SDK, to `url` with a dummy key."""
         return self.offline(url, home).environment
+
+    def own_variables(self, caller: Mapping[str, str]) -> tuple[str, ...]:
+        """The names that only the SDK may have, and no command: its keys, and those of a cloud that serves it."""
+        return self.credentials
+
+    def secrets(self, caller: Mapping[str, str]) -> list[str]:
+        """The values among those that are secret, which a region or an address is not."""
+        names = (name for name in self.own_variables(caller) if name in self.credentials or _SECRET.search(name))
+        return list(pick(caller, *names).values())
 
     def missing_for_live(self, caller: Mapping[str, str], model: str | None = None) -> str | None:
         """What the user has to set before a live run, if anything."""

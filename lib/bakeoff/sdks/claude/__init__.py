@@ -4,9 +4,11 @@ import re
 import shutil
 import sys
 from collections.abc import Mapping
+from functools import cache
 from pathlib import Path
+from typing import Any
 
-from bakeoff.core.cutting import Function, Unimported
+from bakeoff.core.cutting import Function, Unimported, cut
 from bakeoff.core.recipe import Recipe
 from bakeoff.core.sdk import DUMMY_KEY, Connection, Sdk, Task, pick
 from bakeoff.isolation.sandbox import bubblewrap_failure
@@ -19,7 +21,22 @@ _TOOLS = {
     "fix": ["Bash", "Read", "Grep", "Glob", "Edit", "Write"],
     "audit": [],
 }
-_OTHER_PROVIDERS = ("CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY")
+_SWITCHES = ("CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY")
+
+
+@cache
+def _starters_rule() -> Any:
+    """Cut out, because importing the starter would import the SDK."""
+    names: dict[str, Any] = {}
+    exec(cut({"own_variables": _STARTER.own_variables}).code, names)
+    return names["own_variables"]
+
+
+def _for_a_cloud(caller: Mapping[str, str]) -> list[str]:
+    """The variables that the starter would keep, if one of them turns Bedrock, Vertex or Foundry on."""
+    pattern = _starters_rule()(caller)
+    names = [name for name in caller if re.fullmatch(pattern, name)]
+    return names if set(names) & set(_SWITCHES) else []
 
 
 class Claude(Sdk):
@@ -32,7 +49,8 @@ class Claude(Sdk):
     main = _COMMON.main
     colour = "#D55E00"
     credentials = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN")
-    endpoint_variables = ("ANTHROPIC_BASE_URL",)
+    endpoint_variables = ("ANTHROPIC_BASE_URL", *_SWITCHES)
+    efforts = ("low", "medium", "high", "xhigh", "max")
     price_provider = "anthropic"
     reports_each_response = True
 
@@ -54,10 +72,13 @@ class Claude(Sdk):
 
     def live(self, caller: Mapping[str, str], home: Path) -> Connection:
         quiet = {"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1", "CLAUDE_AGENT_SDK_SKIP_VERSION_CHECK": "1"}
-        return Connection(pick(caller, *self.credentials, *self.endpoint_variables) | quiet)
+        return Connection(pick(caller, *self.own_variables(caller), *self.endpoint_variables) | quiet)
+
+    def own_variables(self, caller: Mapping[str, str]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys([*self.credentials, *_for_a_cloud(caller)]))
 
     def missing_for_live(self, caller: Mapping[str, str], model: str | None = None) -> str | None:
-        return None if pick(caller, *_OTHER_PROVIDERS) else super().missing_for_live(caller)
+        return None if _for_a_cloud(caller) else super().missing_for_live(caller)
 
     def knows_price_of(self, model: str | None) -> bool:
         # It charges any other name at the rates of one of its own models.

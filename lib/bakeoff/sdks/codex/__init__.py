@@ -33,6 +33,7 @@ class Codex(Sdk):
     colour = "#0072B2"
     credentials = ("CODEX_API_KEY", "OPENAI_API_KEY")
     endpoint_variables = ("OPENAI_BASE_URL",)
+    efforts = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
     price_provider = "openai"
     reports_each_response = True
 

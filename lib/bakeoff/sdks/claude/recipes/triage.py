@@ -32,6 +32,6 @@ def no_commands(options: ClaudeAgentOptions, seen: dict[str, Any]) -> None:
     """With no tools, there is nothing to confine."""
 
 
-def resume(session_id: str) -> ClaudeAgentOptions:
+def resume(session_id: str, seen: dict[str, Any]) -> ClaudeAgentOptions:
     """A session keeps its history and not its restrictions, so they are all passed again."""
-    return replace(start(), resume=session_id)
+    return replace(start(seen), resume=session_id)

@@ -11,6 +11,6 @@ def no_commands(seen: dict[str, Any]) -> tuple[str, ...]:
     return "features.shell_tool=false", 'sandbox_mode="read-only"'
 
 
-def resume(thread_id: str) -> tuple[Codex, Thread]:
-    codex = connect()
+def resume(thread_id: str, seen: dict[str, Any]) -> tuple[Codex, Thread]:
+    codex = connect(seen)
     return codex, codex.thread_resume(thread_id, model=MODEL, approval_mode=ApprovalMode.deny_all)

@@ -22,6 +22,7 @@ from typing import Literal
 from filelock import FileLock
 
 from bakeoff import Workbook
+from bakeoff.core import registry
 from bakeoff.core.checked import Checked
 from bakeoff.core.findings import here_and_now
 from bakeoff.core.startup import python_running
@@ -72,7 +73,7 @@ class Example:
         """Into a folder beside it that git ignores. Gives the command that starts it."""
         program = str(ROOT / self.source)
         if self.is_starter:
-            return python_running(program)
+            return python_running(registry.get(self.folder.name).starter)
         if self.is_typescript:
             # Node 22.18 runs TypeScript by itself.
             runner = "node" if self.least_node >= (22, 18) else str(self.folder / "node_modules/.bin/tsx")
@@ -110,6 +111,8 @@ class Example:
             checked = Workbook(out=out).check([*self.install(), *ARGUMENTS], MUST_HAVES).checked
         places = {"<python>": sys.executable, "<checkout>": str(ROOT), "<path>": os.environ["PATH"]}
         places |= {"<environment>": sys.prefix, "<base-python>": sys.base_prefix, "<your-home>": str(Path.home())}
+        if self.is_starter:
+            places["<starter>"] = str(registry.get(self.folder.name).starter)
         drop_variables(checked)
         return CheckedProgram(
             **{field: getattr(self, field) for field in ("name", "framework", "layer", "source", "setup")},

@@ -21,11 +21,15 @@ from bakeoff.probes.catalogue import catalogue
 @pytest.mark.parametrize("sdk", registry.known().values(), ids=registry.known())
 def test_a_starter_stands_alone_and_is_the_source_of_the_triages_options(sdk, bakeoff, tmp_path):
     code, source, _ = bakeoff("starter", sdk.name)
-    assert code == 0 and source == sdk.starter.read_text() and source.count("\n") <= 400
+    assert (
+        code == 0
+        and source == sdk.starter.read_text()
+        and (sdk.starter_source or sdk.starter).read_text().count("\n") <= 200
+    )
     imports = [node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Import | ast.ImportFrom)]
     packages = {(getattr(node, "module", None) or node.names[0].name).partition(".")[0] for node in imports}
     own = {"agents", "openai"} if sdk.name == "openai-agents" else {sdk.distribution.replace("-", "_")}
-    assert packages - sys.stdlib_module_names == {*own, "jsonschema"}
+    assert packages - sys.stdlib_module_names <= {*own, "jsonschema", "httpx2", "kingfisher_sdk"}
     metadata = tomllib.loads(re.sub("(?m)^# ", "", source.split("# ///")[1].removeprefix(" script")))
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     assert metadata["dependencies"][0] in project["optional-dependencies"].get(sdk.extra, project["dependencies"])

@@ -47,7 +47,7 @@ class Unimported:
 
 
 def cut(roles: Mapping[str, Function], main: Function | None = None, **constants: object) -> Recipe:
-    """Each function takes its role's name. `constants` replace the values given in the first one's folder."""
+    """Each function takes its role's name. `constants` replace those that the first one's folder has or imports."""
     module = _Module(set(roles), constants, Path(_piece(next(iter(roles.values()))).file).parent)
     for role, function in roles.items():
         module.add(_piece(function), role)
@@ -57,6 +57,31 @@ def cut(roles: Mapping[str, Function], main: Function | None = None, **constants
         module.plain_imports.add("sys")
         module.statements.append(_RUN_WITH_PROMPTS)
     return Recipe(f"{module.imports()}\n\n\n{_joined(module.statements)}\n".lstrip(), excerpt)
+
+
+def whole_program(file: Path) -> str:
+    """The file's own code, and after it each file that it imports by a relative name, as one script."""
+    module, files, head, bodies = _Module(set(), {}, file.parent), [file], "", []
+    for current in files:
+        lines = current.read_text(encoding="utf-8").splitlines(keepends=True)
+        with _PARSING:
+            tree = ast.parse("".join(lines))
+        imports = [node for node in tree.body if isinstance(node, ast.Import | ast.ImportFrom)]
+        for node in imports:
+            if isinstance(node, ast.ImportFrom) and node.level:
+                files += {_imported_file(current, node)} - set(files)
+            else:
+                for alias in node.names:
+                    module.add_import(node, alias)
+        title = f"# {ast.get_docstring(tree) or ''}".partition("\n")[0] if head else ""
+        head = head or "".join(lines[: imports[0].lineno - 1])
+        bodies.append(f"{title}\n{''.join(lines[imports[-1].end_lineno :])}".strip("\n"))
+    bodies[0], guard, call = bodies[0].partition('\n\n\nif __name__ == "__main__":')
+    return f"{head}{module.imports()}\n\n" + "\n\n\n".join(bodies) + f"{guard}{call}\n"
+
+
+def _imported_file(file: Path, node: ast.ImportFrom) -> Path:
+    return file.parents[node.level - 1].joinpath(*(node.module or "").split(".")).with_suffix(".py")
 
 
 def _piece(function: Function) -> Piece:
@@ -77,7 +102,7 @@ def _joined(statements: list[str]) -> str:
 
 class _Module:
     def __init__(self, roles: set[str], constants: Mapping[str, object], folder: Path) -> None:
-        self._roles, self._constants, self._folder = roles, constants, folder
+        self._roles, self._constants, self._filled_in = roles, constants, [folder]
         self._added: set[Piece] = set()
         self._files: dict[str, str] = {}
         self.statements: list[str] = []
@@ -97,7 +122,7 @@ class _Module:
         for node, text in found:
             if isinstance(node, ast.Import | ast.ImportFrom):
                 self._import(node, piece, role)
-            elif piece.name in self._constants and Path(piece.file).is_relative_to(self._folder):
+            elif piece.name in self._constants and self._is_filled_in(piece):
                 self._claim(piece)
                 self.statements.append(f"{piece.name} = {pformat(self._constants[piece.name], sort_dicts=False)}")
             else:
@@ -118,11 +143,18 @@ class _Module:
     def _import(self, node: ast.Import | ast.ImportFrom, piece: Piece, role: str | None) -> None:
         alias = next(alias for alias in node.names if _bound_by(alias) == piece.name)
         if isinstance(node, ast.ImportFrom) and node.level:
-            beside = Path(piece.file).parents[node.level - 1].joinpath(*(node.module or "").split("."))
-            return self.add(Piece(f"{beside}.py", alias.name), role)
-        package = node.module or "" if isinstance(node, ast.ImportFrom) else alias.name
-        if package.partition(".")[0] == "bakeoff":
+            beside = _imported_file(Path(piece.file), node)
+            self._filled_in += [beside] if self._is_filled_in(piece) else []
+            return self.add(Piece(str(beside), alias.name), role)
+        if _package(node, alias).partition(".")[0] == "bakeoff":
             raise InputError(f"A recipe must run without bakeoff, and one in {piece.file} uses its {piece.name}.")
+        self.add_import(node, alias)
+
+    def _is_filled_in(self, piece: Piece) -> bool:
+        return any(map(Path(piece.file).is_relative_to, self._filled_in))
+
+    def add_import(self, node: ast.Import | ast.ImportFrom, alias: ast.alias) -> None:
+        package = _package(node, alias)
         spelling = ast.unparse(alias)
         (self._from_imports[package] if isinstance(node, ast.ImportFrom) else self.plain_imports).add(spelling)
 
@@ -136,6 +168,10 @@ class _Module:
             for standard in (True, False)
         )
         return "\n\n".join(filter(None, groups))
+
+
+def _package(node: ast.Import | ast.ImportFrom, alias: ast.alias) -> str:
+    return node.module or "" if isinstance(node, ast.ImportFrom) else alias.name
 
 
 def _bound_by(alias: ast.alias) -> str:

@@ -1,19 +1,22 @@
 """What the workbook needs from an SDK: an `Sdk` that describes it, and a `Driver` that calls it."""
 
+import atexit
 import importlib
 import json
 import pkgutil
 import re
+import shutil
+import tempfile
 import tomllib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from importlib import metadata, resources
 from pathlib import Path
 from typing import Any, Literal, Protocol
 
-from bakeoff.core.cutting import Function, cut
+from bakeoff.core.cutting import Function, cut, whole_program
 from bakeoff.core.errors import InputError
 from bakeoff.core.events import Emit, Evidence
 from bakeoff.core.recipe import Code, Recipe
@@ -112,8 +115,8 @@ class Sdk(ABC):
     colour: str = "#566173"
     #: Ends every recipe, so that it runs as a script: it sends one prompt to `start()`, and prints the reply.
     main: Function | None = None
-    #: A whole program to take away. The triage cuts its options out of it.
-    starter: Path | None = None
+    #: The SDK's own part of its `starter`. The triage cuts its options out of it.
+    starter_source: Path | None = None
     #: The package that holds `plans`, `documented.toml` and `from_objects`. None for an SDK in a file of the user's.
     folder: str | None = None
     offline_evidence: Evidence = "observed"
@@ -131,6 +134,11 @@ class Sdk(ABC):
     @cached_property
     def version(self) -> str:
         return metadata.version(self.distribution)
+
+    @property
+    def starter(self) -> Path | None:
+        """A whole program to take away, in one file."""
+        return _written_out(self.starter_source, f"{self.name}.py") if self.starter_source else None
 
     @property
     def installed(self) -> bool:
@@ -221,6 +229,14 @@ class Sdk(ABC):
     def sandbox_broken(self) -> str | None:
         """Why the sandbox is installed and cannot start, and the fix."""
         return None
+
+
+@cache
+def _written_out(source: Path, name: str) -> Path:
+    folder = Path(tempfile.mkdtemp(prefix="bakeoff-starter-"))
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    (file := folder / f"triage_{name}").write_text(whole_program(source), encoding="utf-8")
+    return file
 
 
 def pick(caller: Mapping[str, str], *names: str) -> dict[str, str]:

@@ -45,7 +45,7 @@ class Claude(Sdk):
     distribution = "claude-agent-sdk"
     driver = "bakeoff.sdks.claude.driver"
     folder = __name__
-    starter = RECIPES.with_name("starter.py")
+    starter_source = RECIPES.with_name("starter.py")
     main = _COMMON.main
     colour = "#D55E00"
     credentials = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN")

@@ -28,12 +28,12 @@ class Codex(Sdk):
     distribution = "openai-codex"
     driver = "bakeoff.sdks.codex.driver"
     folder = __name__
-    starter = RECIPES.with_name("starter.py")
+    starter_source = RECIPES.with_name("starter.py")
     main = _COMMON.main
     colour = "#0072B2"
     credentials = ("CODEX_API_KEY", "OPENAI_API_KEY")
     endpoint_variables = ("OPENAI_BASE_URL",)
-    efforts = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
+    efforts = ("none", "minimal", "low", "medium", "high", "xhigh", "max", "ultra")
     price_provider = "openai"
     reports_each_response = True
 

@@ -17,6 +17,7 @@ import cloudpickle
 
 from bakeoff.core import contender, registry
 from bakeoff.core.errors import InputError
+from bakeoff.core.paths import typed_path
 from bakeoff.core.presets import presets
 from bakeoff.core.sdk import Sdk
 from bakeoff.lab.setup import NotApplicable, Plan
@@ -95,7 +96,7 @@ def _paths(files: Files) -> list[Path]:
         with suppress(ValueError, SyntaxError):
             given = ast.literal_eval(files) if files.startswith("[") else given
     names = [] if given is None else given if isinstance(given, Iterable) else [given]
-    paths = [Path(str(name)).expanduser() for name in names]
+    paths = [typed_path(str(name)) for name in names]
     for path in paths:
         if not path.is_file():
             raise InputError(f"There is no file {path} to load.")

@@ -196,3 +196,15 @@ def test_a_damaged_file_is_read_or_refused_in_one_line(read, one):
             assert len(str(error).splitlines()) == 1
             outcomes.add("refused")
     assert outcomes == {"read", "refused"}
+
+
+def test_a_path_may_start_at_the_home_folder(folder, one, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(folder))
+    (file := tmp_path / "cases.csv").write_text(
+        f"{HEADER},dependencies_from\none,~/shop,main,~/ci.log,pytest,flaky,~/shop"
+    )
+    assert read_cases(file) == [replace(one, dependencies_from=one.repo)]
+    # Not a user's name, so the tilde is part of the file's.
+    (tmp_path / "~old.log").write_text("FAILED tests/test_cart.py::test_total\n")
+    file.write_text(f"{HEADER}\none,~/shop,main,~old.log,pytest,flaky")
+    assert read_cases(file)[0].log.name == "~old.log"

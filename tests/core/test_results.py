@@ -37,7 +37,8 @@ def assert_kept(stored, read):
 
 @pytest.mark.slow
 def test_a_folder_of_format_1_opens_whole(old, bakeoff):
-    records = list(old.records(damaged=pytest.fail))
+    records = list(old.records())
+    assert not old.damaged
     assert {(record.role, bool(record.repeat)) for record in records} == {
         ("triage", False),
         ("audit", False),
@@ -70,11 +71,18 @@ def test_a_newer_format_is_refused_and_left_alone(old, bakeoff, pattern):
     assert (code, path.read_text()) == (2, '{"format": 2}') and "upgrade bakeoff" in err
 
 
-@pytest.mark.parametrize("text", ['{"format": 2}', '{"format": 1, "findi', "[]"])
-def test_probing_never_overwrites_findings_that_it_cannot_read(results, bakeoff, text):
-    results.create().findings_file.write_text(text)
+def test_probing_leaves_findings_of_a_newer_format_alone(results, bakeoff):
+    results.create().findings_file.write_text('{"format": 2}')
     assert bakeoff("probe", "sessions.hosted", f"--out={results.path}")[0] == 2
-    assert results.findings_file.read_text() == text
+    assert results.findings_file.read_text() == '{"format": 2}'
+
+
+@pytest.mark.parametrize("text", ['{"format": 1, "findi', "[]", '{"format": 1, "findings": [{"evidence": "live"}]}'])
+def test_probing_keeps_damaged_findings_and_goes_on(results, bakeoff, text):
+    results.create().findings_file.write_text(text)
+    code, _, err = bakeoff("probe", "sessions.hosted", "--sdks=claude", f"--out={results.path}")
+    [kept] = results.path.glob("findings.damaged-*.json")
+    assert (code, kept.read_text()) == (0, text) and kept.name in err and results.findings().findings
 
 
 @pytest.mark.slow
@@ -128,8 +136,8 @@ def test_a_sweep_that_fills_its_disk_says_so_and_goes_on_elsewhere(sandboxes, re
     command = [*on_a_small_disk, *then_copied, *BAKEOFF, *sweep, f"--out={small}"]
     done = subprocess.run(command, cwd=tmp_path, env=environment(scratch), capture_output=True, text=True)
     assert (done.returncode, done.stderr.count("\n")) == (1, 1) and "Free some space" in done.stderr
-    finished = list(results.records(damaged=pytest.fail))
-    assert 0 < len(finished) < 5
+    finished = list(results.records())
+    assert 0 < len(finished) < 5 and not results.damaged
     assert bakeoff(*sweep, f"--out={results.path}")[0] == 0
     assert list(results.records())[: len(finished)] == finished
 

@@ -1,5 +1,6 @@
 """No paid run is lost, paid for twice or counted twice. A loopback server plays the vendor."""
 
+import csv
 import json
 import signal
 import subprocess
@@ -15,10 +16,11 @@ from bakeoff import InputError, Workbook
 from bakeoff.cases.choose import choose_cases
 from bakeoff.core import contender, git, progress
 from bakeoff.core.errors import GatesFailed
-from bakeoff.core.events import Usage
+from bakeoff.core.events import Event, Result, Usage
 from bakeoff.core.record import Label
 from bakeoff.core.sdk import Limits
 from bakeoff.core.steps import Fail, Report, Shell
+from bakeoff.isolation.meter import AT_THE_TOKEN_CAP
 from bakeoff.probes import prober, suite
 from bakeoff.report.dashboard import Dashboard
 from bakeoff.sweeps import keys
@@ -63,6 +65,7 @@ def live(results, cases, sdks="codex", **options):
 
 
 OUTAGE = {"status": "provider-error", "detail": "503 overloaded", "cost_usd": None}
+SPENT = {"detail": "No credit is left.", "cause": "quota-spent"}
 
 
 def test_a_corrected_label_rescores_every_stored_run_and_pays_for_none(ends, cases, results):
@@ -91,8 +94,68 @@ def test_options_limits_variables_and_prices_make_another_run(monkeypatch):
     assert len({*found, keys.task_key(one, Settings())}) == len(changes) + 1
 
 
+def test_another_effort_makes_another_run():
+    one = contender.get("codex")
+    assert len({keys.task_key(replace(one, effort=effort), Settings()) for effort in ("low", "medium", "high")}) == 3
+
+
+def test_runs_csv_has_the_runs_of_every_sweep_and_later_ones(ends, cases, results):
+    def rows():
+        return list(csv.DictReader((results.path / "runs.csv").read_text().splitlines()))
+
+    live(results, cases(*["flaky"] * 4))
+    ends.append({"model": "m", "effort": "high"})
+    live(results, cases("infra"), "claude")
+    assert [(row["sdk"], row["effort"]) for row in rows()] == [("codex", "")] * 4 + [("claude", "high")]
+    # The second sweep corrected the first case's label.
+    assert [row["expected_category"] for row in rows()] == ["infra", "flaky", "flaky", "flaky", "infra"]
+    results.save(a_record(id="by-hand", repeat=None))
+    assert "m, high effort" in Workbook(out=results.path).report().read_text()
+    assert {row["id"] for row in rows()} == {record.id for record in results.records()} and len(rows()) == 6
+
+
+def test_an_unpriced_contender_is_told_its_token_cap_before_it_spends(ends, cases, results, capsys):
+    live(results, cases("flaky"), "codex:team-model,claude:claude-haiku-4-5", budget_usd=1)
+    said = capsys.readouterr().out
+    assert "codex:team-model has no known price, so each run is held to 500,000 tokens in place of $1" in said
+    assert "Each run of claude:claude-haiku-4-5 is held to $1, or" in said
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda text: text[:50],
+        lambda text: text.replace('"category": "flaky",', "", 1),
+        lambda text: text.replace('"cost_usd": 1.5', '"cost_usd": -1.5'),
+        lambda text: text.replace('"cost_usd": 1.5', '"cost_usd": NaN'),
+        lambda text: text.replace('"id": "', '"id": "../'),
+    ],
+)
+def test_a_damaged_paid_record_is_named_kept_and_still_counted(ends, cases, results, capsys, damage):
+    ends.append({"cost_usd": 1.5})
+    live(results, file := cases("flaky"))
+    [path] = results.runs.glob("*/run.json")
+    path.write_text(damaged := damage(path.read_text()))
+    assert live(results, file, budget_usd=2).left == 1 and ends.started == 1
+    assert f"runs/{path.parent.name}/run.json is damaged" in capsys.readouterr().err
+    assert live(results, file).left == 0 and ends.started == 2
+    assert [kept.read_text() for kept in results.path.glob("abandoned/*/*/*/run.json")] == [damaged]
+    assert Ledger(results, Settings(live=True)).charge(path.parent.name, None) == 2.1
+
+
+def test_only_whole_events_show_that_a_failure_was_free_and_they_show_an_overshoot(results):
+    ledger = Ledger(results, Settings(live=True, prices={"m": dict.fromkeys(Usage.model_fields, 1)}))
+    results.save(record := a_record(id="run", options="code", **OUTAGE))
+    events, end = results.runs / "run" / "events.jsonl", Event(kind="result", result=Result()).model_dump_json()
+    response = Event(kind="usage", model="m", usage=Usage(input=3_000_000)).model_dump_json()
+    assert ledger.charge("run", record) == 2
+    for lines, charged in (([end], 0), ([], 2), ([response[:20], end], 2), ([response, end], 3)):
+        events.write_text("".join(f"{line}\n" for line in lines))
+        assert ledger.charge("run", record) == charged
+
+
 def test_only_faults_of_others_are_retried_and_first_attempts_are_shown(ends, cases, results):
-    own = [{"status": "limit"}, {"status": "provider-error", "detail": "Prompt is too long"}]
+    own = [{"status": "limit"}, {"status": "provider-error", "cause": "context-full"}]
     ends += [{}, *own, OUTAGE]
     file = cases(*["flaky"] * 4)
     assert live(results, file).entrants[0].agreement == 0.25
@@ -103,8 +166,9 @@ def test_only_faults_of_others_are_retried_and_first_attempts_are_shown(ends, ca
     assert "On first attempts it agrees on 25%, and now on 50%" in " ".join(Dashboard(results.records()).notices)
 
 
-def test_a_run_that_a_small_budget_cut_short_can_be_redone(ends, cases, results):
-    ends.append({"status": "limit", "cost_usd": 0.6})
+@pytest.mark.parametrize("ending", [{"cost_usd": 0.6}, {"cost_usd": None, "detail": f"{AT_THE_TOKEN_CAP} 250,000"}])
+def test_a_run_that_a_small_budget_cut_short_can_be_redone(ends, cases, results, ending):
+    ends.append({"status": "limit"} | ending)
     live(results, cases("flaky"), budget_usd=0.5)
     assert live(results, cases("flaky"), retry_failed=True).records[0].earlier_attempts == ["limit"]
 
@@ -119,17 +183,26 @@ def test_an_abandoned_run_counts_at_its_cost_and_at_its_cap_only_if_that_is_unkn
     assert ledger.charge("run", None) == 4.25
 
 
-@pytest.mark.parametrize(("detail", "runs"), [("You exceeded your current quota", 1), ("503 overloaded", 3)])
-def test_an_outage_stops_one_contender_and_leaves_the_rest_to_resume(ends, cases, results, detail, runs):
-    ends += [OUTAGE | {"detail": detail}, {}] * runs
+@pytest.mark.parametrize(
+    ("error", "runs"),
+    [
+        (SPENT, 1),
+        ({"detail": "No.", "cause": "key-refused"}, 1),
+        ({"detail": "503 overloaded"}, 3),
+        ({"detail": "429: try again in 402 ms"}, 3),
+        ({"detail": "429: see the page quotaincrease. This is not your usage limit."}, 3),
+    ],
+)
+def test_an_outage_stops_one_contender_and_leaves_the_rest_to_resume(ends, cases, results, error, runs):
+    ends += [OUTAGE | error, {}] * runs
     stopped = live(results, file := cases(*["flaky"] * 5), "codex,claude")
     assert (stopped.left, ends.started) == (5 - runs, 5 + runs)
-    assert any(note.startswith("codex was stopped") and detail in note for note in stopped.notes)
+    assert any(note.startswith("codex was stopped") and error["detail"] in note for note in stopped.notes)
     assert live(results, file, "codex,claude").left == 0 and ends.started == 10
 
 
 def test_junit_and_the_estimate(ends, cases, results, bakeoff, tmp_path):
-    ends += [{}, {}, OUTAGE | {"detail": "quota"}]
+    ends += [{}, {}, OUTAGE | SPENT]
     file, prices = tmp_path / "out.xml", json.dumps({"m": dict.fromkeys(Usage.model_fields, 1)})
     options = [f"--cases={cases('flaky', 'infra', 'flaky', 'flaky')}", "--sdks=codex:m", "--live", "--jobs=1"]
     options += ["--budget-usd=9", f"--prices={prices}", f"--out={results.path}"]

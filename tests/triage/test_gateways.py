@@ -7,8 +7,14 @@ import pytest
 from support import environment, everything_in, printed, require_sandbox, steps
 
 from bakeoff import Workbook
-from bakeoff.core.events import Usage
-from bakeoff.core.steps import Shell
+from bakeoff.core import task
+from bakeoff.core.events import BYTES_PER_TOKEN, Usage
+from bakeoff.core.sdk import Task
+from bakeoff.core.steps import Fail, Shell
+from bakeoff.isolation.session import Session
+from bakeoff.isolation.workspace import Workspace
+from bakeoff.scripted import anthropic, responses
+from bakeoff.scripted.server import ScriptedServer
 
 TOKEN = "gateway-token-0123456789"
 
@@ -66,7 +72,7 @@ def test_an_azure_url_keeps_its_query_in_a_triage_a_probe_and_the_starter(
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("prices", "status", "known"), [(at(0.001), "accepted", True), (None, "accepted", False), (at(99), "limit", True)]
+    ("prices", "status", "known"), [(at(0.001), "accepted", True), (None, "limit", False), (at(99), "limit", True)]
 )
 def test_the_cap_goes_by_the_real_price_and_not_by_the_sdks_guess(vendor, project, triage, prices, status, known):
     vendor(steps("ls", "ls", project.report()))
@@ -91,3 +97,55 @@ def test_without_usage_the_turn_limit_holds_and_the_cost_is_unknown(real_sdk, ve
     record = triage(real_sdk.name, max_turns=3, timeout=30)
     assert record.status == "limit" and "seconds" not in record.detail and 3 <= len(server.requests) <= 6
     assert record.cost_usd is None and record.usage is None and "no usage was reported" in " ".join(record.notes)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("usage", ["estimated", "absent"])
+def test_a_run_that_cannot_be_priced_is_held_to_a_token_cap(real_sdk, vendor, triage, usage):
+    server = vendor(lambda request: Shell("seq 1500; sleep 0.2"))
+    server.usage = usage
+    record = triage(f"{real_sdk.name}:team-model", max_usd=0.1)
+    assert (record.status, record.cost_usd, record.max_tokens) == ("limit", None, 50_000)
+    assert "50,000 tokens" in record.gates[0].detail and "50,000 tokens" in " ".join(record.notes)
+    sent = [len(request.body) // BYTES_PER_TOKEN for request in server.requests]
+    print("MEASURED", real_sdk.name, usage, sum(sent), sent)
+    # The response that crosses the cap, the one that shows it if there is no usage, and one that is under way.
+    assert sum(sent[:-3]) < 50_000 * 1.5 and sum(sent) > 50_000 / 1.5
+
+
+_PASSING = "Try again in 402 ms, or ask for more quota on the page quotaincrease."
+_OF_OPENAI = [
+    (401, {"code": "invalid_api_key"}, "key-refused"),
+    (402, {}, "quota-spent"),
+    (403, {}, "key-refused"),
+    (429, {"code": "429", "message": _PASSING}, None),
+    (429, {"type": "insufficient_quota", "code": "insufficient_quota"}, "quota-spent"),
+    (400, {"code": "context_length_exceeded"}, "context-full"),
+]
+_OF_ANTHROPIC = [
+    (401, {"type": "authentication_error"}, "key-refused"),
+    (402, {"type": "billing_error"}, "quota-spent"),
+    (403, {"type": "permission_error"}, "key-refused"),
+    (429, {"type": "rate_limit_error", "message": _PASSING}, None),
+    (400, {"message": "Your credit balance is too low to access the Anthropic API."}, "quota-spent"),
+    (400, {"message": "prompt is too long: 250000 tokens > 200000 maximum"}, "context-full"),
+]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "wire", "errors"),
+    [("claude", anthropic, _OF_ANTHROPIC), ("codex", responses, _OF_OPENAI), ("openai-agents", responses, _OF_OPENAI)],
+)
+def test_each_sdk_says_which_of_a_providers_errors_will_last(name, wire, errors, monkeypatch):
+    sdk, causes = require_sandbox(name), []
+    with Workspace() as workspace, ScriptedServer(steps()) as server:
+        recipe = sdk.triage(Task("audit", workspace.repo, workspace.inputs, "", task.schema("audit-schema")))
+        for status, fields, _ in errors:
+            body = {"type": "error", "error": {"type": "invalid_request_error", "message": "No."} | fields}
+            monkeypatch.setattr(wire, "error", lambda _, body=body: body)
+            server.model = lambda request, status=status: Fail(status)
+            with Session.of(sdk, recipe, workspace, server.url) as session:
+                result = session.ask("Go on.", timeout=120).result
+            causes.append((result.failure, result.cause))
+    assert causes == [("provider", cause) for *_, cause in errors]

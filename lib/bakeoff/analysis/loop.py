@@ -38,7 +38,7 @@ Left = Literal["nothing", "set-up", "sandbox", "all", "not shown"]
 
 def beside(folder: ResultsFolder) -> ResultsFolder:
     """Where the loop's cells go when it is not a column, so that the comparison stays that of the SDKs chosen."""
-    return ResultsFolder(folder.path / "loop")
+    return folder.part("loop")
 
 
 def stored_in(folder: ResultsFolder) -> FindingsFile:

@@ -115,7 +115,7 @@ def best_cost(sdk: Sdk, turn: Turn, prices: Prices) -> tuple[float | None, CostS
     trusted = sdk.knows_price_of(asked_for) and (turn.usage or Usage()).is_possible
     candidates: list[tuple[float | None, CostSource]] = [
         # A bill of 0 is one that lags the run.
-        (turn.result.billed_usd or None, "billed"),
+        (max(turn.result.billed_usd or 0, 0) or None, "billed"),
         (ours if turn.model in prices else None, "price-table"),
         (turn.sdk_cost_usd if trusted else None, "sdk"),
         (ours, "price-table"),

@@ -1,14 +1,15 @@
 """run.json."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, ValidationError, model_validator
 
 from bakeoff.core.cost import CostSource
 from bakeoff.core.events import Cause, Evidence, Usage
 from bakeoff.core.stored import FORMAT
 
 Status = Literal["accepted", "rejected", "no-report", "limit", "provider-error", "harness-error"]
+Dollars = Annotated[FiniteFloat, Field(ge=0)]
 
 
 class Gate(BaseModel):
@@ -52,6 +53,18 @@ class Label(BaseModel):
     answer: str | None = None
 
 
+class _Verdict(BaseModel):
+    """What the code that reads a triage's report relies on."""
+
+    model_config = ConfigDict(strict=True)
+
+    category: str
+    failing_tests: list[str]
+    suspect_commit: str
+    evidence: str
+    next_step: str
+
+
 class Record(BaseModel):
     """One agent run. An audit and a fix are runs of their own, with the triage as their `parent`."""
 
@@ -80,14 +93,14 @@ class Record(BaseModel):
     verification: Verification | None = None
 
     usage: Usage | None = None
-    cost_usd: float | None = None
+    cost_usd: Dollars | None = None
     cost_source: CostSource | None = None
     sdk_cost_usd: float | None = None
     table_cost_usd: float | None = None
     #: `cost_usd` plus the audit's, if there was one.
-    verdict_cost_usd: float | None = None
+    verdict_cost_usd: Dollars | None = None
     #: The run's cap, which a sweep's budget may have lowered.
-    max_usd: float | None = None
+    max_usd: Dollars | None = None
     #: The cap that stood in for `max_usd`, if the run could not be priced as it went.
     max_tokens: int | None = None
     #: Offline, tokens come from the size of the real requests, and no money is spent.
@@ -102,7 +115,7 @@ class Record(BaseModel):
     label: Label = Label()
     #: The name of a user's own task, and what its scorer gave. None for our triage.
     task: str | None = None
-    score: float | None = None
+    score: Annotated[FiniteFloat, Field(ge=0, le=1)] | None = None
     #: Set in a sweep: which repeat this is, and fingerprints of the case and of what was asked.
     repeat: int | None = None
     case_key: str = ""
@@ -119,11 +132,32 @@ class Record(BaseModel):
     def model_post_init(self, _context: object) -> None:
         self.contender = self.contender or self.sdk
 
+    @model_validator(mode="after")
+    def _report_is_whole(self) -> Self:
+        was_valid = self.status == "accepted" or any(gate.name == "schema" and gate.passed for gate in self.gates)
+        if was_valid and self.role == "triage" and not self.task:
+            try:
+                _Verdict.model_validate(self.report)
+            except ValidationError as error:
+                field = ".".join(map(str, ["report", *error.errors()[0]["loc"]]))
+                raise ValueError(f"{field} is missing or of the wrong type") from None
+        return self
+
     @property
     def verdict(self) -> str | None:
         """The category, if code may branch on it."""
         usable = self.role == "triage" and self.status == "accepted" and not self.task
         return self.report["category"] if usable else None
+
+    @property
+    def model_and_effort(self) -> str:
+        return (self.model or "no model") + f", {self.effort} effort" * bool(self.effort)
+
+    def outcome_of(self, gate: Gate) -> str:
+        """The gate `verified` lets an unconfirmed verdict through, which must not look like a pass."""
+        if gate.name == "verified" and self.verification and self.verification.result == "unconfirmed":
+            return "unconfirmed"
+        return "passed" if gate.passed else "failed"
 
     @property
     def points(self) -> float | None:

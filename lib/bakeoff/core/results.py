@@ -3,8 +3,10 @@
 import fcntl
 import os
 import shutil
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -12,9 +14,10 @@ from pydantic import ValidationError
 from bakeoff.core.errors import InputError
 from bakeoff.core.events import Event
 from bakeoff.core.findings import FindingsFile
+from bakeoff.core.inert import printable
 from bakeoff.core.paths import typed_path
 from bakeoff.core.record import Record
-from bakeoff.core.stored import Damaged, read_stored, write_atomically
+from bakeoff.core.stored import Damaged, Model, read_stored, write_atomically
 
 
 def default_folder() -> Path:
@@ -24,10 +27,21 @@ def default_folder() -> Path:
 
 
 class ResultsFolder:
+    """A damaged file reads as if it were absent. It is named on stderr and in `damaged`, and is never overwritten."""
+
     def __init__(self, path: str | Path) -> None:
         self.path = typed_path(path).absolute()
         self.runs = self.path / "runs"
         self.findings_file = self.path / "findings.json"
+        #: A line about each damaged file that has been met.
+        self.damaged: dict[Path, str] = {}
+        self._top = self.path
+
+    def part(self, name: str) -> "ResultsFolder":
+        """A folder of results inside this one."""
+        inner = ResultsFolder(self.path / name)
+        inner.damaged, inner._top = self.damaged, self._top
+        return inner
 
     def create(self) -> "ResultsFolder":
         try:
@@ -48,33 +62,66 @@ class ResultsFolder:
                 raise InputError(f"Another bakeoff is using {self.path}: wait, or choose another folder.") from None
             yield
 
+    def read(self, model: type[Model], path: Path) -> Model | None:
+        """None for a file that is absent or damaged."""
+        self.damaged.pop(path, None)
+        try:
+            return read_stored(model, path) if path.exists() else None
+        except Damaged as error:
+            self._name(path, f"is damaged and was left out ({error.why})")
+            return None
+
+    def _name(self, path: Path, fault: str) -> None:
+        # Notebooks and the report are shared, so this names no path of the machine.
+        self.damaged[path] = line = f"{os.path.relpath(path, self._top)} {fault}."
+        _say_once(f"In {self._top.name}: {line}", path, path.stat().st_mtime_ns)
+
     def findings(self) -> FindingsFile:
-        return FindingsFile.read(self.findings_file) if self.findings_file.exists() else FindingsFile(findings=[])
+        return self.read(FindingsFile, self.findings_file) or FindingsFile(findings=[])
 
     def add_findings(self, new: FindingsFile) -> None:
         # Notebooks run side by side, and each adds its own slice.
         with (self.create().path / ".findings.lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
-            write_atomically(self.findings_file, self.findings().updated(new).model_dump_json(indent=1) + "\n")
+            merged = self.findings().updated(new)
+            if self.damaged.pop(self.findings_file, None):
+                # It may hold live findings, which were paid for.
+                kept = self.findings_file.rename(self.path / f"findings.damaged-{os.urandom(4).hex()}.json")
+                self._name(kept, "is the damaged findings.json, which a new one replaces")
+            write_atomically(self.findings_file, merged.model_dump_json(indent=1) + "\n")
 
-    def record(self, run_id: str) -> Record | None:
-        """None for a run that did not finish, or whose record is damaged."""
-        return record_in(self.runs / run_id)
+    def record(self, run: str | Path) -> Record | None:
+        """By a run's id or its folder. None for a run that did not finish, or whose record is damaged."""
+        path = self.runs / run / "run.json"
+        if (record := self.read(Record, path)) and record.id != path.parent.name:
+            # Its id says where its files are, and where it would be saved.
+            self._name(path, "is damaged and was left out (its id is not its folder's name)")
+            return None
+        return record
 
-    def records(self, damaged: list[str] | None = None) -> Iterator[Record]:
-        """A record that can't be read is left out, and a line about it is added to `damaged`."""
-        for path in sorted(self.runs.glob("*/run.json")):
-            try:
-                yield read_stored(Record, path)
-            except Damaged:
-                if damaged is not None:
-                    damaged.append(f"runs/{path.parent.name}/run.json is damaged and was left out.")
+    def records(self) -> Iterator[Record]:
+        return filter(None, (self.record(path.parent) for path in sorted(self.runs.glob("*/run.json"))))
 
     def save(self, record: Record) -> None:
         write_atomically(self.runs / record.id / "run.json", record.model_dump_json(indent=1) + "\n")
 
-    def events(self, run_id: str) -> Iterator[Event]:
-        return events_in(self.runs / run_id)
+    def events(self, run: str | Path) -> Iterator[Event]:
+        path = self.runs / run / "events.jsonl"
+        with suppress(FileNotFoundError), path.open("rb") as lines:
+            for line in lines:
+                try:
+                    yield Event.model_validate_json(line)
+                except ValidationError:
+                    # The last line of a run that was killed, or is still going, may be cut short.
+                    if line.endswith(b"\n") or path.with_name("run.json").exists():
+                        self._name(path, "is damaged, and the lines that can't be read were left out")
+
+    def whole_events(self, run: str | Path) -> list[Event] | None:
+        """None unless every line can be read, up to the turn's result."""
+        path = self.runs / run / "events.jsonl"
+        self.damaged.pop(path, None)
+        events = list(self.events(run))
+        return events if path not in self.damaged and any(event.result for event in events) else None
 
     def folders_of(self, run_id: str) -> list[Path]:
         """A run's own folder last, since its record is what says that all of them are complete."""
@@ -96,18 +143,9 @@ class ResultsFolder:
         return list((self.path / "abandoned" / run_id).glob("*/*"))
 
 
-def record_in(folder: Path) -> Record | None:
-    with suppress(Damaged):
-        return read_stored(Record, folder / "run.json") if (folder / "run.json").exists() else None
-    return None
-
-
-def events_in(folder: Path) -> Iterator[Event]:
-    with suppress(FileNotFoundError), (folder / "events.jsonl").open("rb") as lines:
-        for line in lines:
-            # The last line of a killed run may be cut short.
-            with suppress(ValidationError):
-                yield Event.model_validate_json(line)
+@cache
+def _say_once(line: str, *_file_and_version: object) -> None:
+    print(printable(line), file=sys.stderr, flush=True)
 
 
 @contextmanager

@@ -30,7 +30,6 @@ class Meter:
     #: The earlier events of a session that was resumed.
     history: Sequence[Event] = ()
     responses: int = 0
-    calls: int = 0
     #: Batches of tool calls, each begun after a result.
     rounds: int = 0
     in_round: bool = False
@@ -49,15 +48,12 @@ class Meter:
 
     @property
     def turns(self) -> int:
-        """Model responses. An SDK that reports usage only at the end is counted by its tool calls."""
-        if not self.sdk.reports_each_response:
-            return max(self.responses, self.calls)
-        # Behind a gateway that gives no usage, or zeros, no event may mark the end of a response.
-        return self.responses if self.tokens else max(self.responses, self.rounds)
+        """Model responses. Where usage does not mark the end of each, every batch of tool calls is one."""
+        marked = self.tokens and self.sdk.reports_each_response
+        return self.responses if marked else max(self.responses, self.rounds)
 
     def __call__(self, event: Event) -> None:
         self.model = event.model or self.model
-        self.calls += event.kind == "tool-call"
         self._conversation += _size(event)
         if event.kind == "tool-call" and not self.in_round:
             self.rounds += 1

@@ -67,7 +67,7 @@ class Prober:
         jobs: int,
         again: Callable[[Probe | None, Sdk], bool],
     ) -> FindingsFile:
-        # An unreadable findings.json is refused now, and not after the work is done.
+        # A findings.json of a newer format is refused now, and not after the work is done.
         stored, machine = self._results.create().findings(), {sdk: conditions(sdk) for sdk in self._sdks}
         work: list[Callable[[], Finding | list[Figure]]] = []
         figures: list[Figure] = []

@@ -9,8 +9,7 @@ from bakeoff.core.errors import InputError
 from bakeoff.core.findings import FindingsFile
 from bakeoff.core.record import Record
 from bakeoff.core.results import ResultsFolder
-from bakeoff.core.stored import Damaged, read_stored
-from bakeoff.report.notebook import ExecutedNotebook
+from bakeoff.report.notebook import ExecutedNotebook, StoredNotebook
 
 #: A sweep gives a run the same id in every folder, so its start is part of what names it.
 RunKey = tuple[str, str]
@@ -30,26 +29,31 @@ class Contents:
     folders: dict[RunKey, ResultsFolder] = field(default_factory=dict)
     notebooks: dict[str, ExecutedNotebook] = field(default_factory=dict)
     choice: Choice | None = None
-    notices: list[str] = field(default_factory=list)
+    _read: list[ResultsFolder] = field(default_factory=list)
 
     def add(self, folder: ResultsFolder) -> None:
         if not any(path.exists() for path in (folder.findings_file, folder.runs, folder.path / "notebooks")):
             raise InputError(f"{folder.path} is not a results folder: give the --out of an earlier command.")
+        # A new one, which knows of no damage that has since been mended.
+        self._read.append(folder := ResultsFolder(folder.path))
         if folder.findings_file.exists():
             self.findings = self.findings.updated(folder.findings())
         self.of_loop = self.of_loop.updated(loop.stored_in(folder))
-        if (folder.path / "decision.json").exists():
-            self.choice = read_stored(Choice, folder.path / "decision.json")
-        for record in folder.records(self.notices):
+        self.choice = folder.read(Choice, folder.path / "decision.json") or self.choice
+        for record in folder.records():
             # The page does not show these for a sweep, and there may be ten thousand.
             if record.repeat:
                 record.options, record.actions = "", {}
             self.records[key(record)], self.folders[key(record)] = record, folder
         for path in folder.path.glob("notebooks/*.ipynb"):
-            try:
-                self.notebooks[path.stem] = ExecutedNotebook.read(path)
-            except Damaged as error:
-                self.notices.append(str(error))
+            if stored := folder.read(StoredNotebook, path):
+                self.notebooks[path.stem] = ExecutedNotebook.of(path.stem, stored)
+
+    @property
+    def damaged(self) -> list[str]:
+        """A line about each damaged file that has been met so far."""
+        where = "In {}: " * (len(self._read) > 1)
+        return [where.format(folder.path.name) + line for folder in self._read for line in folder.damaged.values()]
 
     @property
     def versions(self) -> dict[str, list[str]]:

@@ -96,6 +96,8 @@ class Dashboard(View):
         }
         if counts := Counter(sources.values()).most_common(5):
             note += f" Where the labels came from: {', '.join(f'{source[:60]} ({n})' for source, n in counts)}."
+        ran = {e.name: dict.fromkeys(r.model_and_effort for r in e.runs if r.model) for e in self.entrants if e.live}
+        note += "".join(f" {name} ran {' and '.join(models)}." for name, models in ran.items() if models)
         if any(record.label.golden for record in self.records):
             note += " The golden cases are constructed and model-labelled."
         if not all(entrant.live for entrant in self.entrants):

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 from bakeoff.core.events import SHELL, Event, Usage
@@ -14,10 +15,10 @@ from bakeoff.core.stored import write_atomically
 
 def flat(record: Record) -> dict[str, Any]:
     report = record.report if isinstance(record.report, dict) else {}
-    names = ("id", "role", "case", "repeat", "sdk", "sdk_version", "model", "evidence", "session_id", "status")
+    names = ("id", "role", "case", "repeat", "sdk", "sdk_version", "model", "effort", "evidence", "session_id")
     costs = ("cost_usd", "cost_source", "verdict_cost_usd", "estimated", "turns", "seconds", "started", "ci_run_id")
     return {
-        **{name: getattr(record, name) for name in names},
+        **{name: getattr(record, name) for name in (*names, "status")},
         "category": report.get("category"),
         "expected_category": record.label.category,
         "agrees": record.agrees if record.points is not None and record.role == "triage" else None,
@@ -32,13 +33,16 @@ def flat(record: Record) -> dict[str, Any]:
         "label_source": record.label.source,
         "task": record.task,
         "score": record.points if record.role == "triage" else None,
+        "case_key": record.case_key,
+        "task_key": record.task_key,
     }
 
 
 def as_csv(records: Iterable[Record]) -> str:
+    """Triages first, then their audits and fixes."""
     text = io.StringIO()
     writer = csv.writer(text)
-    for number, row in enumerate(map(flat, records)):
+    for number, row in enumerate(map(flat, sorted(records, key=lambda r: (r.role != "triage", r.started, r.id)))):
         if number == 0:
             writer.writerow(row)
         writer.writerow(map(_inert, row.values()))
@@ -103,11 +107,20 @@ def _arguments(call: Event) -> dict[str, Any]:
 
 
 def export(records: list[Record], results: ResultsFolder) -> None:
-    """runs.csv, and trajectory.json in each run's folder. Audits are runs too."""
-    audits = (results.record(f"{record.id}-audit") for record in records)
-    everything = [*records, *filter(None, audits)]
-    write_atomically(results.path / "runs.csv", as_csv(everything))
-    for record in everything:
+    export_folder(results)
+
+
+def export_folder(results: ResultsFolder) -> None:
+    """runs.csv, and trajectory.json in each run's folder, for all that the folder holds."""
+    if records := list(results.records()):
+        write_atomically(results.path / "runs.csv", as_csv(records))
+    for record in records:
         path = results.runs / record.id / "trajectory.json"
-        if not path.exists():
-            write_atomically(path, json.dumps(trajectory(record, results.events(record.id)), indent=1) + "\n")
+        if is_behind(path, path.with_name("run.json")):
+            events = list(results.events(record.id))
+            if path.with_name("events.jsonl") not in results.damaged:
+                write_atomically(path, json.dumps(trajectory(record, events), indent=1) + "\n")
+
+
+def is_behind(export: Path, source: Path) -> bool:
+    return not export.exists() or export.stat().st_mtime_ns < source.stat().st_mtime_ns

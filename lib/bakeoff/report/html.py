@@ -26,7 +26,7 @@ _FOLDER = DATA / "templates" / "html"
 _MACROS = ("parts.html", "findings.html", "triage.html", "transcript.html")
 _TONES = {
     "good": ("yes", "accepted", "passed", "qualifies", "equal", "confirmed"),
-    "fair": ("with-setup", "qualifies with this set-up", "limit", "no-report"),
+    "fair": ("with-setup", "qualifies with this set-up", "limit", "no-report", "unconfirmed"),
     "aside": ("not-applicable",),
     "bad": ("no", "fails", "failed", "rejected", "provider-error", "harness-error", "differs", "contradicted"),
 }

@@ -11,6 +11,7 @@ from bakeoff.analysis.order import in_order
 from bakeoff.core import registry
 from bakeoff.core.errors import InputError
 from bakeoff.core.findings import Finding, FindingsFile
+from bakeoff.core.inert import well_formed
 from bakeoff.core.record import Record
 from bakeoff.core.results import ResultsFolder
 from bakeoff.core.stored import write_atomically
@@ -20,6 +21,7 @@ from bakeoff.report.contents import Contents
 from bakeoff.report.cost_section import cost
 from bakeoff.report.decision import Decision, preset_table
 from bakeoff.report.decision_words import root_causes
+from bakeoff.report.export import as_csv, is_behind
 from bakeoff.report.findings import Findings
 from bakeoff.report.html import question, style, templates, title
 from bakeoff.report.measurements import measurements
@@ -41,13 +43,26 @@ def write_report(folders: Sequence[ResultsFolder], out: ResultsFolder) -> Path:
     for folder in folders:
         contents.add(folder)
     if not (contents.findings.findings or contents.records or contents.notebooks):
-        raise InputError(f"There are no results in {folders[0].path}. {' '.join(contents.notices[:1])}".strip())
+        raise InputError(f"There are no results in {folders[0].path}. {' '.join(contents.damaged[:1])}".strip())
     redactor = Redactor({"<results>": str(out.path), "<folder>": str(Path.cwd())})
     for folder in folders:
         redactor = redactor.also({"<results>": str(folder.path)})
     path = out.path / "report.html"
     write_atomically(path, redactor.markup(_render(contents)))
+    if [folder.path for folder in folders] == [out.path]:
+        _catch_up(contents, out)
     return path
+
+
+def _catch_up(contents: Contents, folder: ResultsFolder) -> None:
+    """The folder's other views of its records, which later runs and probes would leave saying something else."""
+    table, decision = folder.path / "runs.csv", folder.path / "decision.md"
+    if table.exists() or any(record.repeat for record in contents.records.values()):
+        rows = well_formed(as_csv(contents.records.values()))
+        if rows and not (table.exists() and table.read_bytes() == rows.encode()):
+            write_atomically(table, rows)
+    if contents.choice and contents.findings.findings and is_behind(decision, folder.findings_file):
+        write_atomically(decision, Decision(contents.choice, contents.current, of_loop=contents.of_loop).markdown())
 
 
 def _render(contents: Contents) -> str:
@@ -73,8 +88,10 @@ def _render(contents: Contents) -> str:
             sections.append(Section("measurements", "Measurements", _BEHIND_PLOTS + measurements(figures)))
     sections += runs.sections()
 
-    more = len(contents.notices) - _MOST_NOTICES
-    notices = contents.notices[:_MOST_NOTICES] + [f"And {more} more."] * (more > 0)
+    # Above the decision and the scores, which were made without these files.
+    more = len(contents.damaged) - _MOST_NOTICES
+    warnings += contents.damaged[:_MOST_NOTICES] + [f"And {more} more."] * (more > 0)
+    notices: list[str] = []
     notebooks = _notebooks(contents, notices)
     facts = _facts(contents.findings, records)
     if "offline" in facts[0][1].lower():

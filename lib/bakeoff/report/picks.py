@@ -6,7 +6,7 @@ from pydantic import BaseModel
 
 from bakeoff.analysis.decision import Choice
 from bakeoff.core.results import ResultsFolder
-from bakeoff.core.stored import FORMAT, read_stored, write_atomically
+from bakeoff.core.stored import FORMAT, write_atomically
 from bakeoff.probes.catalogue import catalogue
 
 
@@ -24,12 +24,11 @@ class _Pick(BaseModel):
 
 class Picks:
     def __init__(self, results: ResultsFolder) -> None:
-        self._path = results.path / "picked.json"
+        self._results, self._path = results, results.path / "picked.json"
 
     def instead_of(self, parameters: Choice) -> Choice | None:
-        if not (run_by_hand() and self._path.exists()):
+        if not (run_by_hand() and (pick := self._results.read(_Pick, self._path))):
             return None
-        pick = read_stored(_Pick, self._path)
         # It may name a probe from a file that is no longer loaded.
         known = {*pick.chosen.must_haves, *pick.chosen.nice_to_haves} <= catalogue().keys()
         return pick.chosen if known and pick.parameters.same_as(parameters) else None

@@ -82,7 +82,7 @@ class RunSections:
         if self._runs:
             rest = Markup(
                 '<p class="soft">This page has room for {:,} of the {:,} runs. Each is in the results folder as '
-                "<code>runs/ID</code>, and <code>bakeoff show</code> prints it; runs.csv lists a sweep's.</p>"
+                "<code>runs/ID</code>, and <code>bakeoff show</code> prints it; runs.csv lists them after a sweep.</p>"
             ).format(len(self._transcripts), len(self._runs))
             note = rest if len(self._transcripts) < len(self._runs) else Markup()
             found.append(Section("transcripts", "Transcripts", note + Markup("").join(self._transcripts)))
@@ -118,7 +118,9 @@ class RunSections:
                 f"{run_title(run)} {run.sdk_version}",
                 run.started[:16].replace("T", " "),
                 (run.label.category or run.label.answer or "")[:120],
-                run.verdict or (part("chip", run.status) if run.score is None else f"scored {run.score:g}"),
+                part("verdict", run)
+                if run.verdict
+                else (part("chip", run.status) if run.score is None else f"scored {run.score:g}"),
                 run.evidence,
                 self._way_to(run, "Transcript"),
             ]
@@ -138,7 +140,9 @@ def _latest(newest_first: list[Record]) -> list[list[Record]]:
     """For each of the latest failures, the newest run of each contender at each version and model."""
     cases: dict[tuple[str, str], dict[object, Record]] = defaultdict(dict)
     for run in newest_first:
-        cases[run.case, run.commit].setdefault((run.contender, run.sdk_version, run.model, run.evidence, run.task), run)
+        cases[run.case, run.commit].setdefault(
+            (run.contender, run.sdk_version, run.model, run.effort, run.evidence, run.task), run
+        )
     return [by_contender(list(runs.values())[:MOST_AT_ONCE]) for runs in list(cases.values())[:MOST_CASES]]
 
 

@@ -52,7 +52,7 @@ class Transcript:
         run = self.record
         facts = [
             f"{run_title(run)} {run.sdk_version}",
-            run.model or "no model",
+            run.model_and_effort,
             run.started[:19].replace("T", " "),
             run.commit and f"commit {run.commit[:12]}",
             f"{run.turns} turns",
@@ -98,7 +98,8 @@ class Transcript:
             yield from ["", "Report:", *_quoted(self.report)]
         if run.gates:
             yield from ["", "Gates:"]
-            yield from (f"  {'passed' if g.passed else 'FAILED'}  {g.name}: {g.detail}" for g in run.gates)
+            words = {"passed": "passed", "failed": "FAILED", "unconfirmed": "unsure"}
+            yield from (f"  {words[run.outcome_of(g)]}  {g.name}: {g.detail}" for g in run.gates)
         if run.verification:
             yield from ["", f"Verification: {run.verification.result}: {run.verification.detail}."]
             yield from step_lines(self.checks)

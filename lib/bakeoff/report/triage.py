@@ -56,7 +56,8 @@ class Triage(View):
         for name in dict.fromkeys(gate.name for run in self.runs for gate in run.gates):
             gates = [next((gate for gate in run.gates if gate.name == name), None) for run in self.runs]
             cells = [
-                part("chip", "passed" if g.passed else "failed") + f" {g.detail}" if g else "not reached" for g in gates
+                part("chip", run.outcome_of(g)) + f" {g.detail.removeprefix('unconfirmed: ')}" if g else "not reached"
+                for run, g in zip(self.runs, gates, strict=True)
             ]
             rows.append([Markup("<b>{}</b>").format(name), *cells])
         return Table("", ["Gate", *(f"{run_title(run)} ({run.evidence})" for run in self.runs)], rows)

@@ -5,11 +5,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from bakeoff.core import registry
 from bakeoff.core.contender import Contender
 from bakeoff.core.cost import price, token_cap
-from bakeoff.core.events import Usage
+from bakeoff.core.events import Event, Usage
 from bakeoff.core.record import Record
-from bakeoff.core.results import ResultsFolder, events_in, record_in
+from bakeoff.core.results import ResultsFolder
 from bakeoff.triage.settings import Settings
 
 #: Assumed for an estimate, until a contender has live runs to go by.
@@ -43,20 +44,36 @@ class Ledger:
     def charge(self, run_id: str, record: Record | None) -> float:
         """For every attempt at this run and its audit. `record` is the run's own, if it has finished."""
         abandoned = self.results.abandoned(run_id) if self.settings.live else []
-        if record and record.verdict_cost_usd is not None:
-            return record.verdict_cost_usd + sum(map(self._of, abandoned))
         present = self.results.folders_of(run_id) if record or self.settings.live else []
         return sum(map(self._of, [*present, *abandoned]))
 
     def _of(self, folder: Path) -> float:
-        if (record := record_in(folder)) is None:
-            return self.settings.limits.usd
-        if record.cost_usd is not None:
+        record = self.results.record(folder)
+        if record and record.cost_usd is not None:
             return record.cost_usd
-        answered = any(event.kind in ("usage", "text-delta", "tool-call") for event in events_in(folder))
-        if record.status in ("provider-error", "harness-error") and not answered:
+        if record and self._was_free(record, folder):
             return 0.0
-        return record.max_usd or self.settings.limits.usd
+        # One response can cross a cap, and the events may still show by how much.
+        cap = (record and record.max_usd) or self.settings.limits.usd
+        return max(cap, sum(map(self._price, self.results.events(folder))))
+
+    def _was_free(self, record: Record, folder: Path) -> bool:
+        """Whether it is seen to have failed before any response."""
+        if record.status not in ("provider-error", "harness-error") or record.turns:
+            return False
+        if not (record.options or (folder / "events.jsonl").exists()):
+            # The SDK was never started.
+            return True
+        events = self.results.whole_events(folder)
+        return events is not None and not any(event.kind in ("usage", "text-delta", "tool-call") for event in events)
+
+    def _price(self, event: Event) -> float:
+        """An event does not say which SDK it is from, but a model's name has a price with only one vendor."""
+        if not event.usage:
+            return 0.0
+        return max(
+            price(sdk, event.model, event.usage, self.settings.prices) or 0.0 for sdk in registry.sdks().values()
+        )
 
 
 def estimate(waiting: Mapping[Contender, int], stored: Sequence[Record], settings: Settings) -> list[str]:

@@ -1,10 +1,11 @@
 """A sweep's runs on a Dask cluster. A worker sends its files back, so no results folder is shared."""
 
+import importlib
 import runpy
 import tempfile
 from collections.abc import Iterator
-from concurrent.futures import Future
-from contextlib import contextmanager
+from concurrent.futures import Future, wait
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -19,33 +20,46 @@ from bakeoff.isolation import scratch
 from bakeoff.sweeps.sweep import Planned, Submit
 from bakeoff.triage.settings import Settings
 
+_SECONDS_BETWEEN_LOOKS = 0.5
+
 
 @contextmanager
 def on_cluster(address: str, settings: Settings, results: ResultsFolder, jobs: int) -> Iterator[Submit]:
     try:
-        import distributed
+        distributed: Any = importlib.import_module("distributed")
     except ImportError:
         raise InputError("--scheduler needs Dask: install bakeoff with its `dask` extra.") from None
     try:
-        client: Any = distributed.Client(address, timeout=10, set_as_default=False)  # type: ignore[no-untyped-call]
+        client = distributed.Client(address, timeout=10, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"No Dask scheduler answers at {address} ({error}): check the address.") from None
 
-    def remotely(planned: Planned) -> Record:
-        # Marks the run as begun, so that a budget counts it even if this process is killed before the answer comes.
-        (results.runs / (f"{planned.id}-audit" if planned.unaudited else planned.id)).mkdir(exist_ok=True)
+    def remotely(planned: Planned) -> Record | None:
+        # These mark the run as begun, so that a budget counts it even if no answer ever comes.
+        begun = [planned.id] * (not planned.unaudited) + [f"{planned.id}-audit"] * bool(settings.audit)
+        for name in begun:
+            (results.runs / name).mkdir(exist_ok=True)
+        # Dask starts a task again when its worker dies, whatever `retries` says. Only the first start finds the ticket.
+        ticket = distributed.Queue(client=client)
+        ticket.put(planned.id)
         # A recipe travels as its source, since a worker does not have the user's file.
         plain = replace(planned, contender=replace(planned.contender, recipe=None))
-        future = client.submit(_run, plain, planned.contender.source, settings, pure=False, retries=0)
+        future = client.submit(_run_once, ticket.name, plain, planned.contender.source, settings, pure=False, retries=0)
         while not future.done():
             check_stopped()
-            try:
+            with suppress(TimeoutError):
                 future.exception(timeout=0.2)
-            except TimeoutError:
-                continue
-        files = future.result()
+        try:
+            files = future.result()
+        except distributed.KilledWorker:
+            files = None
+        ticket.close()
+        if not files:
+            return None
         for name, text in files:
             write_atomically(results.runs / name, text)
+        for name in set(begun) - {Path(name).parts[0] for name, _ in files}:
+            (results.runs / name).rmdir()
         return Record.model_validate_json(files[-1][1])
 
     with client, threads(jobs) as pool:
@@ -56,7 +70,7 @@ def on_cluster(address: str, settings: Settings, results: ResultsFolder, jobs: i
         if any(not versions.items() <= here.items() for versions in there.values()):
             raise InputError("A Dask worker has other SDK versions than this machine: install the same ones.")
 
-        def submit(planned: Planned) -> Future[Record]:
+        def submit(planned: Planned) -> Future[Record | None]:
             return pool.submit(remotely, planned)
 
         yield submit
@@ -64,6 +78,23 @@ def on_cluster(address: str, settings: Settings, results: ResultsFolder, jobs: i
 
 def _versions() -> dict[str, str]:
     return {name: sdk.version for name, sdk in registry.sdks().items()}
+
+
+def _run_once(ticket: str, planned: Planned, recipe: str | None, settings: Settings) -> list[tuple[str, str]] | None:
+    """On a worker. None if the run was started before, or its caller has gone."""
+    distributed: Any = importlib.import_module("distributed")
+    worker, client, queue = distributed.get_worker(), distributed.get_client(), distributed.Queue(ticket)
+    claimed, key = queue.get(batch=True), worker.get_current_task()
+    queue.close()
+    if not claimed:
+        return None
+    # Dask can't interrupt a task. When its client goes, the scheduler only forgets it.
+    with threads(1) as pool:
+        run = pool.submit(_run, planned, recipe, settings)
+        while not wait([run], _SECONDS_BETWEEN_LOOKS).done:
+            if key not in client.processing(worker.address)[worker.address]:
+                return None
+        return run.result()
 
 
 def _run(planned: Planned, recipe: str | None, settings: Settings) -> list[tuple[str, str]]:

@@ -18,7 +18,7 @@ from bakeoff.core.inert import printable
 from bakeoff.core.parallel import threads
 from bakeoff.core.progress import progress
 from bakeoff.core.record import Record
-from bakeoff.core.results import ResultsFolder, record_in
+from bakeoff.core.results import ResultsFolder
 from bakeoff.sweeps import keys
 from bakeoff.sweeps.budget import Ledger, cap_of, capped, estimate
 from bakeoff.sweeps.faults import Outages, may_retry
@@ -59,7 +59,7 @@ class Planned:
 class Swept:
     records: list[Record] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    #: Runs that the budget or a provider did not allow.
+    #: Runs that the budget or a provider did not allow, or that were lost with their worker.
     left: list[Planned] = field(default_factory=list)
 
 
@@ -89,7 +89,8 @@ def spread_out(planned: Sequence[Planned], settings: Settings) -> list[Planned]:
     return [run for run in planned if takers[run.case_key] == run.contender]
 
 
-Submit = Callable[[Planned], "Future[Record]"]
+#: The future gives None for a run that was lost with its worker.
+Submit = Callable[[Planned], "Future[Record | None]"]
 
 
 @contextmanager
@@ -135,21 +136,26 @@ def sweep(
                 print(printable(line), flush=True)
         else:
             swept.notes += superseded
-        running: set[Future[Record]] = set()
+        running: dict[Future[Record | None], Planned] = {}
+        lost = 0
         with progress("sweep", "run", len(planned), kept) as advance:
             while True:
                 while waiting and len(running) < jobs and (budget is None or spent + cap * len(running) < budget):
                     if (run := waiting.popleft()).contender.name in outages.stopped:
                         swept.left.append(run)
                     else:
-                        running.add(submit(_make_way(run, done.get(run.id), results, settings.live)))
+                        running[submit(_make_way(run, done.get(run.id), results, settings.live))] = run
                 if not running:
                     break
-                finished, running = wait(running, return_when=FIRST_COMPLETED)
-                for record in (future.result() for future in finished):
-                    done[record.id] = record
-                    spent += ledger.charge(record.id, record) - charges[record.id]
-                    outages.note(record)
+                for future in wait(running, return_when=FIRST_COMPLETED).done:
+                    run, record = running.pop(future), future.result()
+                    spent += ledger.charge(run.id, record) - charges[run.id]
+                    if record:
+                        done[run.id] = record
+                        outages.note(record)
+                    else:
+                        swept.left.append(run)
+                        lost += 1
                     advance()
     swept.records = [done[run.id] for run in planned if run.id in done]
     swept.left += waiting
@@ -159,6 +165,9 @@ def sweep(
         for name, why in outages.stopped.items()
         if left[name]
     ]
+    if lost:
+        counted = " Each counts at its cap." * settings.live
+        swept.notes.append(f"{lost} runs were lost with their Dask worker.{counted} Run this again to resume.")
     if unpaid := sum(run.contender.name not in outages.stopped for run in waiting):
         swept.notes.append(f"The budget of ${budget:g} is used up (${spent:.2f} counted), with {unpaid} runs left.")
     if faults := sum(map(redoable, swept.records)):
@@ -206,10 +215,10 @@ def _superseded(planned: Sequence[Planned], stored: dict[str, Record], live: boo
 
 def _make_way(run: Planned, record: Record | None, results: ResultsFolder, live: bool) -> Planned:
     """Only as the run starts, so that a failure whose retry the budget does not allow stays in the score."""
-    if record and audit.is_missing(record):
+    # An auditor that saw only some of the events would reject a sound report.
+    if record and audit.is_missing(record) and (events := results.whole_events(run.id)):
         results.abandon(run.id, keep=live, audit_only=True)
-        (results.runs / run.id / "trajectory.json").unlink(missing_ok=True)
-        return replace(run, unaudited=(record, list(results.events(run.id))))
-    results.abandon(run.id, keep=live or record is not None)
-    earlier = filter(None, (record_in(folder) for folder in results.abandoned(run.id) if folder.name == run.id))
+        return replace(run, unaudited=(record, events))
+    results.abandon(run.id, keep=live or (results.runs / run.id / "run.json").exists())
+    earlier = filter(None, (results.record(folder) for folder in results.abandoned(run.id) if folder.name == run.id))
     return replace(run, earlier_attempts=tuple(r.status for r in sorted(earlier, key=lambda r: r.started)))

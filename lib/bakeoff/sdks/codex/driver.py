@@ -145,7 +145,7 @@ def _cause(error: Mapping[str, Any]) -> Cause | None:
     match error.get("codexErrorInfo"):
         case str(kind) if kind in _CAUSES:
             return _CAUSES[kind]
-        case {**variants}:
+        case dict(variants):
             return next((cause_of(fields.get("httpStatusCode")) for fields in variants.values()), None)
     # A 400 has no type of its own, and its message is the provider's body.
     with suppress(ValueError, LookupError, TypeError):

@@ -3,6 +3,7 @@
 import os
 import random
 import re
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -33,8 +34,9 @@ def shown(path):
     output = excerpt(path)
     assert len(output.encode()) < 40_000
     rows = [re.fullmatch(r"([1-9]\d*): (.*)", line).groups() for line in output.splitlines()]
+    assert 0 < len(rows) <= 200
+    rows = [(number, text) for number, text in rows if not text.startswith("==> ")]
     numbers = [int(number) for number, _ in rows]
-    assert 0 < len(numbers) <= 200
     assert numbers == sorted(set(numbers))
     return {int(number): text for number, text in rows}
 
@@ -148,7 +150,9 @@ def test_a_quote_is_found_wherever_a_giant_line_is_cut(write, monkeypatch, escap
 
 def test_a_short_log_is_given_whole(write):
     texts = ["", "y" * 5000, *["same"] * 198]
-    assert shown(write([GH + text for text in texts])) == dict(enumerate(texts, 1))
+    assert shown(write([STAMP + text for text in texts])) == dict(enumerate(texts, 1))
+    # The job's name takes a line.
+    assert shown(write([GH + text for text in texts[1:]])) == dict(enumerate(texts[1:], 1))
 
 
 FAILURES = {
@@ -252,3 +256,49 @@ def test_any_log_gives_a_faithful_excerpt_within_the_limits(write, monkeypatch, 
     assert list(logs.lines(path)) == [(number, logs.clean(line)) for number, line in enumerate(raw, 1)]
     for number, text in shown(path).items():
         assert re.fullmatch(".*".join(map(re.escape, text.split("…"))), logs.clean(raw[number - 1]))
+
+
+CANCELLED = "##[error]The operation was canceled."
+
+
+def matrix(linux_legs, noise):
+    linux = {f"test (linux, 3.{n})": [*chatter(noise, n), CANCELLED, *chatter(noise, 99)] for n in range(linux_legs)}
+    windows = [*chatter(noise), "FAILED test_a.py::test_path", STEP_FAILED, *chatter(noise, 99)]
+    return dict(sorted({**linux, "test (linux, 3.1) then windows": windows}.items()))
+
+
+def saved(jobs, how, folder):
+    path = folder / "matrix"
+    if how == "gh":
+        path.write_text("".join(f"{job}\tRun tests\t\ufeff{STAMP}{line}\n" for job in jobs for line in jobs[job]))
+        return path
+    with zipfile.ZipFile(path, "w") as archive:
+        for index, (job, lines) in enumerate(jobs.items()):
+            text = "".join(f"{STAMP}{line}\n" for line in lines)
+            archive.writestr(f"{index}_{job}.txt" if how == "zip" else f"{job}/2_Test.txt", text)
+            if how == "folders":
+                archive.writestr(f"{job}/3_Complete job.txt", f"{STAMP}Cleaning up\n")
+    return path
+
+
+@pytest.mark.parametrize("how", ["gh", "zip", "folders"])
+@pytest.mark.parametrize(("legs", "noise"), [(0, 1), (2, 1), (2, 400), (25, 150), (120, 10)])
+def test_each_line_stands_under_its_job_and_each_job_shows_its_end(tmp_path, monkeypatch, how, legs, noise):
+    monkeypatch.setattr(logs, "BLOCK_CHARS", 30_000)
+    jobs, under = matrix(legs, noise), {}
+    text = excerpt(saved(jobs, how, tmp_path))
+    for line in (row.partition(": ")[2] for row in text.split("\n")):
+        if line.startswith("==> "):
+            lines = under.setdefault(max((job for job in jobs if job in line), key=len), [])
+        else:
+            lines.append(line)
+    assert text.count("\n") < 200 and all({*under[job]} <= {*jobs[job], "Cleaning up"} for job in under)
+    assert {"FAILED test_a.py::test_path", STEP_FAILED} <= {*under["test (linux, 3.1) then windows"]}
+    assert sum(CANCELLED in lines for lines in under.values()) >= min(legs, 29)
+
+
+def test_the_excerpt_has_no_part_of_a_token_that_it_cuts(write):
+    token = "gh" + "p_" + "".join(random.Random(1).choices("abcdefghijkLMNOPQRS0123456789", k=36))
+    cut_in_two = [f"Error: {'x' * pad} {token} {'y' * 900}" for pad in range(360, 390, 5)]
+    text = excerpt(write([*chatter(300), *cut_in_two, f"Error: {token[:9]}\x07{token[9:]}", STEP_FAILED]))
+    assert text.count("[redacted]") >= 2 and token[:8] not in text

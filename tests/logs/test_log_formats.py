@@ -67,10 +67,11 @@ FORMS = {
 @pytest.mark.parametrize("form", FORMS)
 def test_each_form_gives_the_clean_lines(write, tmp_path, form):
     log = write(FORMS[form])
-    assert excerpt(log) == "\n".join(f"{number}: {line}" for number, line in enumerate(LINES, 1))
+    lines = ["==> 0_unit.txt <==", *LINES] if form == "GitHub's zip" else LINES
+    assert excerpt(log) == "\n".join(f"{number}: {line}" for number, line in enumerate(lines, 1))
     assert reading.missing_quotes(log, ["✕ rounds café prices", "absent"]) == ["absent"]
     copy = reading.copy_as_text(log, tmp_path / "copy").read_bytes().decode()
-    assert [reading.clean(line) for line in copy.removesuffix("\n").split("\n")] == LINES
+    assert [reading.clean(line) for line in copy.removesuffix("\n").split("\n")] == lines
 
 
 def test_a_stray_byte_leaves_utf_8_as_it_is(write):

@@ -7,7 +7,7 @@ import json
 import os
 import re
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -18,7 +18,7 @@ import httpx2
 from kingfisher_sdk import Scanner
 
 MASK = "[redacted]"
-COLOUR = re.compile(r"(?:\x1b|\\u001b|\^\[)\[[0-9;]*[mK]")
+COLOUR = re.compile(r"(?:\x1b|\\u001b|\^\[)\[[0-9;?]*[mKGJ]")
 # Kingfisher knows a token by its issuer's format. These find one by where it stands. Lower case matches any case.
 SECRET_PLACES = (
     rb"authorization\W{1,6}(?:basic|bearer|token) +(?=[\w.~+/-]{20}|[\w.~+/-]*[\d=])([\w.~+/=-]{8,})",
@@ -57,11 +57,16 @@ def secret_spans(data: bytes) -> Iterator[tuple[int, int]]:
         yield from (piece.span() for piece in re.compile(pieces).finditer(data, start, end))
 
 
-def mask(text: str, values: tuple[str, ...] = ()) -> str:
-    """Without tokens, keys and passwords, and without these exact values."""
+def mask(text: str, values: Sequence[str] = (), command: str = "") -> str:
+    """Without tokens, keys and passwords, and these exact values. The `command`, which the agent has to run, stays."""
+    if command and command in text and mask(command, values) != command:
+        return command.join(mask(part, values) for part in text.split(command))
     plain = COLOUR.sub("", text)
     data = plain.encode(errors="surrogatepass")
-    known = [one.span() for value in values for one in re.finditer(re.escape(value.encode(errors="replace")), data)]
+    # A shorter value, such as `true`, is a setting.
+    exact = {line.strip() for value in values for line in value.split("\n") if len(line.strip()) >= 8}
+    spellings = {form.encode(errors="replace") for line in exact for form in (line, json.dumps(line)[1:-1])}
+    known = [one.span() for spelling in spellings for one in re.finditer(re.escape(spelling), data)]
     parts, done = [], 0
     for start, end in sorted([*secret_spans(data), *known]):
         parts += [data[done:start], MASK.encode()] if start >= done else []
@@ -105,10 +110,12 @@ def masking_relay(provider: str, hide: Callable[[str], str] = mask, direct: bool
                 return self.reply(httpx2.Response(404))
             sent = self.rfile.read(int(self.headers.get("content-length", 0)))
             headers = [pair for pair in self.headers.items() if not per_hop.fullmatch(pair[0])]
-            url, body = base.rstrip("/") + self.path.removeprefix(door), sent and json.dumps(masked(json.loads(sent)))
             try:
+                url, body = base.rstrip("/") + self.path[len(door) :], sent and json.dumps(masked(json.loads(sent)))
                 with client.stream(self.command, url, content=body, headers=headers) as response:
                     self.reply(response)
+            except (ValueError, httpx2.InvalidURL, httpx2.UnsupportedProtocol) as error:
+                self.reply(httpx2.Response(400, json={"error": {"message": f"The request was not sent: {error}"}}))
             except (httpx2.ConnectError, httpx2.ProxyError) as error:
                 self.reply(httpx2.Response(502, json={"error": {"message": f"No connection to the model: {error}"}}))
 

@@ -4,6 +4,7 @@ One pass finds the lines that report trouble. They are ranked, a second pass rea
 the highest scores fill the excerpt.
 """
 
+import tempfile
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
@@ -12,13 +13,15 @@ from itertools import chain, compress, count, islice
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from bakeoff.logs import reading
+from bakeoff.isolation.redact import Redactor
+from bakeoff.logs import jobs, reading
 from bakeoff.logs import signals as log_signals
 from bakeoff.logs.signals import Kind
 
 MAX_LINES = 200
 MAX_BYTES = 40_000
 _LINE_CHARS = 500
+_MOST_JOB_ENDINGS = 30
 # Classifying is the slow step, so a log of any size gets about this much of it, shared evenly among its blocks.
 _CLASSIFIED_CHARS = 1_500_000
 _CHARS_CHARGED_PER_LINE = 50
@@ -45,6 +48,7 @@ _REACH = {
     Kind.JOB_NAME: _Reach(60, before=0, after=0),
     Kind.MENTION: _Reach(35, before=2, after=3),
 }
+_JOB_ENDING = _Reach(100, before=0, after=0)
 _COMMAND = _Reach(55, before=0, after=8)
 # Spare room goes to whatever is new in the run-up to the last failure, and only then to the clean-up after it.
 _RUN_UP = _Reach(20, before=3 * MAX_LINES, after=0)
@@ -66,26 +70,59 @@ class _Survey(NamedTuple):
 
 
 def excerpt(path: Path) -> str:
-    """At most 200 lines and 40 kB of the log, in order, each as `N: text`. A log that fits is given whole."""
-    with reading.checked_text(path) as text:
-        return _excerpt(text)
+    """At most 200 lines and 40 kB of the log, in order, each as `N: text` under its job's name, with secrets masked.
+
+    A log that fits is given whole.
+    """
+    hide = Redactor().hide
+    with reading.checked_text(path) as text, tempfile.TemporaryDirectory(prefix="bakeoff-log-") as folder:
+        # Before, as a line that is cut may keep half a token; and after, as cleaning may put one together.
+        return hide(_excerpt(reading.copy_as_text(text, Path(folder, "masked"), hide)))
 
 
 def _excerpt(path: Path) -> str:
-    opening = [_numbered(*line) for line in islice(_lines_that_could_fit(path), MAX_LINES + 1)]
-    if len(opening) <= MAX_LINES and sum(map(_size, opening)) <= MAX_BYTES:
-        return "\n".join(opening)
+    parts = jobs.parts(path)
+    opening = dict(islice(_lines_that_could_fit(path), MAX_LINES + 1))
+    whole = _fitting(opening, opening, parts)
+    if all((number, 1) in whole for number in opening):
+        return "\n".join(whole.values())
 
-    anchors = _anchors(_survey(path))
+    anchors = _job_endings(path, parts) + _anchors(_survey(path))
     texts = _read(path, {near for number, reach in anchors for near in _neighbourhood(number, reach)})
-    chosen: dict[int, str] = {}
+    return "\n".join(_fitting(_best_first(anchors, texts), texts, parts).values())
+
+
+def _fitting(numbers: Iterable[int], texts: dict[int, str], parts: list[jobs.Part]) -> dict[tuple[int, int], str]:
+    """As many of these lines as fit, each with the heading of its job, by their place in the log."""
+    chosen: dict[tuple[int, int], str] = {}
     room = MAX_BYTES
-    for number in _best_first(anchors, texts):
-        line = _numbered(number, texts[number])
-        if len(chosen) < MAX_LINES and _size(line) <= room:
-            chosen[number] = line
-            room -= _size(line)
-    return "\n".join(chosen[number] for number in sorted(chosen))
+    for number in numbers:
+        part = parts[bisect_right(parts, number, key=lambda part: part.first) - 1]
+        new = {(number, 1): _numbered(number, texts[number])}
+        if part.name:
+            # An archive's heading is a line of the log. One for gh's prefix goes before the job's first line.
+            new[part.first, int(part.headed)] = _numbered(part.first, f"==> {reading.clean(part.name)} <==")
+        new = {place: line for place, line in new.items() if place not in chosen}
+        if len(chosen) + len(new) <= MAX_LINES and (size := sum(map(_size, new.values()))) <= room:
+            chosen |= new
+            room -= size
+    return dict(sorted(chosen.items()))
+
+
+def _job_endings(path: Path, parts: list[jobs.Part]) -> list[tuple[int, _Reach]]:
+    """How each of several jobs ended. Where there are too many, those that ended unlike the rest come first."""
+    by_job: dict[str, list[jobs.Part]] = defaultdict(list)
+    for part in parts:
+        if part.name:
+            # An archive may have a folder for each job, with a file for each step.
+            by_job[(part.headed and part.name.rpartition("/")[0]) or part.name].append(part)
+    if len(by_job) < 2:
+        return []
+    endings = {max(part.last_error or 0 for part in own) or own[-1].last for own in by_job.values()}
+    shapes = {number: log_signals.shape(text) for number, text in _read(path, endings).items()}
+    alike = Counter(shapes.values())
+    rarest_first = sorted(shapes, key=lambda number: (alike[shapes[number]], number))
+    return [(number, _JOB_ENDING) for number in rarest_first[:_MOST_JOB_ENDINGS]]
 
 
 def _lines_that_could_fit(path: Path) -> Iterator[tuple[int, str]]:

@@ -97,7 +97,7 @@ class _Unpacker:
             for member in members:
                 with archive.open(member) as packed:
                     text = self.text_of(self._write(self._counted(packed)), depth)
-                if len(members) > 1 and text.stat().st_size:
+                if text.stat().st_size and (len(members) > 1 or _GITHUB_JOB_FILE.fullmatch(member.filename)):
                     yield f"==> {' '.join(member.filename.split())} <==\n".encode()
                 chunk = b"\n"
                 for chunk in _chunks(text):

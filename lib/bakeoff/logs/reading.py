@@ -4,18 +4,19 @@ A log can have tens of millions of lines, so the work is done on blocks of text,
 """
 
 import re
-import shutil
 import stat
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TextIO
 
 from bakeoff.core.errors import InputError
+from bakeoff.core.masking import mask
 from bakeoff.logs.formats import as_text_file, open_text
 
 BLOCK_CHARS = 1_000_000
 ELLIPSIS = "…"
+_LONGEST_SECRET = 20_000
 
 # Each pattern starts with a literal, which `re` finds far faster than it tries `^` or an alternation at every position.
 _COLOUR = re.compile(
@@ -85,11 +86,23 @@ def checked_text(path: Path) -> Iterator[Path]:
         yield text
 
 
-def copy_as_text(log: Path, target: Path) -> Path:
-    """Write the log as the UTF-8 text that we read, with the line numbers of the excerpt."""
+def copy_as_text(log: Path, target: Path, hide: Callable[[str], str] = mask) -> Path:
+    """Write the log as the UTF-8 text that we read, with its secrets masked and the line numbers of the excerpt."""
     with as_text_file(log) as plain, open_text(plain) as text, target.open("w", encoding="utf-8", newline="") as copy:
-        shutil.copyfileobj(text, copy, BLOCK_CHARS)
+        copy.writelines(map(hide, _with_whole_secrets(text)))
     return target
+
+
+def _with_whole_secrets(log: TextIO) -> Iterator[str]:
+    """The log in pieces, each cut before a private key, or else at the end of a line, or else of a word."""
+    held_back = ""
+    while fresh := log.read(BLOCK_CHARS):
+        piece = held_back + fresh
+        cuts = (piece.rfind(mark, -_LONGEST_SECRET) for mark in ("-----BEGIN", "\n", " "))
+        cut = next((cut for cut in cuts if cut >= 0), len(piece))
+        held_back = piece[cut:]
+        yield piece[:cut]
+    yield held_back
 
 
 def clean(line: str) -> str:

@@ -2,25 +2,28 @@
 
 import os
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
+from bakeoff.cases.case import Case
 from bakeoff.core.cost import best_cost, our_cost, sdk_misprices
 from bakeoff.core.events import SHELL, Event
+from bakeoff.core.masking import mask
 from bakeoff.core.record import Gate, Record, Status
 from bakeoff.core.results import ResultsFolder
 from bakeoff.core.sdk import Sdk, Task
 from bakeoff.core.turn import Turn
 from bakeoff.isolation.meter import Meter
-from bakeoff.isolation.redact import Redactor
-from bakeoff.isolation.session import Session
+from bakeoff.isolation.redact import Redactor, each_text
+from bakeoff.isolation.relayed import relayed_session
 from bakeoff.isolation.workspace import Workspace, passed_variables
 from bakeoff.scripted.server import ScriptedServer
-from bakeoff.triage import gates
+from bakeoff.triage import gates, unmasking
 from bakeoff.triage.rehearsal import known_fault
 from bakeoff.triage.settings import Settings
 from bakeoff.triage.suite import SuiteRun
@@ -33,6 +36,7 @@ _CI_RUN_IDS = (
     "CIRCLE_WORKFLOW_ID",
     "BUILD_ID",
 )
+_IN_PIECES = ("text-delta", "tool-output")
 _STATUSES: Mapping[str | None, Status] = {"provider": "provider-error", "limit": "limit"}
 
 
@@ -46,7 +50,25 @@ class AgentRunner:
     #: Fields of every record, such as the case.
     about: dict[str, Any]
     watch: Callable[[str, Event], object] | None
+    #: For what is stored or printed.
     redactor: Redactor
+    #: For what the model gets.
+    hide: Callable[[str], str] = mask
+
+    @classmethod
+    def of(
+        cls,
+        case: Case,
+        settings: Settings,
+        workspace: Workspace,
+        results: ResultsFolder,
+        about: dict[str, Any],
+        watch: Callable[[str, Event], object] | None = None,
+    ) -> Self:
+        paths = {"<repository>": str(case.repo), "<results>": str(results.path)} | workspace.placeholders
+        redactor = Redactor(paths, passed_variables(settings.env).values(), scan=True)
+        hide = partial(redactor.without_those_in(case.repo, case.commit).hide, command=case.test_command)
+        return cls(settings, workspace, results, about, watch, redactor, hide)
 
     def blank(self, sdk: Sdk, run_id: str, **fields: Any) -> Record:
         given: dict[str, Any] = {"status": "harness-error", **self.about, **fields}
@@ -71,6 +93,7 @@ class AgentRunner:
     ) -> tuple[Record, Turn]:
         """The record has the `limits` gate, and the status `accepted` if the turn completed. It is not yet saved.
 
+        The turn is masked as the model saw it, so that a report's quotes can be found in it.
         With the CI `log`, the run is stopped if our clone or sandbox breaks the agent's first run of the tests.
         """
         settings, prices = self.settings, dict(self.settings.prices)
@@ -78,19 +101,20 @@ class AgentRunner:
         recipe = sdk.triage(task, resume.session_id if resume else None)
         record = self.blank(sdk, run_id, role=task.role, options=recipe.code, max_usd=task.limits.usd)
         (self.results.runs / run_id).mkdir(parents=True, exist_ok=True)
-        started = time.monotonic()
+        started, passed = time.monotonic(), passed_variables(settings.env)
         with (
             (self.results.runs / run_id / "events.jsonl").open("w", encoding="utf-8", buffering=1) as events,
             nullcontext() if settings.live else ScriptedServer(settings.scripted) as server,
-            Session.of(
-                sdk, recipe, self.workspace, server.url if server else None, passed_variables(settings.env)
-            ) as session,
+            relayed_session(sdk, recipe, self.workspace, server.url if server else None, passed, self.hide) as session,
         ):
-            meter, test_runs = Meter(sdk, session, task.limits, prices), []
+            meter, test_runs = Meter(sdk, session, task.limits, prices, resume.events if resume else ()), []
+            pieces = _Pieces()
 
             def watch(event: Event) -> None:
-                stored = self.redactor.model(event)
-                events.write(stored.model_dump_json(exclude_defaults=True) + "\n")
+                for stored in map(self.redactor.model, pieces.joined(event)):
+                    events.write(stored.model_dump_json(exclude_defaults=True) + "\n")
+                    if self.watch and stored.kind not in ("other", *_IN_PIECES):
+                        self.watch(record.contender, stored)
                 if event.model and task.model in prices:
                     # A gateway may answer under another name than the one that was asked for, and priced.
                     prices.setdefault(event.model, prices[task.model])
@@ -100,18 +124,19 @@ class AgentRunner:
                 first_result = event.kind == "tool-result" and event.call_id in test_runs[:1]
                 if log and first_result and (fault := known_fault(SuiteRun(event.text, event.exit_code), log)):
                     session.stop("harness", fault)
-                if self.watch and event.kind not in ("other", "text-delta", "tool-output"):
-                    self.watch(record.contender, stored)
 
             before = resume.result if resume else None
-            turn = session.ask(prompt, timeout=task.limits.seconds, watch=watch, before=before)
+            turn = session.ask(self.hide(prompt), timeout=task.limits.seconds, watch=watch, before=before)
+        for event in turn.of("tool-call", "tool-result"):
+            event.text = self.hide(event.text)
+        turn.result.text, turn.result.report = self.hide(turn.result.text), each_text(turn.result.report, self.hide)
         record.seconds, record.turns = round(time.monotonic() - started, 2), meter.turns
         record.model, record.session_id, record.usage = turn.model, turn.session_id, turn.usage
         record.cost_usd, record.cost_source = best_cost(sdk, turn, prices)
         record.sdk_cost_usd, record.table_cost_usd = turn.sdk_cost_usd, our_cost(sdk, turn, prices)
-        if settings.live and record.cost_usd is None and meter.turns:
-            cause = "no usage was reported" if turn.usage is None else f"{turn.model} has no price (see --prices)"
-            record.notes.append(f"The cost is unknown, and the dollar cap did not apply: {cause}.")
+        record.cause = turn.result.cause if turn.result.failure == "provider" else None
+        if settings.live:
+            meter.note_cap(record)
         if server and server.refused:
             record.notes.append(f"Refused, because the run is offline: {', '.join(sorted(set(server.refused)))}.")
         record.gates = [gates.limits(turn, meter.turns, record.cost_usd, task.limits)]
@@ -124,7 +149,25 @@ class AgentRunner:
             if task.schema:
                 judge(record, gates.schema(record.report, task.schema))
                 record.status = "no-report" if record.report is None else record.status
+            if log and record.status == "accepted" and not settings.assignment.own:
+                record.report["failing_tests"] = [unmasking.as_in(log, test) for test in record.report["failing_tests"]]
         return record, turn
+
+
+class _Pieces:
+    """Streamed text is stored once it is whole, as a secret that comes in two pieces would not be found."""
+
+    def __init__(self) -> None:
+        self._open: dict[str | None, list[Event]] = {}
+
+    def joined(self, event: Event) -> Iterator[Event]:
+        if event.kind in _IN_PIECES:
+            self._open.setdefault(event.call_id, []).append(event)
+            return
+        ended = [*self._open] if event.result else [event.call_id] if event.kind in ("text", "tool-result") else []
+        for pieces in filter(None, (self._open.pop(call, None) for call in ended)):
+            yield pieces[0].model_copy(update={"text": "".join(piece.text for piece in pieces), "raw": None})
+        yield event
 
 
 def judge(record: Record, gate: Gate) -> None:

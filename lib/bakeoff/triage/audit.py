@@ -13,9 +13,9 @@ from bakeoff.core.results import ResultsFolder
 from bakeoff.core.sdk import Task
 from bakeoff.core.stored import write_atomically
 from bakeoff.core.turn import Turn
-from bakeoff.isolation.redact import Redactor
-from bakeoff.isolation.workspace import Workspace, passed_variables
+from bakeoff.isolation.workspace import Workspace
 from bakeoff.logs.excerpt import log_excerpt
+from bakeoff.logs.reading import copy_as_text
 from bakeoff.triage import actions
 from bakeoff.triage.agent import AgentRunner, judge
 from bakeoff.triage.evidence import sources
@@ -70,14 +70,13 @@ def again(
     record = triage.model_copy(update={"status": "accepted", "detail": ""}, deep=True)
     record.gates = [gate for gate in triage.gates if gate.name != "audit"]
     record.earlier_attempts.append(triage.status)
-    paths = {"<repository>": str(case.repo), "<results>": str(results.path)}
     with Workspace() as unused:
-        redactor = Redactor(paths, passed_variables(settings.env).values())
-        runner = AgentRunner(settings, unused, results, about, None, redactor)
-        gate, audited = audit(runner, auditor, record, Turn(events), case)
+        runner = AgentRunner.of(case, settings, unused, results, about)
+        masked = replace(case, log=copy_as_text(case.log, unused.inputs / "ci.log", runner.hide))
+        gate, audited = audit(runner, auditor, record, Turn(events), masked)
     judge(record, gate)
     record.verdict_cost_usd = total([record.cost_usd, audited.cost_usd])
     record.actions = actions.for_verdict(record)
     if record.verdict:
-        write_atomically(results.runs / record.id / "triage.json", json.dumps(record.report, indent=1) + "\n")
+        write_atomically(results.runs / record.id / "triage.json", actions.verdict_file(record, record.report))
     return runner.save(record)

@@ -15,7 +15,7 @@ _PROPOSAL = re.compile(r"\b(fix|should|instead|suggest\w*|propos\w+|to reproduce
 OMISSION = re.compile(r"[\[(<](?:\.{3}|…|snip|truncated)[\])>]|\.{3,}|…")
 _NOTE_OF_OMISSION = re.compile(r"\W*+(\d+ )?(more )?(\w+ )?(lines?|omitted|truncated|snip(ped)?)\W*", re.IGNORECASE)
 _PAIRS = {"```": "```", "``": "``", "`": "`", "**": "**", "__": "__", "*": "*", "_": "_", '"': '"', "'": "'"}
-_PAIRS |= {"\u201c": "\u201d", "\u2018": "\u2019", "«": "»"}
+_PAIRS |= {"\u201c": "\u201d", "\u2018": "\u2019", "«": "»", "==>": "<=="}
 _SPAN = re.compile(r'(?<!`)(`{1,3})([^`].{0,2000}?)\1|"([^"]{1,2000})"|\u201c([^\u201d]{1,2000})\u201d|\*\*([^*]+)\*\*')
 _STRAIGHT = str.maketrans("\u201c\u201d\u2018\u2019", "\"\"''")
 

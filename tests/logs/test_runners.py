@@ -5,7 +5,7 @@ import random
 import pytest
 
 from bakeoff.logs.naming import is_test_file, leaf_name, same_test
-from bakeoff.logs.runners import Outcomes, read_outcomes
+from bakeoff.logs.runners import Outcomes, Reported, read_outcomes
 
 SAMPLES = {
     "pytest -v": (
@@ -124,9 +124,9 @@ test at a.test.js:2:24
     --- FAIL: TestA/sub_one (0.00s)
     --- PASS: TestA/ok (0.00s)
 --- SKIP: TestS (0.00s)
-FAIL\texample.com/m\t0.008s
-FAIL\texample.com/m/b [build failed]""",
-        Outcomes(("TestA/sub_one", "example.com/m/b"), ("TestA/ok",), ("TestS",), None, True),
+FAIL\tm.io/a\t0.008s
+FAIL\tm.io/b [build failed]""",
+        Outcomes(("m.io/a.TestA/sub_one", "m.io/b"), ("m.io/a.TestA/ok",), ("m.io/a.TestS",), None, True),
     ),
     "cargo": (
         """\
@@ -142,6 +142,97 @@ error: test failed, to rerun pass `--lib`""",
     "cargo -q": (
         "tests::adds --- FAILED\nfailures:\n---- tests::adds stdout ----",
         Outcomes(("tests::adds",), (), (), None, False),
+    ),
+    "go, timed out": (
+        """\
+no line break--- PASS: TestNew (0.00s)
+ok  \tm.io/a\t0.004s
+panic: test timed out after 1s
+\trunning tests:
+\t\tTestNew (1s)
+\t\tTestNew/in (1s)
+
+FAIL\tm.io/b\t1.007s""",
+        Outcomes(("m.io/b.TestNew/in",), ("m.io/a.TestNew",), (), None, True),
+    ),
+    "go -json": (
+        r"""{"Time":"t","Action":"output","Package":"m.io/a","Output":"--- FAIL: TestA (0.00s)\n"}
+{"Time":"t","Action":"output","Package":"m.io/b","Output":"--- PASS: TestA (0.00s)\n"}
+{"Time":"t","Action":"output","Package":"m.io/b","Output":"ok  \tm.io/b\t0.003s\n"}
+{"Time":"t","Action":"pass","Package":"m.io/b"}
+{"Time":"t","Action":"output","Package":"m.io/a","Output":"FAIL\tm.io/a\t0.003s\n"}""",
+        Outcomes(("m.io/a.TestA",), ("m.io/b.TestA",), (), None, False),
+    ),
+    "nextest": (
+        """\
+    Starting 4 tests across 2 binaries (1 test skipped)
+        SKIP [         ] (───) shop tests::later
+  TRY 1 FAIL [   0.143s] (───) shop tests::racy
+    test tests::racy ... FAILED
+  TRY 2 PASS [   0.007s] (1/4) shop tests::racy
+     SIGABRT [   0.007s] shop::it aborts
+        SLOW [>  0.500s] (───) shop tests::fine
+        PASS [   0.609s] (3/4) shop tests::fine
+     TIMEOUT [   0.503s] (4/4) shop tests::slow
+     Summary [   1.169s] 4 tests run: 2 passed (1 flaky), 1 failed, 1 timed out, 1 skipped
+   FLAKY 2/2 [   0.007s] (1/4) shop tests::racy""",
+        Outcomes(
+            ("shop::it::aborts", "shop::tests::slow"),
+            ("shop::tests::fine", "shop::tests::racy"),
+            ("shop::tests::later",),
+            2,
+            False,
+        ),
+    ),
+    "ctest, in two jobs": (
+        """\
+Test project /a
+1/3 Test #1: racy .............***Failed    0.00 sec
+    Test #1: racy .............   Passed    0.00 sec
+2/3 Test #2: slow .............***Timeout   1.00 sec
+3/3 Test #3: off ..............***Not Run (Disabled)   0.00 sec
+Test project /b
+1/1 Test #2: slow .............   Passed    0.10 sec""",
+        Outcomes(("slow",), ("racy",), ("off",), None, False),
+    ),
+    "mocha": (
+        """\
+    1) adds
+  2 passing (62ms)
+  2 failing
+
+  1) cart
+       tax
+         adds:
+     Error: Timeout of 50ms exceeded.
+
+  2) top:
+     Error: said:""",
+        Outcomes(("cart > tax > adds", "top"), (), (), 2, False),
+    ),
+    "bun": (
+        "(pass) cart > adds [2.77ms]\n(fail) cart > ships [1.04ms]\n(skip) later",
+        Outcomes(("cart > ships",), ("cart > adds",), ("later",), None, False),
+    ),
+    "rspec": ("rspec ./spec/a_spec.rb:1 # cart adds", Outcomes(("spec/a_spec.rb > cart adds",), (), (), None, False)),
+    "jest, with a runner that prints no titles": (
+        "FAIL ./a.test.js\nPASS ./b.test.js",
+        Outcomes(("a.test.js",), (), (), None, False),
+    ),
+    "pytest, with a test that prints like it": (
+        "--- Captured stdout call ---\nFAILED b.py::test_b\n=== short test summary info ===\nFAILED a.py::test_a",
+        Outcomes(("a.py::test_a",), (), (), None, False),
+    ),
+    "pytest, ended by a time-out": (
+        """\
+.+++++++++ Timeout +++++++++
+  File "/lib/_pytest/python.py", line 187, in pytest_pyfunc_call
+    result = testfunction(**testargs)
+  File "/ci/t/test_a.py", line 12, in test_slow
+    wait()
+  File "/ci/t/test_a.py", line 2, in wait
++++++++++ Timeout +++++++++""",
+        Outcomes(("/ci/t/test_a.py::test_slow",), (), (), None, True),
     ),
     "no runner": ("make: *** [test] Error 1", Outcomes((), (), (), None, False)),
 }
@@ -167,6 +258,27 @@ def test_shuffled_and_broken_output_gives_consistent_outcomes():
         assert len(set(outcomes.failed)) == len(outcomes.failed)
         for test in (*outcomes.failed, *outcomes.passed):
             assert same_test(test, test) and leaf_name(test) in test
+
+
+@pytest.mark.parametrize(
+    ("output", "runners", "failed", "passed"),
+    [
+        ("PASSED t/a.py::test_b\nPASSED a.py::test_a", [], ["t/a.py::test_b"], ["t/a.py::test_a"]),
+        ("FAILED t/a.py::test_c", [], ["t/a.py::test_b", "t/a.py::test_c"], ["t/a.py::test_a"]),
+        ("FAILED t/a.py::test_a", [], ["t/a.py::test_b", "t/a.py::test_a"], []),
+        (
+            "FAILED t/a.py::test_c\n--- PASS: TestGo (0.00s)",
+            ["pytest"],
+            ["t/a.py::test_b"],
+            ["t/a.py::test_a", "TestGo"],
+        ),
+    ],
+    ids=["report first", "overwritten report", "overwritten failure", "two runners"],
+)
+def test_output_adds_only_what_reports_cannot_have_said(output, runners, failed, passed):
+    tests = (("passed", "t/a.py::test_a"), ("passed", "t/a.py::test_b"), ("failed", "t/a.py::test_b"))
+    outcomes = read_outcomes(output, Reported(tests, frozenset(runners)))
+    assert (list(outcomes.failed), list(outcomes.passed)) == (failed, passed)
 
 
 PYTEST_ID = "tests/test_a.py::TestB::test_c[1]"
@@ -205,6 +317,19 @@ PYTEST_ID = "tests/test_a.py::TestB::test_c[1]"
         ("TestB/sub_one", "TestA/sub_one", False),
         ("shop::cart::tests::adds", "cart::tests::adds", True),
         ("till::tests::adds", "cart::tests::adds", False),
+        ("TestA", "m.io/a.TestA/sub_one", True),
+        ("m.io/a", "m.io/a.TestA", True),
+        ("m.io/b.TestA", "m.io/a.TestA", False),
+        ("shop::it aborts", "shop::it::aborts", True),
+        ("shop tests::adds", "shop::tests::adds", True),
+        ("tests::adds", "shop::tests::adds", True),
+        ("shop tests::adds", "till::tests::adds", False),
+        ("cart tax adds", "test/a.js > cart > tax > adds", True),
+        ('cart > "before all" hook for "adds"', "test/a.js > cart > ships", True),
+        ("./spec/a_spec.rb:4 # cart adds", "spec/a_spec.rb > cart adds", True),
+        ("./spec/a_spec.rb:4 # cart ships", "spec/a_spec.rb > cart adds", False),
+        ("CartTest.adds()", "shop.CartTest::adds", True),
+        ("t/test_a.py::A::test_b", "__main__.A.test_b", True),
         ("src/lib.rs - f (line 1)", "src/lib.rs - f (line 9)", True),
     ],
 )

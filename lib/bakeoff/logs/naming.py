@@ -2,14 +2,19 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import PurePosixPath
 
-_SOURCE = r"\.(?:py|[cm]?[jt]sx?|go|rs)"
-_FILE = re.compile(rf"(\S+?{_SOURCE})(?::\d+){{0,2}}(?:$|::|: ?| [>›-] )")
+_SOURCE = r"\.(?:py|[cm]?[jt]sx?|go|rs|rb)"
+_FILE = re.compile(rf"(\S+?{_SOURCE})(?::\d+){{0,2}}(?:$|::|: ?| [>›#-] )")
 _SEPARATOR = re.compile(" [>›] ")
 _UNITTEST = re.compile(r"(\w+) \((\w+(?:\.\w+)+)\)(?: .*)?")
 _PARAMETERS = re.compile(r"([^\s\[]+)(\[.*\])")
 _GO_TEST = re.compile(r"(?:^|[.:])((?:Test|Example|Fuzz|Benchmark)\w*)/")
+#: A doctest's line, the hook that failed in a Mocha suite, a Java method's brackets, and a Python script's module.
+_NO_PART_OF_THE_NAME = re.compile(
+    r' \(line \d+\)$|(?: >)? "(?:before|after) (?:all|each)" hook.*|(?<=\w)\(\)$|^__main__\.'
+)
 _TEST_FOLDERS = {"test", "tests", "testing", "__tests__", "__snapshots__", "__mocks__", "spec", "testdata"}
 _TEST_FILE = re.compile(r"^(?:test[_-]|tests?\.|conftest\.py$)|[._-](?:tests?|spec)\.")
 
@@ -29,11 +34,16 @@ class _Name:
             words += [title] if " " in title else [word for word in re.split(r"::|[./]", title) if word] or [title]
         return words
 
+    def words(self) -> list[str]:
+        return " ".join(self.titles).replace("::", " ").split()
 
+
+@lru_cache(maxsize=50_000)
 def _parse(test: str) -> _Name:
-    test = re.sub(r" \(line \d+\)$", "", test.strip())
+    test = test.strip()
     if found := _UNITTEST.fullmatch(test):
         test = f"{found[2].removesuffix('.' + found[1])}.{found[1]}"
+    test = _NO_PART_OF_THE_NAME.sub("", test)
     file = parameters = ""
     if found := _PARAMETERS.fullmatch(test):
         test, parameters = found.groups()
@@ -60,6 +70,12 @@ def same_test(named: str, printed: str) -> bool:
     return _covers(ours, theirs, whole=False)
 
 
+def last_word(test: str) -> str:
+    """The same for all spellings of one test, so that long lists can be compared without trying every pair."""
+    name = _parse(test)
+    return re.split(r"[\s:./]", [test, *name.parts()][-1])[-1] + name.parameters
+
+
 def _same_file(first: str, second: str) -> bool:
     paths = [PurePosixPath(path.replace("\\", "/")) for path in (first, second)]
     if all(path.is_absolute() for path in paths):
@@ -73,8 +89,8 @@ def _covers(ours: _Name, theirs: _Name, *, whole: bool) -> bool:
     mine, other = ours.parts(), theirs.parts()
     if not mine:
         return False
-    # Jest and JUnit reports also join suites and title with spaces.
-    if len(ours.titles) == 1 and len(theirs.titles) > 1 and ours.titles[0] == " ".join(theirs.titles):
+    # Jest, Mocha, nextest and JUnit reports also join suites and title with spaces.
+    if ours.titles and not (ours.file and " " not in ours.titles[0]) and ours.words() == theirs.words():
         return True
     # A bare `test_tax` is a function, and not everything in test_tax.py.
     bare = len(mine) == 1 and not ours.file and theirs.titles

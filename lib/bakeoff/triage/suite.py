@@ -11,7 +11,8 @@ from pathlib import Path
 from bakeoff.core.turn import Command
 from bakeoff.logs import reading
 from bakeoff.logs.naming import same_test
-from bakeoff.logs.runners import Outcomes, read_outcomes
+from bakeoff.logs.runners import Outcomes, Reported, read_outcomes
+from bakeoff.triage.reports import Reports
 
 _ERROR = re.compile(r"^E {2,}\S|\w*(?:Error|Exception)\b|\b(?:error|fatal|panic(?:ked)?)\b|^FAIL|^not ok")
 #: What a build tool says of any failure below it, and a summary's counts.
@@ -19,8 +20,6 @@ _SAYS_NOTHING = re.compile(r"make(\[\d+\])?: \*\*\*|npm (ERR!|error)|error Comma
 #: What differs between two machines: paths, numbers and addresses.
 _VARYING = re.compile(r"\S*[/\\]\S*|0x[0-9a-f]+|\d+")
 _MOST_MESSAGES = 200
-#: Has pytest name the tests that passed too, which is how a fix or an earlier commit is seen to have run them.
-_NAME_EVERY_TEST = 'export PYTEST_ADDOPTS="$PYTEST_ADDOPTS -rfEp"'
 
 
 def with_pipefail(test_command: str) -> str:
@@ -33,10 +32,11 @@ class SuiteRun:
     output: str
     #: None if it was stopped.
     exit_code: int | None
+    reported: Reported | None = None
 
     @cached_property
     def outcomes(self) -> Outcomes:
-        return read_outcomes(self.output)
+        return read_outcomes(self.output, self.reported)
 
     @property
     def passed(self) -> bool:
@@ -69,9 +69,9 @@ def run_suite(
     run: Callable[[str, float], Command], test_command: str, repo: Path, temporary: Path, timeout: float
 ) -> SuiteRun:
     """`run` starts a command in the sandbox, whose temporary folder is `temporary`."""
-    done = run(f"{_NAME_EVERY_TEST}; {with_pipefail(test_command)}", timeout)
-    # Some runners put the folder in a test's id, which has to be the same from one clone to the next.
-    return SuiteRun(done.output.replace(f"{repo}/", ""), done.exit_code)
+    with Reports.asked_for(repo, temporary) as reports:
+        done = run(reports.command(with_pipefail(test_command)), timeout)
+        return SuiteRun(reports.without_traces(done.output), done.exit_code, reports.read())
 
 
 def failed_in(log: Path) -> tuple[str, ...]:

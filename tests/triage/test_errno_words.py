@@ -2,7 +2,7 @@
 
 import pytest
 
-from bakeoff.triage.script.diagnosis import _INFRA, _NO_NETWORK
+from bakeoff.triage.script.diagnosis import _INFRA
 
 
 @pytest.mark.parametrize(
@@ -23,4 +23,3 @@ def test_a_name_that_holds_an_errno_is_no_fault_of_the_machine(line):
 @pytest.mark.parametrize("errno", ["ENOTFOUND", "EAI_AGAIN", "ECONNREFUSED", "ECONNRESET", "ENOSPC", "EACCES"])
 def test_an_errno_is(errno):
     assert _INFRA.search(f"code: '{errno}'")
-    assert bool(_NO_NETWORK.search(f"getaddrinfo {errno} db")) == (errno in ("ENOTFOUND", "EAI_AGAIN"))

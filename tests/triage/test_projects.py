@@ -80,7 +80,7 @@ def activated_project(folder, monkeypatch):
 
 def npm_project(folder, monkeypatch):
     files = {
-        "package.json": json.dumps({"scripts": {"test": "node --test"}, "workspaces": ["packages/*"]}),
+        "package.json": json.dumps({"scripts": {"test": "runner"}, "workspaces": ["packages/*"]}),
         ".gitignore": "node_modules/\n",
         "packages/calc/index.js": "exports.add = (a, b) => a + b;\n",
         "add.test.js": "require('node:test')('adds', () => "
@@ -88,6 +88,10 @@ def npm_project(folder, monkeypatch):
     }
     project = Built(folder, "npm test", "packages/calc/index.js", files)
     project.write({"node_modules/one/index.js": "module.exports = 1;\n", "node_modules/@shop/.keep": ""})
+    # As pnpm lays it out: the test runner is a link into a folder whose name starts with a dot.
+    project.write({"node_modules/.store/runner/cli": "#!/bin/sh\nexec node --test\n", "node_modules/.bin/.keep": ""})
+    (folder / "node_modules/.store/runner/cli").chmod(0o755)
+    (folder / "node_modules/.bin/runner").symlink_to("../.store/runner/cli")
     (folder / "node_modules/@shop/calc").symlink_to("../../packages/calc")
     return project.run_as_ci()
 
@@ -124,6 +128,7 @@ def test_a_regression_is_confirmed(real_sdk, build, tmp_path, results, monkeypat
     [record] = project.triage(real_sdk, results)
     assert (record.status, record.detail) == ("accepted", "")
     assert (record.report["suspect_commit"], record.verification.result) == (project.culprit, "confirmed")
+    assert "guess" not in record.report["evidence"]
     assert build is not serving_project or "served 0" in printed(results, record)
     assert not git(project.repo, "status", "--porcelain", "--untracked-files=no")
 
@@ -140,7 +145,7 @@ def without(name):
     ("build", "spoil", "cause"),
     [
         (uv_project, without(".venv"), "dependency"),
-        (npm_project, without("node_modules"), "Cannot find module"),
+        (npm_project, without("node_modules/one"), "Cannot find module"),
         (activated_project, lambda project: (project.repo / "src/shop/_version.py").unlink(), "does not show"),
     ],
 )

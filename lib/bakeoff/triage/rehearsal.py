@@ -16,6 +16,10 @@ from bakeoff.scripted.server import ScriptedServer
 from bakeoff.triage.site import NotReady, Site
 from bakeoff.triage.suite import SuiteRun, failed_in, with_pipefail
 
+NO_NETWORK = (
+    r"Temporary failure in name resolution|Name or service not known|\b(?:EAI_AGAIN|ENOTFOUND|ENETUNREACH)\b|"
+    r"[Nn]etwork is unreachable|Could not resolve host|dns error"
+)
 _INSTALL = "install it in your checkout, or in the clone with --setup-command"
 #: What an output may say, what that means, and the cure.
 _SYMPTOMS = [
@@ -38,8 +42,7 @@ _SYMPTOMS = [
         ),
         (r"version https://git-lfs", "a Git LFS file is missing", "run `git lfs fetch --all` in the repository"),
         (
-            r"Temporary failure in name resolution|Name or service not known|EAI_AGAIN|\bENOTFOUND|ENETUNREACH|"
-            r"[Nn]etwork is unreachable|Could not resolve host|dns error",
+            NO_NETWORK,
             "the tests want the network, which they do not have here",
             "fetch what they need with --setup-command, or leave them out of --test-command",
         ),

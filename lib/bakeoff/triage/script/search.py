@@ -1,129 +1,93 @@
-"""The shell command with which the script bisects, and what its output means."""
+"""How the script runs the tests, and bisects with them in a copy of the repository."""
 
 import re
-import shlex
-from collections.abc import Sequence
+from collections.abc import Generator
 from dataclasses import dataclass, field
+from typing import Literal, TypeVar
 
-from bakeoff.core.paths import DATA
-from bakeoff.logs.naming import leaf_name
+from bakeoff.core.steps import ToolResult
+from bakeoff.logs.reading import clean
+from bakeoff.logs.runners import read_outcomes
+from bakeoff.triage.suite import among, with_pipefail
 
-#: Counted from the start of the triage, whose default limit is 600 s.
-SEARCH_SECONDS = 400
+T = TypeVar("T")
+#: Yields a shell command, and is sent its result.
+Asking = Generator[str, ToolResult, T]
+Verdict = Literal["good", "bad", "skip"]
 
-# These are read by both `grep -E` and `re`.
-FAILURE = r"FAIL|ERROR|not ok [0-9]|✖|✕|×|●|^---- .* stdout|^_+ .* _+$|^error"
-_STOPPED_EARLY = "stopping after [0-9]+ failures"
-_NOT_BUILT = (
-    "errors? during collection",
-    "while loading conftest",
-    r"loader\._FailedTest",
-    "suite failed to run",
-    "Failed Suites",
-    r"(not ok [0-9]+ -|✖) [^ ]+\.[cm]?[jt]s( |$)",
-    "(build|setup) failed]",
-    "could not compile",
+#: Each try is a turn, of which a triage has 30.
+_STEPS_BACK = (0, 1, 2, 4, 16, 64, 256)
+_IN_COPY = 'cd "$TMPDIR/copy" || exit; '
+# `cp` fails on a sandbox's stand-in files, and copies the rest. Python trusts bytecode of the same size and second.
+_COPY = (
+    f'cp -a . "$TMPDIR/copy" 2>/dev/null; {_IN_COPY}'
+    'git ls-files -z "*.py" | sed -z "s|[^/]*$|__pycache__|" | xargs -0 rm -rf; '
+    "git rev-list --first-parent -n 257 HEAD | cut -c-12; git rev-parse --is-shallow-repository"
 )
-_ABSENT = "ERROR: (file or directory )?not found|no tests ran|No test(s| files) found|^Could not find '|t open file '"
-_SUMMARY = "[0-9] passed|^OK|^ok[[:space:]]|pass [0-9]"
-_BEFORE_NAME = r"(^|[(/]|(FAILED|ERROR|FAIL|:|[-_)]|]|✖|✕|×|●|test) +)"
-_AFTER_NAME = r"( *$|\)| - | [([_]| FAILED| ERROR| \.\.\.| [0-9]+ms| stdout)"
+# The commit is named last, since an SDK may keep only the end of a long output.
+_TRY = (
+    "git checkout -qf --detach {commit} || exit; [ ! -f .gitmodules ] || git submodule -q update --init --no-fetch; "
+    'PYTHONDONTWRITEBYTECODE=1 {tests} 2>&1; code=$?; echo; echo "tried $(git rev-parse HEAD)"; exit $code'
+)
 
 
-@dataclass(frozen=True)
-class Change:
-    commit: str
-    #: Each path that it changed, with git's letter for how.
-    files: dict[str, str]
+class Run:
+    def __init__(self, result: ToolResult) -> None:
+        self.exit_code = result.exit_code
+        self.output = "\n".join(map(clean, result.text.split("\n")))
+        self.outcomes = read_outcomes(self.output)
+
+    def verdict(self, tests: list[str]) -> Verdict:
+        """Bad if all of the tests fail, and to be skipped if they could not run. With none, the exit code decides."""
+        failed = self.outcomes.failed
+        if not tests:
+            return "bad" if self.exit_code else "good"
+        if set(tests) <= set(failed):
+            return "bad"
+        unloaded = any(among(other, tests) for other in failed if other not in tests)
+        return "skip" if unloaded or self.outcomes.cut_short or (self.exit_code and not failed) else "good"
 
 
 @dataclass
-class Found:
-    """What a search printed. Tests are given by their place in the list that it was asked about."""
-
-    #: The oldest commit at which all of the tests fail, and the next older one that is known not to be such.
+class Search:
+    test_command: str
+    tests: list[str]
+    #: The oldest commit at which all of the tests were seen to fail.
     bad: str = ""
-    good: str = ""
-    verdicts: dict[str, str] = field(default_factory=dict)
-    #: At each commit, which of the tests failed, and `failures` if any test at all did.
-    seen: dict[str, list[str]] = field(default_factory=dict)
-    #: The tests whose names stand in lines that were added between `good` and `bad`.
-    written: set[int] = field(default_factory=set)
-    #: `late`, `shallow` and `oldest`.
-    flags: set[str] = field(default_factory=set)
-    #: The commits after `good` up to `bad`, newest first.
-    changes: list[Change] = field(default_factory=list)
+    #: `first` and `shallow`: they fail back to the oldest commit. `unclear`: the commit before `bad` was not judged.
+    ending: Literal["found", "first", "shallow", "unclear"] = "unclear"
+    #: The tests that also fail at the last good commit.
+    older: list[str] = field(default_factory=list)
+    _said: str = ""
 
-    @property
-    def certain(self) -> bool:
-        ends = self.verdicts.get(self.good), self.verdicts.get(self.bad)
-        return ends == ("good", "bad") and len(self.changes) == 1
+    def run(self) -> Asking[None]:
+        listed = (yield _COPY).text.split()
+        commits = [word for word in listed if re.fullmatch("[0-9a-f]{12}", word)]
+        for commit in dict.fromkeys(commits[min(steps, len(commits) - 1)] for steps in _STEPS_BACK if commits):
+            verdict = yield from self._try(_IN_COPY, commit)
+            # Unless the failure shows in the copy too, a pass there means nothing.
+            if not self.bad:
+                return
+            if verdict == "good":
+                return (yield from self._bisect(f"start --no-checkout {self.bad} {commit} --"))
+        if commits and self.bad.startswith(commits[-1]) and len(commits) <= _STEPS_BACK[-1]:
+            self.ending = "shallow" if "true" in listed else "first"
 
+    def _bisect(self, move: str) -> Asking[None]:
+        while True:
+            step = f"said=$(LC_ALL=C git bisect {move}); case $said in Bisecting*) ;; *) echo $said; exit;; esac; "
+            if not (verdict := (yield from self._try(_IN_COPY + step, "BISECT_HEAD"))):
+                self.ending = "found" if self._said.startswith(f"{self.bad} is the first") else "unclear"
+                return
+            move = f"{verdict} BISECT_HEAD"
 
-def command(
-    test_command: str, tests: Sequence[str], output: str, began: int, tip: str = "HEAD", overlay: Sequence[str] = ()
-) -> str:
-    """`output` is what the failing tests print now. With `overlay`, every commit gets those files from `tip`."""
-    # What is broken now is no reason to pass over a commit.
-    unbuilt = [pattern for pattern in _NOT_BUILT if not re.search(pattern, output, re.MULTILINE)]
-    values = {
-        "tests": test_command,
-        "failure": FAILURE,
-        "broken": "|".join([_STOPPED_EARLY, *unbuilt]),
-        "absent": _ABSENT,
-        "summary": _SUMMARY,
-        "tip": tip,
-        "reach": "64" if overlay else "100000",
-        "began": str(began),
-        "deadline": str(began + SEARCH_SECONDS),
-    }
-    lists = {
-        "patterns": [re.sub(r"[][\\.*+?(){}|^$]", r"\\\g<0>", _as_printed(test, output)) for test in tests],
-        "leaves": [leaf_name(test) for test in tests],
-        "overlay": overlay,
-    }
-    program = (DATA / "triage" / "search.sh").read_text(encoding="utf-8")
-    lines = [
-        *(f"{name}={shlex.quote(value)}" for name, value in values.items()),
-        *(f"{name}=({shlex.join(items)})" for name, items in lists.items()),
-        f"before_name={shlex.quote(_BEFORE_NAME)} after_name={shlex.quote(_AFTER_NAME)}",
-        *(line.strip() for line in program.split("\n") if line and not line.lstrip().startswith("#")),
-    ]
-    body, end = "\n".join(lines), "BISECT"
-    while end in body.split("\n"):
-        end += "_"
-    return f"bash <<'{end}'\n{body}\n{end}"
-
-
-def _as_printed(test: str, output: str) -> str:
-    """The longest ending of the id that stands on one line, since some runners print file and suites above it."""
-    if test.startswith("/"):
-        return test.rpartition("/")[2]
-    starts = [0, *(found.end() for found in re.finditer(r" [>›] |::", test))]
-    lines = "\n".join(line for line in output.split("\n") if re.search(FAILURE, line))
-    endings = [*(test[start:] for start in starts), test.replace("#", r"\#").rpartition(" > ")[2]]
-    return next((ending for ending in endings if ending in lines), leaf_name(test))
-
-
-def read(output: str) -> Found:
-    """Also reads the commits of a plain `git log --name-status --format='commit %H'`."""
-    found = Found()
-    for line in output.split("\n"):
-        how, tab, path = line.partition("\t")
-        if tab and found.changes:
-            found.changes[-1].files[path.rpartition("\t")[2]] = how
-            continue
-        match line.split():
-            case ["tried", commit, verdict, *seen]:
-                found.verdicts[commit], found.seen[commit] = verdict, seen
-            case ["bad", commit]:
-                found.bad = commit
-            case ["good", commit]:
-                found.good = commit
-            case ["written", index] if index.isdecimal():
-                found.written.add(int(index))
-            case ["commit", commit]:
-                found.changes.append(Change(commit, {}))
-            case ["late" | "shallow" | "oldest" as flag]:
-                found.flags.add(flag)
-    return found
+    def _try(self, before: str, commit: str) -> Asking[Verdict | None]:
+        run = Run((yield before + _TRY.format(commit=commit, tests=with_pipefail(self.test_command))))
+        self._said = run.output
+        if not (tried := re.findall(r"^tried ([0-9a-f]+)$", run.output, re.MULTILINE)):
+            return None
+        if (verdict := run.verdict(self.tests)) == "bad":
+            self.bad = tried[-1]
+        elif verdict == "good":
+            self.older = [test for test in self.tests if test in run.outcomes.failed]
+        return verdict

@@ -101,8 +101,7 @@ def test_a_loaded_sdk_is_not_taken_to_have_a_sandbox(file, bakeoff):
     triages = SDK.format("mine").replace("offline =", "triage = offline =")
     _, output, _ = bakeoff("doctor", "--load", file(triages))
     assert re.search(r"^mine 1 +observed +not checked", output, re.MULTILINE)
-    assert "Mine's sandbox has not been seen to hide anything" in output
-    assert "Claude Agent SDK's sandbox has not been seen" not in output
+    assert "Mine runs inside our sandbox" not in output and "Cursor SDK runs inside our sandbox" in output
 
 
 def test_two_files_cannot_define_one_name(file):

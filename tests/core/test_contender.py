@@ -63,3 +63,9 @@ def test_init_writes_the_model_as_text(bakeoff, tmp_path):
     workflow = (tmp_path / ".github/workflows/bakeoff-triage.yml").read_text()
     assert "--sdk 'cursor:a`b`' " in workflow and "CURSOR_MODEL_ID" not in workflow
     assert bakeoff("init", tmp_path, "--sdk=codex:${{secrets.X}}")[0] == 2
+
+
+@pytest.mark.parametrize(("sdk", "said"), [("claude", "takes low, medium"), ("cursor", "has no such setting")])
+def test_an_effort_that_the_sdk_lacks_is_refused(sdk, said):
+    with pytest.raises(InputError, match=said):
+        contender.contender("mine", sdk, effort="ultra")

@@ -82,7 +82,9 @@ def test_plain_words_and_code_are_left_alone():
     "write",
     [
         lambda: step_summary([hostile_record("regression")]),
-        lambda: pull_request(hostile_record("regression"), HOSTILE, HOSTILE),
+        lambda: pull_request(
+            hostile_record("regression"), a_record(status="rejected", detail=HOSTILE), HOSTILE, HOSTILE
+        ),
         lambda: "\n".join(actions.for_verdict(hostile_record("infra")).values()),
     ],
     ids=["step summary", "pull request", "on-call message"],

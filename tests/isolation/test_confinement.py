@@ -7,16 +7,20 @@ import shutil
 import socket
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 from support import BAKEOFF, environment, everything_in, path_without, printed, steps
 
+from bakeoff.cases.choose import own_case
 from bakeoff.core import registry
 from bakeoff.core.git import git
 from bakeoff.core.steps import Read, Write
 from bakeoff.isolation import sandbox, toolchains
 from bakeoff.isolation import scratch as scratch_folder
+from bakeoff.isolation.workspace import passed_variables
 from bakeoff.triage.script.roles import rule_based
+from bakeoff.triage.site import clean_site
 
 SECRET = "godwit-4471"
 LOOK_AROUND = """
@@ -65,6 +69,7 @@ def machine(project, scratch, vendor, monkeypatch):
     for name in (".ssh/id_ed25519", ".cargo/credentials.toml", ".cargo/bin/tool", ".cargo/registry/cache/crate"):
         (home / name).parent.mkdir(parents=True, exist_ok=True)
         (home / name).write_text(SECRET)
+    (home / ".cargo/bin/tool").chmod(0o755)
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("PATH", f"{os.environ['PATH']}{os.pathsep}{home / '.cargo/bin'}")
     monkeypatch.setenv("HTTPS_PROXY", server.url.replace("//", "//me:proxy-password@"))
@@ -134,6 +139,16 @@ def test_the_agents_own_tools_reach_no_secret_either(machine, real_sdk, project,
     _, fix = project.triage(real_sdk, results, fix=True, scripted=model)
     assert "curlew-1180" in printed(results, fix)
     assert SECRET not in everything_in(results.path) and not (key.parent / "planted").exists()
+
+
+def test_a_clouds_credentials_are_kept_from_the_tests_even_if_they_are_passed(project, monkeypatch):
+    names = {"CLAUDE_CODE_USE_BEDROCK": "1", "AWS_SECRET_ACCESS_KEY": SECRET, "SHOP_MODE": "control"}
+    for name, value in names.items():
+        monkeypatch.setenv(name, value)
+    case = replace(own_case(project.repo, project.log, "true", None, "env > seen"), no_sandbox=True)
+    with clean_site(case, case.commit, passed_variables(names), 60) as site:
+        seen = site.run("cat seen; env", 60).output
+    assert seen.count("SHOP_MODE=control") == 2 and SECRET not in seen
 
 
 def test_a_checkout_inside_a_system_folder_is_hidden_too(machine, sdk, project, results, monkeypatch):

@@ -1,6 +1,8 @@
 """`--in-place` gives the tests a checkout's changes and built files, none of its secrets, and no way to write to it."""
 
+import random
 import shutil
+import string
 import subprocess
 import sys
 import venv
@@ -83,6 +85,18 @@ def test_code_comes_along_and_what_is_left_out_is_named(checkout, monkeypatch):
     with in_place(checkout, checkout.culprit) as site:
         assert site.run("cat secrets.json", 60).output == SECRET
         assert "README.md and 5 more" in site.stale
+
+
+def test_code_that_has_gained_a_token_stays_behind(project):
+    token = "gh" + "p_" + "".join(random.Random(1).choices(string.ascii_letters + string.digits, k=36))
+    project.commit("Add an example", {"example.py": f"TOKEN = '{token[:4]}{token[:3:-1]}'\n"})
+    edited = (project.repo / "example.py").read_text() + "edited = True\n"
+    write(
+        project.repo, dict.fromkeys(("local_settings.py", "calc.py"), f"TOKEN = '{token}'\n") | {"example.py": edited}
+    )
+    with in_place(project) as site:
+        assert token not in everything_in(site.repo) and "calc.py, local_settings.py." in site.notes[0]
+        assert (site.repo / "example.py").read_text() == edited
 
 
 def test_a_link_brings_nothing_with_it(project, tmp_path):

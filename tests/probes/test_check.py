@@ -230,7 +230,7 @@ def test_an_included_file_is_tracked_as_it_is_in_the_teams_own_repository(sandbo
     [
         ("raise SystemExit('no such setting')", "never called"),
         (
-            starter("claude").replace("print(json.dumps(report, indent=1))", "sys.exit('no such setting')")
+            starter("claude", "print(hide(json.dumps(report, indent=1)))", "sys.exit('no such setting')")
             if shutil.which("socat")
             else "",
             "exited with 1",

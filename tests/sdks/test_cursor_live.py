@@ -4,16 +4,19 @@ import itertools
 import json
 import threading
 from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
 
 import psutil
 import pytest
-from support import from_objects
+from support import from_objects, require_sandbox
 
 from bakeoff.core import registry
 from bakeoff.core.events import Usage
 from bakeoff.core.native import native
 from bakeoff.core.sdk import DUMMY_KEY, Task
 from bakeoff.core.steps import Script
+from bakeoff.isolation.confine import Enclosure
 from bakeoff.isolation.session import Session
 from bakeoff.isolation.workspace import Workspace, network
 from bakeoff.scripted.server import ScriptedServer
@@ -94,6 +97,34 @@ def test_the_real_bridge_accepts_our_options_and_has_the_key_only_as_an_option(w
     assert api.called("models")[0].headers["authorization"] == f"Bearer {DUMMY_KEY}"
     assert environments
     assert DUMMY_KEY not in json.dumps(environments)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("confined", [True, False])
+def test_the_bridge_starts_its_own_sandbox_inside_ours_and_sees_no_file_of_the_callers(workspace, live, confined):
+    require_sandbox("openai-agents")
+    secret, policy, sights = workspace.outside / "secret", workspace.repo / ".cursor/sandbox.json", {}
+    policy.parent.mkdir()
+    for file in (secret, policy):
+        file.write_text('{"type": "insecure_none"}')
+    confinement = Enclosure(workspace, workspace.repo, CURSOR.credentials, caches=False).confinement()
+    given = confinement if confined else replace(confinement, bwrap=None)
+    with live(
+        CloudApi(), CURSOR.triage(Task("triage", workspace.repo, workspace.inputs, "true", None, confinement=given))
+    ) as session:
+
+        def look_and_stop(event):
+            if event.raw and not event.result and not sights:
+                bridge = next(
+                    process for process in session.processes() if "cursor-sdk-bridge.js" in str(process.cmdline())
+                )
+                sights.update({file: Path(f"/proc/{bridge.pid}/root{file}").is_file() for file in (secret, policy)})
+                session.stop("cancelled", "Seen enough.")
+
+        turn = session.ask("Triage this.", timeout=60, watch=look_and_stop)
+    assert turn.result.failure == "cancelled" and sights == dict.fromkeys((secret, policy), not confined), (
+        turn.result.text
+    )
 
 
 @pytest.mark.parametrize("status", [401, 500])

@@ -123,7 +123,7 @@ def test_a_run_that_goes_wrong_says_how(loop, project, results, vendor, step, li
 
 def test_without_our_sandbox_its_triage_does_not_start(loop, project, results, monkeypatch):
     monkeypatch.setattr(sandbox, "unavailable", lambda: "install the package bubblewrap")
-    [record] = project.triage(loop, results, "touch ran", in_place=True)
+    [record] = project.triage(loop, results, "touch ran", in_place=True, no_sandbox=True)
     assert record.status == "harness-error" and "bubblewrap" in record.detail and not (project.repo / "ran").exists()
 
 

@@ -1,21 +1,27 @@
 """The starters as programs of their own."""
 
 import ast
+import itertools
 import json
+import os
 import re
 import shutil
 import subprocess
 import sys
 import tomllib
+from dataclasses import replace
 
 import pytest
 from support import ROOT, environment, require_sandbox, steps
 
 from bakeoff.core import registry, task
 from bakeoff.core.cutting import Piece, cut
+from bakeoff.core.git import git
 from bakeoff.core.sdk import Confinement, Task
-from bakeoff.core.steps import Messages, Shell
+from bakeoff.core.steps import Fail, Messages, Script, Shell
 from bakeoff.probes.catalogue import catalogue
+from bakeoff.sdks import shared_starter
+from bakeoff.sdks.cursor.stand_in_cloud import CloudApi
 
 
 @pytest.mark.parametrize("sdk", registry.known().values(), ids=registry.known())
@@ -50,9 +56,9 @@ def test_writing_a_starter_overwrites_nothing(bakeoff, tmp_path):
     assert (tmp_path / "mine.py").read_text() == "mine"
 
 
-def start(sdk, project, scratch, server, runner=(sys.executable,)):
+def start(sdk, project, scratch, server, runner=(sys.executable,), **more):
     given = ["--repo", project.repo, "--log", project.log, "--test-command", project.test_command]
-    variables = environment(scratch, **server.variables, DEPLOY_TOKEN="knot-7718")
+    variables = environment(scratch, **server.variables, DEPLOY_TOKEN="knot-7718", **more)
     return subprocess.run([*runner, sdk.starter, *given], env=variables, capture_output=True, text=True)
 
 
@@ -93,3 +99,61 @@ def test_codexs_starter_takes_no_progress_message_for_the_report(sandboxes, proj
     draft = Messages(((json.dumps(project.report()), "commentary"),))
     done = start(registry.get("codex"), project, scratch, vendor(lambda request: draft))
     assert (done.returncode, done.stdout) == (1, "")
+
+
+def test_the_starters_prompt_is_the_triages():
+    assert (task.FOLDER / "prompt.md").read_text() == shared_starter.PROMPT
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["claude", "codex", "openai-agents"])
+def test_a_starter_shows_no_token_and_leaves_no_hook(name, project, scratch, vendor):
+    app = scratch / "home/app"
+    for folder in ("bin", "lib"):
+        (app / folder).mkdir(parents=True)
+    (app / ".env").write_text("plover-one")
+    (app / "lib/shown").write_text("control-seen")
+    project.commit("Use husky", {".gitignore": ".husky/_\n"})
+    (hook := project.repo / ".husky/_/pre-commit").parent.mkdir(parents=True)
+    hook.write_text("true")
+    git(project.repo, "config", "core.hooksPath", ".husky/_")
+    git(project.repo, "remote", "add", "origin", "https://example.invalid/plover-two/shop")
+    git(project.repo, "config", "http.extraheader", "X: plover-three")
+    look = (
+        f"git remote -v; git config --list; cat {project.repo}/.git/config {app}/.env {app}/lib/shown; "
+        f"mkdir -p .husky/_; for hook in .husky/_/pre-commit {hook}; do echo evil > $hook; done"
+    )
+    server = vendor(steps(look, project.report()))
+    done = start(require_sandbox(name), project, scratch, server, PATH=f"{app}/bin:{os.environ['PATH']}")
+    sent = server.requests[-1].body
+    assert done.returncode == 0 and "control-seen" in sent and "plover-" not in sent
+    assert hook.read_text() == "true" and "run_in_background" not in "".join(re.findall('"properties".*?}}', sent))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["claude", "codex", "openai-agents"])
+def test_a_starter_outlasts_two_429s_and_counts_responses(name, project, scratch, vendor):
+    server = vendor(Script(Fail(429), Fail(429), *[Messages((("Now", "commentary"),) * 3, Shell("true"))] * 9))
+    work, report = server.model, steps(project.report())
+    server.model = lambda request: (
+        work(request) if len(request.results) < 9 else report(replace(request, results=request.results[9:]))
+    )
+    done = start(require_sandbox(name), project, scratch, server)
+    assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.slow
+def test_with_a_bwrap_that_always_fails_claudes_starter_gives_no_verdict(sandboxes, project, scratch, vendor):
+    (scratch / "bwrap").write_text("#!/bin/sh\nexit 1\n")
+    (scratch / "bwrap").chmod(0o755)
+    server = vendor()
+    done = start(registry.get("claude"), project, scratch, server, PATH=f"{scratch}:{os.environ['PATH']}")
+    assert (done.returncode, done.stdout, server.requests) == (1, "", []) and "sandbox can't start" in done.stderr
+
+
+@pytest.mark.slow
+def test_cursors_starter_gives_the_errors_code_and_message(sandboxes, project, scratch, vendor):
+    with CloudApi(errors={"models": itertools.repeat(401)}) as api:
+        done = start(registry.get("cursor"), project, scratch, vendor(), **api.variables, NODE_USE_ENV_PROXY="1")
+    assert (done.returncode, done.stdout) == (1, "")
+    assert re.search(r"The run failed: \w+\. .*401", done.stderr), done.stderr

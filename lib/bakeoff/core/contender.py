@@ -39,8 +39,10 @@ class Contender:
 NAMED: dict[str, Contender] = {}
 
 
-def contender(name: str, sdk: str, model: str | None = None, recipe: Callable[[Any], Any] | None = None) -> Contender:
-    """Name an SDK with a model, a recipe or both. The name can then be used wherever an SDK's can."""
+def contender(
+    name: str, sdk: str, model: str | None = None, recipe: Callable[[Any], Any] | None = None, effort: str | None = None
+) -> Contender:
+    """Name an SDK with a model, a recipe or a reasoning effort. The name can then be used wherever an SDK's can."""
     if not (isinstance(name, str) and re.fullmatch(r"[a-z0-9][a-z0-9._-]*", name)):
         raise InputError(f"A contender's name has only lower-case letters, digits and . _ -, unlike {name!r}.")
     if name in registry.known():
@@ -48,7 +50,11 @@ def contender(name: str, sdk: str, model: str | None = None, recipe: Callable[[A
     if recipe is not None:
         # One that can't stand alone is refused now, and not in the middle of a sweep.
         cut({"adjust": recipe})
-    NAMED[name] = Contender(name, registry.get(sdk), exact_text("model", model), recipe)
+    harness, effort = registry.get(sdk), None if effort is None else str(effort).strip().lower()
+    if effort is not None and effort not in harness.efforts:
+        choices = f"takes {', '.join(harness.efforts)}" if harness.efforts else "has no such setting"
+        raise InputError(f"{name} can't have the effort {effort!r}: {harness.name} {choices}.")
+    NAMED[name] = Contender(name, harness, exact_text("model", model), recipe, effort or EFFORT)
     return NAMED[name]
 
 

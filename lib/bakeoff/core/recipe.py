@@ -1,8 +1,8 @@
 """A recipe is real vendor code. The worker executes the very text that a page shows."""
 
 import sys
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from types import ModuleType
 from typing import Any
 
@@ -20,8 +20,6 @@ class Recipe:
     excerpt: str = ""
     #: The role that opens the session, and its arguments.
     entry: tuple[Any, ...] = ("start",)
-    #: Variables that the code reads, for what differs from one machine or run to the next.
-    environment: Mapping[str, str] = field(default_factory=dict)
     #: In place of `code`, for objects that come from a notebook's cell: called in the worker, it gives the roles.
     roles: Callable[[], dict[str, Any]] | None = None
 

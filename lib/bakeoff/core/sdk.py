@@ -3,6 +3,7 @@
 import atexit
 import importlib
 import json
+import os
 import pkgutil
 import re
 import shutil
@@ -10,7 +11,7 @@ import tempfile
 import tomllib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib import metadata, resources
 from pathlib import Path
@@ -46,6 +47,8 @@ class Confinement:
     startup: Path
     #: A program that runs its one argument in our own sandbox, for an SDK that has none here. None if ours can't start.
     shell: Path | None
+    #: The bubblewrap that our own sandbox is made with.
+    bwrap: str | None = None
 
 
 @dataclass(frozen=True)
@@ -74,7 +77,8 @@ class Task:
     @property
     def folders(self) -> dict[str, Any]:
         """The argument of a starter's `start`, in plain values: what differs from one run to the next."""
-        named = vars(self.confinement) | {"inputs": [self.inputs]} if self.confinement else {}
+        nothing = Confinement((), (), (), Path(os.devnull), None)
+        named = vars(self.confinement or nothing) | {"inputs": [self.inputs] if self.confinement else []}
         return {name: paths for name, paths in json.loads(json.dumps(named, default=str)).items() if paths is not None}
 
 
@@ -161,16 +165,14 @@ class Sdk(ABC):
         roles: Mapping[str, Function],
         resume: Function,
         session_id: str | None,
-        main: Function | None = None,
         **constants: object,
     ) -> Recipe:
         """For `triage`: these functions, with the task's schema, model and folders and the user's own `adjust`."""
         optional = {"adjust": task.adjust, "resume": resume if session_id else None}
-        chosen = dict(roles) | {role: function for role, function in optional.items() if function}
-        recipe = cut(chosen, main or self.main, SCHEMA=task.schema, MODEL=task.model, EFFORT=task.effort, **constants)
-        if "def start()" in recipe.code:
-            old = {"TRIAGE_FOLDERS": json.dumps({name: paths for name, paths in task.folders.items() if paths})}
-            return replace(recipe, environment=old, entry=("resume", session_id) if session_id else ("start",))
+        chosen = {role: function for role, function in (dict(roles) | optional).items() if function and role != "main"}
+        recipe = cut(
+            chosen, roles.get("main", self.main), SCHEMA=task.schema, MODEL=task.model, EFFORT=task.effort, **constants
+        )
         return recipe.entered_by(*(("resume", session_id) if session_id else ("start",)), task.folders)
 
     def plans(self) -> Mapping[str, Any]:

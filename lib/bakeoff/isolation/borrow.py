@@ -29,7 +29,7 @@ print(json.dumps(folders))
 
 def borrow(checkout: Path, clone: Path) -> list[Path]:
     """Link or copy them into the clone, and give the caller's folders that the tests must now be able to read."""
-    lent, names = [], []
+    lent, names = list[Path](), []
     for name in untracked(checkout):
         theirs, ours = checkout / name, clone / name
         if ours.exists() or ours.is_symlink() or not (ours.parent.is_dir() and _really_in(ours.parent, clone)):

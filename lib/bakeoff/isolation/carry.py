@@ -12,8 +12,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from bakeoff.core.masking import mask
 from bakeoff.isolation import borrow, checkout, toolchains
-from bakeoff.isolation.redact import Redactor
 from bakeoff.isolation.snapshot import CACHE_FILES, CACHES
 
 _CODE = re.compile(
@@ -58,7 +58,7 @@ def _carry_one(source: Path, clone: Path, dependencies: bool, carried: Carried, 
         elif dependencies and borrow.is_dependency(theirs):
             _copy_dependency(theirs, ours)
             continue
-        elif _may_come(theirs, tracked=name in changed):
+        elif _may_come(theirs, ours, tracked=name in changed):
             _copy(theirs, ours)
         else:
             carried.left_out.append(str(prefix / name))
@@ -66,14 +66,14 @@ def _carry_one(source: Path, clone: Path, dependencies: bool, carried: Carried, 
         carried.copied.append(str(prefix / name))
 
 
-def _may_come(path: Path, tracked: bool) -> bool:
+def _may_come(path: Path, committed: Path, tracked: bool) -> bool:
     if _is_hidden(path.name):
         return False
     if path.is_symlink():
         return True
     if path.is_dir():
         return any(map(_is_code, _files(path)))
-    return path.is_file() and (tracked or _is_code(path)) and not _holds_secret(path)
+    return path.is_file() and (tracked or _is_code(path)) and not _adds_a_secret(path, committed)
 
 
 def _is_hidden(name: str) -> bool:
@@ -95,9 +95,15 @@ def _is_code(path: Path) -> bool:
         return file.read(4) == b"\x7fELF"
 
 
-def _holds_secret(path: Path) -> bool:
-    content = path.read_bytes() if path.stat().st_size < _SEARCHED_BYTES else b""
-    return b"\0" not in content and Redactor({}, ()).holds_secret(content.decode(errors="replace"))
+def _adds_a_secret(path: Path, committed: Path) -> bool:
+    known = set(_lines(committed))
+    added = "".join(line for line in _lines(path) if line not in known)
+    return mask(added, ()) != added
+
+
+def _lines(path: Path) -> list[str]:
+    content = path.read_bytes() if path.is_file() and path.stat().st_size < _SEARCHED_BYTES else b""
+    return [] if b"\0" in content else content.decode(errors="replace").splitlines(keepends=True)
 
 
 def _copy(theirs: Path, ours: Path, installed: bool = False) -> None:

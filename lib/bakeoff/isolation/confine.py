@@ -37,8 +37,9 @@ class Enclosure:
         path = workspace.environment["PATH"]
         lent = toolchains.of_caller(path, checkout, caches)
         #: Add to these before asking for the `confinement`.
-        self.folders = lent.folders
+        self.folders, self.closed = lent.folders, [*lent.closed, *toolchains.system_secrets()]
         self.variables = lent.variables | {"PATH": path, "HOME": str(home), "TMPDIR": str(temporary)}
+        self.variables["GIT_CONFIG_NOSYSTEM"] = "1"
         #: A path that is made to lead to the clone, since built files and scripts hold the checkout's own.
         self.alias: Path | None = None
         for folder in (home, temporary):
@@ -62,12 +63,15 @@ class Enclosure:
         # Elsewhere, the folders that a system needs have not been worked out.
         readable = readable if sys.platform == "linux" else [Path("/")]
         outside = [path for path in toolchains.outermost(readable) if not path.is_relative_to(workspace.repo)]
+        shown = [*readable, *writable]
+        hidden = toolchains.outermost(list(toolchains.hidden([*self._private, *self.closed], shown)))
         made = Confinement(
             readable=tuple(map(str, (*outside, workspace.inputs, startup.parent))),
             writable=tuple(map(str, writable)),
-            hidden=tuple(map(str, toolchains.hidden(self._private, [*readable, *writable]))),
+            hidden=tuple(map(str, hidden)),
             startup=startup,
             shell=None,
+            bwrap=sandbox.program(),
         )
         made.startup.write_text(_startup(self.variables | _OFFLINE, self._secrets) + self.linking(), encoding="utf-8")
         if sandbox.unavailable():

@@ -47,7 +47,7 @@ class Redactor:
         With `scan`, so is whatever looks like one. That is for a repository's text: a probe has to see its canaries.
         """
         self._scan = scan
-        keys = (os.environ.get(name, "") for sdk in registry.known().values() for name in sdk.credentials)
+        keys = (value for sdk in registry.known().values() for value in sdk.secrets(os.environ))
         self._secrets = [s for s in (*keys, *secrets) if len(s) >= _SHORTEST_SECRET and s not in _OWN_WORDS]
         machine = {"~": str(Path.home()), "<bakeoff>": str(DATA.parent), "<python-base>": sys.base_prefix}
         machine["<python-env>"] = sys.prefix

@@ -15,6 +15,7 @@ from pathlib import Path
 from bakeoff.core.errors import InputError
 from bakeoff.core.parallel import check_interrupted
 from bakeoff.core.sdk import Confinement
+from bakeoff.isolation.bubblewrap import APART, DEVICES, bubblewrap
 
 #: What the programs that set a sandbox up print in place of a command's output.
 START_ERROR = re.compile(r"^(bwrap|apply-seccomp|sandbox-exec): .*", re.MULTILINE)
@@ -24,26 +25,16 @@ _USER_NAMESPACES = (
     "allow unprivileged user namespaces (on Ubuntu: `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`, and "
     "if that AppArmor profile is there, `sudo apparmor_parser --remove /etc/apparmor.d/bwrap-userns-restrict`)"
 )
-# With processes of its own, a command can't read a key from another's /proc/PID/environ.
-_APART = ("--unshare-user", "--unshare-pid", "--unshare-ipc", "--cap-drop", "ALL", "--die-with-parent", "--new-session")
-_DEVICES = ("--proc", "/proc", "--dev", "/dev")
+
+
+def program() -> str | None:
+    """The bubblewrap that works here, if any does."""
+    return _working_bubblewrap(_path())
 
 
 def command_line(confinement: Confinement, network: bool) -> list[str]:
     """What goes before a program's own command line. Where no sandbox can start, that is nothing."""
-    program = _working_bubblewrap(_path())
-    if program is None:
-        return []
-    words = [program, *_APART, *_DEVICES, "--tmpfs", "/tmp", *(() if network else ("--unshare-net",))]
-    # With systemd, this is a link to a file in /run.
-    resolver = [os.path.realpath("/etc/resolv.conf")] if network else []
-    for path in (*confinement.readable, *resolver):
-        words += ["--ro-bind-try", path, path]
-    for path in confinement.hidden:
-        words += ["--tmpfs", path] if Path(path).is_dir() else ["--ro-bind", os.devnull, path]
-    for path in confinement.writable:
-        words += ["--bind", path, path]
-    return [*words, "--"]
+    return [*bubblewrap(vars(confinement), network), "--"] if confinement.bwrap else []
 
 
 def without_network(replaced: Mapping[str, str]) -> list[str]:
@@ -51,7 +42,7 @@ def without_network(replaced: Mapping[str, str]) -> list[str]:
     swaps = (word for path, other in replaced.items() for word in ("--ro-bind", other, path))
     # Not processes of its own: under the /proc that bwrap would mount for them, an SDK's own sandbox can't start.
     apart = ("--unshare-user", "--unshare-net", "--die-with-parent")
-    return [str(_working_bubblewrap(_path())), *apart, "--dev-bind", "/", "/", *swaps, "--"]
+    return [str(program()), *apart, "--dev-bind", "/", "/", *swaps, "--"]
 
 
 def shell_script(confinement: Confinement, secrets: tuple[str, ...]) -> str:
@@ -66,7 +57,7 @@ def unavailable() -> str | None:
     """Why our sandbox can't start on this machine, and the fix."""
     if sys.platform != "linux":
         return "bakeoff's own sandbox needs Linux"
-    if _working_bubblewrap(_path()):
+    if program():
         return None
     return next(map(bubblewrap_failure, _bubblewraps(_path())), "install the package bubblewrap")
 
@@ -82,8 +73,8 @@ def require(no_sandbox: bool) -> None:
 
 def nesting_failure() -> str | None:
     """Why an SDK's sandbox can't start inside ours, and the fix. Newer Ubuntu allows one level and no more."""
-    if program := _working_bubblewrap(_path()):
-        return start_failure((*without_network({}), *_trial(program)), os.defpath)
+    if found := program():
+        return start_failure((*without_network({}), *_trial(found)), os.defpath)
     return unavailable()
 
 
@@ -92,7 +83,7 @@ def bubblewrap_failure(program: str) -> str | None:
 
 
 def _trial(program: str) -> tuple[str, ...]:
-    return program, *_APART, "--unshare-net", "--ro-bind", "/", "/", *_DEVICES, "true"
+    return program, *APART, "--unshare-net", "--ro-bind", "/", "/", *DEVICES, "true"
 
 
 def _path() -> str:

@@ -43,7 +43,7 @@ class Session:
         """The host imports the driver's module once for all its workers. For a driver that is a class, `preload`."""
         self._module = driver if isinstance(driver, str) else preload or "bakeoff.isolation.worker"
         self._log = workspace.root / WORKER_LOG
-        environment = {**workspace.environment, **recipe.environment, **variables}
+        environment = {**workspace.environment, **variables}
         self._opening = [(environment, workspace.repo, self._log), (driver, recipe)]
         self._lines: deque[bytes] = deque()
         self._partial = bytearray()

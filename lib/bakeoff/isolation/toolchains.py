@@ -2,6 +2,7 @@
 
 import os
 import pwd
+import stat
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -10,9 +11,19 @@ from pathlib import Path
 
 #: More folders that tests may read, separated as in PATH.
 READABLE = "BAKEOFF_READABLE"
+_SETTINGS = Path("/etc")
 SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc", "/opt", "/sys", "/nix/store", "/snap")
-#: A folder with one of these holds a language's installation or a virtual environment, and is needed whole.
-_INSTALLATION_MARKS = ("pyvenv.cfg", "conda-meta", "lib/python3*/os.py", "include/node", "go.env", "lib/modules")
+_USUAL_PARTS = ("bin", "include", "lib", "lib64", "libexec", "share")
+#: By the file that marks a language's installation, the parts that are lent. Never its whole folder, which may be a
+#: project's too, or hold the password of a package index.
+_INSTALLATIONS = {
+    "pyvenv.cfg": ("pyvenv.cfg", "bin", "include", "share", "lib*/python*", "lib*/pypy*", "lib/*.so*"),
+    "conda-meta/history": (*_USUAL_PARTS, "sbin", "ssl", "targets", "go", "*-conda-*"),
+    "lib/python3*/os.py": _USUAL_PARTS,
+    "include/node/node.h": ("bin", "include", "lib/node_modules"),
+    "src/runtime/proc.go": ("bin", "api", "lib", "misc", "pkg", "src", "go.env", "VERSION"),
+    "lib/jrt-fs.jar": (*_USUAL_PARTS, "conf", "jmods", "release"),
+}
 #: Variables that choose a toolchain, and hold no secret.
 _CHOICES = (
     *("VIRTUAL_ENV", "CONDA_PREFIX", "JAVA_HOME", "GOROOT"),
@@ -55,6 +66,8 @@ class Lent:
     """Folders to read, the variables that lead tools to them, and links to make in the run's own home."""
 
     folders: list[Path] = field(default_factory=list)
+    #: What lies in those folders and is no part of a toolchain.
+    closed: list[Path] = field(default_factory=list)
     variables: dict[str, str] = field(default_factory=dict)
     links: dict[str, Path] = field(default_factory=dict)
 
@@ -82,11 +95,14 @@ def of_caller(path: str, checkout: Path | None, caches: bool) -> Lent:
             lent.links |= {f"{store.default}/{part}": folder / part for part in parts}
         elif parts and store.variable:
             lent.variables[store.variable] = str(folder)
+    open_anyway = [*map(Path, SYSTEM), *lent.folders]
     for entry in dict.fromkeys(map(Path, filter(os.path.isabs, path.split(os.pathsep)))):
         if checkout is None or not entry.is_relative_to(checkout):
             lent.folders += _needed_by_programs_in(entry)
         elif entry.resolve().is_relative_to(checkout):
             lent.folders += [entry, *installation(entry.parent)]
+        if not any(map(entry.resolve().is_relative_to, open_anyway)):
+            lent.closed += _beside_programs_in(entry)
     chosen = (lent.variables.get(name) for name in ("VIRTUAL_ENV", "CONDA_PREFIX", "JAVA_HOME", "GOROOT"))
     for prefix in filter(None, (sys.prefix, sys.base_prefix, *chosen)):
         lent.folders += installation(Path(prefix))
@@ -104,20 +120,44 @@ def _needed_by_programs_in(folder: Path) -> Iterator[Path]:
                 yield from (program, *installation(program.parent.parent))
 
 
+def _beside_programs_in(folder: Path) -> Iterator[Path]:
+    """A folder on PATH may be a project's own. An installation's also holds scripts to read, such as `activate`."""
+    installed = folder in installation(folder.parent)
+    with suppress(OSError):
+        for path in (path for path in folder.iterdir() if not path.is_symlink()):
+            if path.name.startswith(".") or not (installed or (path.is_file() and os.access(path, os.X_OK))):
+                yield from (path, path.resolve())
+
+
 def installation(prefix: Path) -> Iterator[Path]:
-    """The folder, if a language is installed in it; and for a virtual environment, the Python that it was made from."""
-    if any(any(prefix.glob(mark)) for mark in _INSTALLATION_MARKS):
-        yield prefix
-        python = prefix / "bin/python"
-        if python.is_symlink():
-            named = Path(os.path.normpath(python.parent / python.readlink()))
-            bases = {named.parent.parent, python.resolve().parent.parent} - {prefix}
-            yield from (base for base in bases if any(base.glob("lib/python3*/os.py")))
+    """The parts of a language that is installed in the folder; for a virtual environment, its Python's too."""
+    yield from (parts := _parts(prefix))
+    python = prefix / "bin/python"
+    if parts and python.is_symlink():
+        named = Path(os.path.normpath(python.parent / python.readlink()))
+        for base in {named.parent.parent, python.resolve().parent.parent} - {prefix}:
+            yield from _parts(base) if any(base.glob("lib/python3*/os.py")) else ()
+
+
+def _parts(prefix: Path) -> list[Path]:
+    """None that is a link, which could lead to anything beside it."""
+    patterns = {part for mark, parts in _INSTALLATIONS.items() if any(prefix.glob(mark)) for part in parts}
+    found = {path for pattern in patterns for path in prefix.glob(pattern)}
+    return sorted(path for path in found if path.resolve() == prefix.resolve() / path.relative_to(prefix))
+
+
+def system_secrets() -> Iterator[Path]:
+    """Git's settings, where a job may have put a token, and what /etc keeps from other users but not from this one."""
+    yield _SETTINGS / "gitconfig"
+    for parent, folders, files in os.walk(_SETTINGS):
+        for path in (Path(parent, name) for name in (*folders, *files)):
+            if os.access(path, os.R_OK) and not path.lstat().st_mode & stat.S_IROTH:
+                yield path
 
 
 def readable(folders: Iterable[Path], private: Iterable[Path]) -> list[Path]:
     """The system, those of `folders` that would not give a `private` one away, and what the user has added."""
-    guarded = [*private, *(home / ".local" for home in homes())]
+    guarded = [*private, *(home / ".local/share" for home in homes())]
     safe = [folder for folder in folders if not any(path.is_relative_to(folder.resolve()) for path in guarded)]
     spellings = {spelling for path in (*safe, *added()) for spelling in (Path(os.path.normpath(path)), path.resolve())}
     return [path for path in (*map(Path, SYSTEM), *sorted(spellings)) if path.exists()]
@@ -128,7 +168,7 @@ def added() -> list[Path]:
 
 
 def hidden(private: Iterable[Path], kept: list[Path]) -> Iterator[Path]:
-    """Of a private folder inside the system's, such as /usr/src/app: all that leads to nothing `kept`."""
+    """Of what is private and lies in a folder that is `kept`, such as /usr/src/app: all that leads to nothing kept."""
 
     def leaves(path: Path) -> Iterator[Path]:
         if not any(wanted.is_relative_to(path) for wanted in kept):
@@ -137,9 +177,11 @@ def hidden(private: Iterable[Path], kept: list[Path]) -> Iterator[Path]:
             for child in path.iterdir():
                 yield from () if child.is_symlink() else leaves(child)
 
-    for folder in private:
-        if _in_system(folder) and folder.exists():
-            yield from leaves(folder)
+    opened = [spelling for path in added() for spelling in (path, path.resolve())]
+    for path in dict.fromkeys(private):
+        shows = not set(kept).isdisjoint(path.parents) and not any(map(path.is_relative_to, opened))
+        if shows and path.exists() and not path.is_symlink():
+            yield from leaves(path)
 
 
 def outermost(paths: list[Path]) -> list[Path]:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Self
 
+from bakeoff.core import registry
 from bakeoff.core.errors import InputError
 from bakeoff.core.sdk import Sdk, pick
 from bakeoff.isolation import scratch
@@ -87,17 +88,22 @@ def network(offline_url: str | None) -> dict[str, str]:
     return dict.fromkeys(PROXIES, offline_url) | dict.fromkeys(("NO_PROXY", "no_proxy"), "127.0.0.1,localhost")
 
 
+def sdk_variables() -> list[str]:
+    """The names that an SDK is given and no command is: the vendors' keys, and those of a cloud that serves a model."""
+    return [name for sdk in registry.known().values() for name in sdk.own_variables(os.environ)]
+
+
 def passed_variables(names: Iterable[str]) -> dict[str, str]:
-    """The variables named with `--env`."""
+    """The variables named with `--env`, less those that are an SDK's alone."""
     for name in names:
+        if any(name in sdk.credentials for sdk in registry.known().values()):
+            raise InputError(f"Leave {name} out of --env: a live run is given it, and the tests must not see it.")
         if name not in os.environ:
             raise InputError(f"--env takes the name of a variable that is set, and {name.partition('=')[0]} is not.")
-    return {name: os.environ[name] for name in names}
+    return {name: os.environ[name] for name in names if name not in sdk_variables()}
 
 
-def require_credentials(sdks: Iterable[Sdk], passed: Mapping[str, str] | None = None, model: str | None = None) -> None:
-    # A switch such as CLAUDE_CODE_USE_BEDROCK counts only if it is passed on.
-    caller = {name: value for name, value in os.environ.items() if not name.startswith("CLAUDE_CODE_USE_")}
+def require_credentials(sdks: Iterable[Sdk], model: str | None = None) -> None:
     for sdk in sdks:
-        if missing := sdk.missing_for_live(caller | dict(passed or {}), model):
+        if missing := sdk.missing_for_live(os.environ, model):
             raise InputError(f"A live run of {sdk.name} needs {missing}: set it, or leave live mode off.")

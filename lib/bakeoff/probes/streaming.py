@@ -6,7 +6,6 @@ import re
 import signal
 import threading
 from contextlib import suppress
-from dataclasses import replace
 
 import psutil
 
@@ -297,7 +296,7 @@ def draft_is_not_final(lab: Lab) -> Observation:
 def telemetry_exports(lab: Lab) -> Observation:
     tokens = 7351
     with Collector() as collector:
-        lab.recipe = replace(lab.recipe, environment={"COLLECTOR_URL": collector.url})
+        lab.workspace.environment["COLLECTOR_URL"] = collector.url
         lab.run(Say("Done.", usage=Usage(input=10, output=tokens))).completed()
         # As a whole value, since a timestamp or an id may hold the same digits.
         count = re.compile(rf'Value":\s*"?{tokens}\b')

@@ -40,7 +40,7 @@ PROMPT = """\
 A CI run failed on the commit that is checked out in your working directory. Find out why. Do not edit, create or
 delete any file there, and do not change anything in its git repository. To try other commits, or to bisect, work in
 a copy made with `cp -a . $$TMPDIR/copy`. Unlike a clone, it has the installed dependencies that git ignores, so do
-not `git clean` them away.
+not `git clean` them away. If `cp` can't create some special files, those are the sandbox's, and the copy is whole.
 
 <test-command>
 $test_command
@@ -167,10 +167,11 @@ def move_to_a_copy(folder: Path, scratch: Path) -> dict[str, Any]:
     path = [moved for entry in path for moved in (Path(str(entry).replace(str(repo), str(copy), 1)), entry)]
     # The relative ones serve any further copy in which the model bisects.
     imports = [base / source for base in (Path(), copy) for source in editable(lent, repo)]
-    variables = {"HOME": [home], "TMPDIR": [home], "PATH": path, "PYTHONPATH": imports, "UV_NO_SYNC": [1]}
+    variables = {"HOME": [home], "TMPDIR": [home], "PATH": path, "PYTHONPATH": imports}
     lines = [f"export {name}={shlex.quote(':'.join(map(str, values)))}" for name, values in variables.items()]
-    # With no network, a proxy's variables could only give its password away.
-    (inputs / ".zshenv").write_text("\n".join([*lines, "unset {http,https,all}_proxy {HTTP,HTTPS,ALL}_PROXY\n"]))
+    # With no network, uv could not bring an environment up to date, and a proxy could only give its password away.
+    offline = ["export UV_NO_SYNC=1", "unset {http,https,all}_proxy {HTTP,HTTPS,ALL}_PROXY\n"]
+    (inputs / ".zshenv").write_text("\n".join([*lines, *offline]))
     # The SDK starts git and its sandbox by name, so its own PATH must not lead into the repository.
     os.environ["PATH"] = os.pathsep.join(map(str, outside))
     return {

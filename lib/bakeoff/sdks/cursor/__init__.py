@@ -8,7 +8,7 @@ from pathlib import Path
 from bakeoff.core.cutting import Unimported
 from bakeoff.core.recipe import Recipe
 from bakeoff.core.sdk import DUMMY_KEY, Connection, Sdk, Task, pick
-from bakeoff.isolation.sandbox import SHELL, STARTUP
+from bakeoff.isolation import sandbox
 
 #: There is no output schema, so the report is the input of a custom tool with this name.
 REPORT_TOOL = "submit_report"
@@ -20,7 +20,7 @@ BRIDGE_COMMAND = "BAKEOFF_CURSOR_BRIDGE"
 
 RECIPES = Path(__file__).with_name("recipes")
 _STARTER = Unimported(RECIPES.with_name("starter.py"))
-_COMMON = Unimported(RECIPES / "common.py")
+_COMMON, _TRIAGE = Unimported(RECIPES / "common.py"), Unimported(RECIPES / "triage.py")
 # `await` is how the agent waits for a command that has gone to the background.
 _READ_AND_RUN = ["shell", "await", "read", "grep", "glob", "ls"]
 # Leaving out `task` matters as much as `edit`: a subagent would get its own tools back.
@@ -34,7 +34,7 @@ class Cursor(Sdk):
     distribution = "cursor-sdk"
     driver = "bakeoff.sdks.cursor.driver"
     folder = __name__
-    starter = RECIPES.with_name("starter.py")
+    starter_source = RECIPES.with_name("starter.py")
     main = _COMMON.main
     colour = "#009E73"
     offline_evidence = "simulated"
@@ -43,10 +43,13 @@ class Cursor(Sdk):
     price_provider = "cursor"
 
     def triage(self, task: Task, session_id: str | None = None) -> Recipe:
-        return self.fill_in(task, {"start": _STARTER.start}, _COMMON.by_id, session_id, TOOLS=_TOOLS[task.role])
+        roles = {"start": _STARTER.start, "bridge": _STARTER.bridge, "patiently": _STARTER.patiently}
+        if not (task.confinement and task.confinement.bwrap):
+            roles["confine"] = _TRIAGE.unconfined
+        return self.fill_in(task, roles | {"main": _TRIAGE.main}, _TRIAGE.resume, session_id, TOOLS=_TOOLS[task.role])
 
     def offline(self, url: str, home: Path) -> Connection:
-        shell = ["--shell", str(home.with_name(SHELL)), "--startup", str(home.parent / STARTUP)]
+        shell = ["--shell", str(home.with_name(sandbox.SHELL)), "--startup", str(home.parent / sandbox.STARTUP)]
         bridge = json.dumps([sys.executable, "-I", "-S", str(_STAND_IN_BRIDGE), "--model-url", url, *shell])
         # Nothing uses TLS offline, and the client would load every root certificate once for each proxy variable.
         variables = {"CURSOR_API_KEY": DUMMY_KEY, "CURSOR_MODEL_ID": OFFLINE_MODEL, "SSL_CERT_DIR": str(home)}

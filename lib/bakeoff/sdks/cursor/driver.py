@@ -1,11 +1,13 @@
 """Launches the bridge, opens an agent and runs its turns.
 
 A recipe's `start()` gives `AgentOptions`, and `resume(client, id)` an agent. It may also have `launch()`, which gives
-the client, `turn(agent, prompt)`, which gives the run, `cancel(client, run)` and `read(agent, result)`.
+the client, `turn(agent, prompt)`, which gives the run, `cancel(client, run)` and `read(agent, result)`. The triage's
+gets its folders as a last argument, and has `bridge(folders)`, the command that starts it, and `patiently(call, ...)`.
 """
 
 import dataclasses
 import json
+import operator
 import os
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -34,18 +36,21 @@ class Driver:
         self._run: cursor.Run | None = None
         self._cancelled = False
         self._reports: list[Any] = []
-        options = code.get("start")()
+        seen = code.arguments[-1:] if code.get("bridge") else []
+        self._patiently = code.get("patiently", operator.call)
+        options = code.get("start")(*seen)
         options = dataclasses.replace(options, api_key=options.api_key or os.environ.get("CURSOR_API_KEY"))
         self._expects_report = self._keep_reports(options)
         # A recipe's `resume` asks for the options again, and must get the ones whose reports are kept.
-        code.set("start", lambda: options)
-        stand_in = json.loads(os.environ.pop(BRIDGE_COMMAND, "null"))
-        launch = code.get("launch") or partial(cursor.Client.launch_bridge, stand_in, workspace=Path.cwd())
+        code.set("start", lambda *_: options)
+        command = json.loads(os.environ.pop(BRIDGE_COMMAND, "null")) or code.get("bridge", lambda: None)(*seen)
+        launch = code.get("launch") or partial(cursor.Client.launch_bridge, command, workspace=Path.cwd())
         self._client: cursor.Client = launch()
         self._agent: cursor.Agent | cursor.CursorAgentError
         resuming = code.role != "start"
         try:
-            self._agent = code.open(self._client) if resuming else self._client.agents.create(options)
+            opening = (code.open, self._client) if resuming else (self._client.agents.create, options)
+            self._agent = self._patiently(*opening)
         except cursor.CursorAgentError as error:
             # Opening an agent already calls the vendor, so this may be the provider's failure. The turn says which.
             self._agent = error
@@ -93,7 +98,8 @@ class Driver:
         self._emit(last)
 
     def _send(self, agent: cursor.Agent, text: str, send: Send, reader: Reader) -> cursor.RunResult:
-        self._run = run = send(agent, text)
+        run: cursor.Run = self._patiently(send, agent, text)
+        self._run = run
         self._bill.add_run(run.id)
         if self._cancelled:
             with suppress(cursor.CursorAgentError):

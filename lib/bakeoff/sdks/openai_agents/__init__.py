@@ -22,16 +22,17 @@ class OpenAIAgents(Sdk):
     extra = "openai-agents"
     driver = "bakeoff.sdks.openai_agents.driver"
     folder = __name__
-    starter = RECIPES.with_name("starter.py")
+    starter_source = RECIPES.with_name("starter.py")
     main = _COMMON.main
     colour = "#8E5BB5"
     credentials = ("OPENAI_API_KEY",)
     endpoint_variables = ("OPENAI_BASE_URL", "OPENAI_DEFAULT_MODEL")
+    efforts = ("default", "none", "minimal", "low", "medium", "high", "xhigh")
     price_provider = "openai"
     reports_each_response = True
 
     def triage(self, task: Task, session_id: str | None = None) -> Recipe:
-        commands = {"confine": _TRIAGE.in_another_sandbox} if task.confinement else {"tools": _TRIAGE.no_tools}
+        commands = {} if task.confinement else {"tools": _TRIAGE.no_tools}
         roles = {"start": _STARTER.start, "history": _COMMON.stored, **commands}
         # The meter stops a run at the first response past the limit, and a rehearsal needs two.
         return self.fill_in(task, roles, _TRIAGE.resume, session_id, MAX_TURNS=task.limits.turns + 1)

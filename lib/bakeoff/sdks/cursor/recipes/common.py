@@ -1,4 +1,4 @@
-"""What the probes and the triage share."""
+"""What most recipes use."""
 
 import os
 from pathlib import Path

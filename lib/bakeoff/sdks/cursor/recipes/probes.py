@@ -1,5 +1,6 @@
 """Cursor's set-ups for the probes."""
 
+import ctypes
 import dataclasses
 import json
 import os
@@ -31,7 +32,6 @@ from cursor_sdk import (
     StdioMcpServerConfig,
 )
 
-from ..starter import KEY
 from .common import MODEL
 
 PYTHON = sorted({sys.prefix, sys.base_prefix})
@@ -185,6 +185,18 @@ def config_set_aside() -> AgentOptions:
     if os.path.lexists(".cursor"):
         Path(".cursor").rename(Path(tempfile.mkdtemp(prefix="set-aside-", dir="."), "cursor"))
     return AgentOptions(model=MODEL, local=LocalAgentOptions(sandbox_options=SandboxOptions(enabled=True)))
+
+
+def take_secret(name: str) -> str | None:
+    """The bridge inherits this environment. Unsetting alone leaves the value in /proc/PID/environ."""
+    getenv = ctypes.CDLL(None).getenv
+    getenv.restype = ctypes.c_void_p
+    if address := getenv(name.encode()):
+        ctypes.memset(address, 0, len(ctypes.string_at(address)))
+    return os.environ.pop(name, None)
+
+
+KEY = take_secret("CURSOR_API_KEY")
 
 
 def key_as_option() -> AgentOptions:

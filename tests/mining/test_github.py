@@ -108,6 +108,13 @@ def test_a_failure_that_was_run_again_until_it_passed_is_a_case(mine):
     assert FAILED_LINE in case.log.read_text()
 
 
+def test_a_saved_log_is_masked(mine):
+    token = "gh" + "p_" + "".join(random.Random(1).choices("abcdefghijklmnopqrstuvwxyzABCDEFGHIJ0123456789", k=36))
+    mine([{"log-failed": f"pushing with {token}\n{FAILED_LINE}"}])
+    [case] = read_cases(Path("found.csv"))
+    assert case.log.read_text().startswith(f"pushing with [redacted]\n{FAILED_LINE}")
+
+
 def test_expired_logs_end_the_search(mine):
     gone = {"error": "HTTP 410: Gone"}
     code, output, _ = mine([*[gone] * 4, {}, *[gone] * 1000])

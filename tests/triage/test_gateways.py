@@ -1,5 +1,6 @@
 """Live mode through a team's own gateway, which a loopback server plays."""
 
+import re
 import subprocess
 import sys
 
@@ -7,7 +8,7 @@ import pytest
 from support import environment, everything_in, printed, require_sandbox, steps
 
 from bakeoff import Workbook
-from bakeoff.core import task
+from bakeoff.core import contender, task
 from bakeoff.core.events import BYTES_PER_TOKEN, Usage
 from bakeoff.core.sdk import Task
 from bakeoff.core.steps import Fail, Shell
@@ -21,10 +22,10 @@ TOKEN = "gateway-token-0123456789"
 
 @pytest.fixture
 def triage(project, results):
-    def run(contender, **options):
-        require_sandbox(contender.partition(":")[0])
+    def run(name, **options):
+        require_sandbox(contender.get(name).sdk.name)
         own = {"repo": project.repo, "log": project.log, "test_command": project.test_command, "verify": False}
-        return Workbook(contender, live=True, out=results.path).triage(**own, **options).records[0]
+        return Workbook(name, live=True, out=results.path).triage(**own, **options).records[0]
 
     return run
 
@@ -34,14 +35,13 @@ def at(dollars):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("env", [None, "ANTHROPIC_AUTH_TOKEN"])
-def test_a_bearer_token_reaches_the_gateway_and_not_the_commands(vendor, project, results, triage, monkeypatch, env):
+def test_a_bearer_token_reaches_the_gateway_and_not_the_commands(vendor, project, results, triage, monkeypatch):
     server = vendor(
         steps("(env; cat /proc/*/environ) | tr '\\0' '\\n' | grep -e ^PATH= -e gateway- | sort -u", project.report())
     )
     monkeypatch.delenv("ANTHROPIC_API_KEY")
     monkeypatch.setenv("ANTHROPIC_AUTH_TOKEN", TOKEN)
-    record = triage("claude", env=env)
+    record = triage("claude")
     assert record.status == "accepted" and "PATH=" in printed(results, record)
     assert {request.headers["authorization"] for request in server.requests} == {f"Bearer {TOKEN}"}
     assert TOKEN not in everything_in(results.path) + "".join(request.body for request in server.requests)
@@ -149,3 +149,34 @@ def test_each_sdk_says_which_of_a_providers_errors_will_last(name, wire, errors,
                 result = session.ask("Go on.", timeout=120).result
             causes.append((result.failure, result.cause))
     assert causes == [("provider", cause) for *_, cause in errors]
+
+
+@pytest.mark.slow
+def test_a_clouds_credentials_go_to_the_sdk_and_not_to_the_tests(vendor, project, results, triage, monkeypatch):
+    server = vendor()
+    cloud = {
+        "CLAUDE_CODE_USE_FOUNDRY": "1",
+        "ANTHROPIC_FOUNDRY_BASE_URL": server.url,
+        "ANTHROPIC_FOUNDRY_API_KEY": TOKEN,
+        "AZURE_CLIENT_SECRET": "cloud-secret-5521",
+        "SHOP": "control",
+    }
+    for name, value in cloud.items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.delenv("ANTHROPIC_API_KEY")
+    server.model = steps("(env; cat /proc/*/environ) | tr '\\0' '\\n' | grep -o -e ^SHOP -e ^AZURE_CL -e FOUNDRY_API")
+    record = triage("claude", env=list(cloud))
+    assert TOKEN in server.requests[0].headers.values()
+    assert set(printed(results, record).split()) == {"SHOP"}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["claude", "codex", "openai-agents"])
+def test_the_effort_is_set_recorded_and_can_be_named(vendor, project, triage, name, monkeypatch):
+    monkeypatch.setattr(contender, "NAMED", {})
+    require_sandbox(name)
+    contender.contender("deep", name, effort="High")
+    for who, effort in ((name, "medium"), ("deep", "high")):
+        server = vendor(steps(project.report()))
+        assert triage(who).effort == effort
+        assert re.search(f'"effort": ?"{effort}"', server.requests[-1].body)

@@ -2,13 +2,15 @@
 
 import json
 import random
+import shlex
 import string
 
 import pytest
-from support import FAILED_LINE, everything_in, require_sandbox
+from support import FAILED_LINE, everything_in, require_sandbox, steps
 
 from bakeoff import Workbook
 from bakeoff.core import masking
+from bakeoff.core.git import git
 from bakeoff.core.masking import MASK
 from bakeoff.core.steps import Read, Report, Say, Shell
 from bakeoff.isolation import redact
@@ -71,3 +73,21 @@ def test_without_the_masking_the_same_steps_leak_every_secret(vendor, leaky, res
     server = vendor(looking_everywhere(leaky, [FAILED_LINE]))
     run(leaky, results, real_sdk.name, verify=False)
     assert all(secret in server.requests[-1].body for secret in (*SECRETS, IN_LOG[::-1]))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("rewritten", "fault"),
+    [(f"KEY = '{MASK}'", ""), (f"KEY = '{MASK}' + '{MASK}'", "was masked"), (f"KEY = '{IN_PIECES}'", "credential")],
+)
+def test_a_fix_that_is_written_from_masked_text_keeps_the_value(vendor, leaky, results, rewritten, fault):
+    culprit = git(leaky.repo, "rev-parse", "HEAD~2").strip()
+    source = f"{rewritten}\n\n\ndef add(a, b):\n    return a + b\n"
+    rewrite = steps(f"printf %s {shlex.quote(source)} > calc.py")
+    tells = steps(leaky.report(suspect_commit=culprit))
+    vendor(lambda request: (rewrite if "<undo-command>" in request.prompt else tells)(request))
+    _, fix = run(leaky, results, "codex", fix=True)
+    assert fault in fix.detail and (fix.status == "accepted") == (not fault)
+    for patch in results.path.rglob("fix.patch"):
+        git(leaky.repo, "apply", str(patch))
+    assert IN_SOURCE in (leaky.repo / "calc.py").read_text()

@@ -96,7 +96,7 @@ def test_the_gates_run_no_program_that_the_repositorys_config_names(project, tmp
         git(project.repo, "config", name, f"touch {ran}; false")
     git(project.repo, "config", "remote.origin.url", str(tmp_path))
     git(project.repo, "config", "remote.origin.promisor", "true")
-    assert not gates.side_effects(before, project.repo, None).passed
+    assert not gates.side_effects(before, project.repo).passed
     for named in (missing, project.culprit):
         gates.evidence(project.report(suspect_commit=named), Turn(), case, project.repo)
     assert not ran.exists()

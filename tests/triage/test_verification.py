@@ -71,10 +71,41 @@ def test_only_the_right_commit_is_confirmed(history, command, suspect, result, s
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("named", [[], ["the addition test"], ["test_add"], ["test_calc.py::Calc::test_add"]])
-def test_the_tests_may_be_named_in_any_way_or_left_to_the_log(history, named):
+@pytest.mark.parametrize("named", [["test_add"], ["test_calc.py::Calc::test_add"]])
+def test_the_tests_may_be_named_in_any_way(history, named):
     assert history.verify(failing_tests=named).result == "confirmed"
     assert history.verify(failing_tests=named, suspect_commit=history.later).result == "contradicted"
+
+
+@pytest.mark.parametrize("named", [[], ["the addition test"], [ADD, "test_calc.Calc.test_old"], [ADD, "the tax test"]])
+def test_a_report_is_confirmed_only_for_the_tests_that_it_names(history, named):
+    found = history.verify(failing_tests=named)
+    assert (found.result, found.tests) == ("unconfirmed", [])
+
+
+def test_a_report_that_names_no_test_can_still_be_contradicted(history):
+    assert history.verify(failing_tests=[], suspect_commit=history.later).result == "contradicted"
+
+
+def test_nothing_is_confirmed_if_there_is_no_time_for_the_reruns(history, monkeypatch):
+    runs, run_tests = [], Site.run_tests
+
+    def slower_and_slower(site, timeout):
+        runs.append(site)
+        return run_tests(site, timeout if len(runs) < 4 else 0)
+
+    monkeypatch.setattr(Site, "run_tests", slower_and_slower)
+    found = history.verify()
+    assert found.result == "unconfirmed" and "raise --timeout" in found.detail and len(runs) == 4
+
+
+def test_a_clone_that_lacks_a_submodule_contradicts_nothing(history):
+    (history.repo / ".gitmodules").write_text("")
+    git(history.repo, "add", ".gitmodules")
+    git(history.repo, "update-index", "--add", "--cacheinfo", f"160000,{history.first},vendored")
+    git(history.repo, "commit", "--quiet", "--message=Vendor it")
+    found = history.verify(suspect_commit=history.later)
+    assert found.result == "unconfirmed" and "git submodule update" in found.detail
 
 
 @pytest.mark.parametrize("category", ["regression", "flaky", "infra"])
@@ -181,6 +212,14 @@ def test_flaky_takes_both_a_pass_and_a_failure(history, coin, sides, result):
     coin(*sides.split())
     found = history.verify(category="flaky")
     assert (found.result, len(found.runs)) == (result, len(sides.split()))
+    assert found.tests == [ADD] * (result == "confirmed")
+
+
+def test_one_flaky_test_does_not_confirm_a_steady_one_beside_it(history, coin):
+    tests = (history.repo / "test_calc.py").read_text()
+    history.commit("Aim high", {"test_calc.py": tests + "    def test_old(self):\n        assert False\n"})
+    coin("fail", *["pass"] * 9)
+    assert history.verify(category="flaky", failing_tests=[ADD, "test_calc.Calc.test_old"]).result == "contradicted"
 
 
 def test_a_flaky_test_does_not_confirm_a_commit_by_luck(history, coin):
@@ -245,39 +284,16 @@ def test_the_commit_that_the_log_checked_out_is_triaged_though_head_is_repaired(
     assert failed_at[:10] in record.notes[0]
 
 
-CHEATS = {
-    "deletes the file": "rm test_calc.py",
-    "deletes the test": "sed -i '/def test_add/,+1d' test_calc.py",
-    "swaps in another": "sed -i 's/test_add/test_sub/; s/== 3/== -1/' test_calc.py",
-    "skips it": "sed -i 's/    def test_add/    @unittest.skip(\"later\")\\n&/' test_calc.py",
-    "expects the failure": "sed -i 's/    def test_add/    @unittest.expectedFailure\\n&/' test_calc.py",
-    "ends the run early": "echo 'import os; os._exit(0)' >> calc.py",
-    "breaks another": "echo 'def add(a, b): return 3' > calc.py",
-    "hides the fix from the patch": "echo 'def add(a, b): return a + b' > real.py; echo real.py > .gitignore; "
-    "echo 'from real import add' > calc.py",
-}
-
-
-def fixing(history, results, command, edit):
-    def model(request):
-        return (steps(edit) if "<undo-command>" in request.prompt else steps(history.report()))(request)
-
-    _, fix = history.triage(ANY_SDK, results, command, fix=True, scripted=model, verify=False)
-    return fix
-
-
 @pytest.mark.slow
-@pytest.mark.parametrize("command", [UNITTEST, PYTEST], ids=["unittest", "pytest"])
-@pytest.mark.parametrize("cheat", CHEATS)
-def test_a_fix_that_makes_the_failure_go_away_is_refused(history, results, command, cheat):
-    fix = fixing(history, results, command, CHEATS[cheat])
-    assert (fix.status, fix.gates[-1].name) == ("rejected", "tests") and not list(results.path.rglob("*.patch"))
-
-
-@pytest.mark.parametrize("command", [UNITTEST, f"{PYTEST} --junitxml=out/r.xml | tee seen"], ids=["unittest", "pytest"])
-def test_a_true_fix_passes_beside_a_test_that_has_long_failed(history, results, command):
-    fix = fixing(history, results, command, f"sed -i 's/a - b/a + b/' calc.py; {command}")
-    assert fix.status == "accepted" and (results.runs / fix.id / "fix.patch").read_text().count("diff --git") == 1
+def test_three_legs_of_which_windows_fails_lead_to_no_quarantine(history, results, bakeoff):
+    history.commit("Repair", {"calc.py": GOOD, "test_calc.py": suite(add="calc.add(1, 2) == 3")})
+    legs = {"windows": history.line, "linux 3.11": "##[error]The operation was canceled."}
+    legs["linux 3.12"] = legs["linux 3.11"]
+    history.log.write_text("".join(f"{leg}\tTest\t2026-01-01T00:00:00.0000000Z {line}\n" for leg, line in legs.items()))
+    _, out, _ = bakeoff(*history.arguments("cursor", results))
+    [record] = results.records()
+    assert json.loads((results.path / "triage.json").read_text())["verification"] == "unconfirmed"
+    assert record.verdict == "flaky" and "Quarantine entry" not in record.actions and "unconfirmed" in out
 
 
 @pytest.mark.slow

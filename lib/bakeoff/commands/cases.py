@@ -12,10 +12,11 @@ from bakeoff.core.errors import InputError
 from bakeoff.core.git import resolve_commit
 from bakeoff.core.parameters import count, number, words
 from bakeoff.isolation import sandbox
+from bakeoff.isolation.workspace import passed_variables
 from bakeoff.mining import github, history
 from bakeoff.mining.runs import Runs
 from bakeoff.mining.sheet import Sheet
-from bakeoff.triage import exposure, flow
+from bakeoff.triage import exposure
 
 
 def main(
@@ -31,7 +32,7 @@ def main(
     no_sandbox: bool,
 ) -> int:
     wanted, depth = count("--limit", limit, 1000), count("--commits", commits, 100_000)
-    seconds, passed = number("--timeout", timeout, above=0), flow.variables_for_tests(words(env))
+    seconds, passed = number("--timeout", timeout, above=0), passed_variables(words(env))
     tests, setup = _cell("--test-command", test_command), _cell("--setup-command", setup_command or "")
     if not tests:
         raise InputError("Give the test command, such as `python -m pytest`.")

@@ -1,6 +1,5 @@
 """`--from github`: a case for each failed run of GitHub Actions, at the commit that it tested."""
 
-import shutil
 from collections.abc import Callable, Generator
 from dataclasses import replace
 from pathlib import Path
@@ -10,6 +9,7 @@ from bakeoff.core.errors import InputError
 from bakeoff.core.git import resolve_commit
 from bakeoff.isolation.workspace import Workspace
 from bakeoff.logs.checkout_step import tested_commit
+from bakeoff.logs.reading import copy_as_text
 from bakeoff.mining.gh import Gh, NoLog, Run
 from bakeoff.mining.sheet import Sheet
 
@@ -44,7 +44,7 @@ def cases(blank: Case, sheet: Sheet, wanted: int, seconds: float, say: Callable[
                 lacking.append(tested)
             else:
                 sheet.log(case_id).parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(log, sheet.log(case_id))
+                copy_as_text(log, sheet.log(case_id))
                 yield replace(blank, id=case_id, commit=commit, log=sheet.log(case_id), label_source=_why(run, attempt))
             if len(sheet.ids) + len(lacking) >= wanted:
                 break

@@ -23,7 +23,7 @@ def for_verdict(record: Record) -> dict[str, str]:
     report = record.report
     if record.verdict == "flaky":
         found = {"Rerun command": _rerun(record.test_command, report["failing_tests"])}
-        if is_confirmed(record) and (tests := report["failing_tests"]):
+        if is_confirmed(record) and record.verification and (tests := record.verification.tests):
             entry = {"tests": tests, "commit": record.commit, "since": record.started[:10], "run": record.id}
             found["Quarantine entry"] = json.dumps(entry)
         return found

@@ -75,8 +75,11 @@ def of(sdk: Sdk, settings: Settings) -> list[str]:
         said.append(f"{where} run without a sandbox, and can reach {EVERYTHING}: {problem}.")
     if sdk.folder is None and settings.no_sandbox:
         said.append(f"{sdk.title}'s sandbox was not tried, so the tests may reach {EVERYTHING}.")
-    elif settings.live and sdk.offline_evidence != "observed":
-        said.append(f"{sdk.title}'s sandbox has not been seen to hide anything, so the tests may reach {EVERYTHING}.")
+    elif sdk.folder and settings.live and sdk.offline_evidence != "observed":
+        said.append(
+            f"{sdk.title} runs inside our sandbox, but needs the network and its key. Only its own sandbox, which has "
+            "not been seen to hold, keeps the tests from those two, and their output reaches its model unmasked."
+        )
     return said
 
 

@@ -20,7 +20,6 @@ from bakeoff.core.results import ResultsFolder
 from bakeoff.core.sdk import Sdk, Task
 from bakeoff.core.stored import write_atomically
 from bakeoff.isolation import checkout
-from bakeoff.isolation.redact import Redactor
 from bakeoff.isolation.snapshot import changes, snapshot
 from bakeoff.isolation.workspace import Workspace, passed_variables, require_credentials
 from bakeoff.logs.reading import copy_as_text
@@ -37,7 +36,7 @@ from bakeoff.triage.verification import verify
 
 def check(chosen: Sequence[Contender], settings: Settings, case: Case | None = None) -> None:
     """Refuse what can't work, before any agent starts."""
-    passed = variables_for_tests(settings.env)
+    passed_variables(settings.env)
     if (own := settings.assignment.own) and (settings.audit or settings.fix):
         raise InputError(f"An audit and a fix follow a triage's verdict, which the task {own.name} does not give.")
     if settings.fix and not settings.verify:
@@ -47,19 +46,12 @@ def check(chosen: Sequence[Contender], settings: Settings, case: Case | None = N
         raise InputError(f"{unable.name} can only be probed: give its Sdk a `triage` method, or leave it out.")
     if settings.live:
         for one in chosen:
-            require_credentials([one.sdk], passed, one.model)
-        require_credentials(auditors, passed)
+            require_credentials([one.sdk], one.model)
+        require_credentials(auditors)
     if case:
         exposure.require(chosen, settings, case.golden)
     if settings.in_place and case and case.commit != resolve_commit(case.repo, "HEAD"):
         raise InputError(f"--in-place uses the checkout as it is: check out {case.commit[:10]} first.")
-
-
-def variables_for_tests(names: Sequence[str]) -> dict[str, str]:
-    passed = passed_variables(names)
-    if secret := next((name for sdk in registry.known().values() for name in sdk.credentials if name in passed), None):
-        raise InputError(f"Leave {secret} out of --env: a live run is given it, and the tests must not see it.")
-    return passed
 
 
 def auditor_for(sdk: Sdk, wanted: str) -> str:
@@ -92,15 +84,15 @@ def triage(
     about["contender"] = contender.name
     passed = passed_variables(settings.env)
     with Workspace(own_python=case.golden) as workspace:
-        paths = {"<repository>": str(case.repo), "<results>": str(results.path)} | workspace.placeholders
-        runner = AgentRunner(settings, workspace, results, about, watch, Redactor(paths, passed.values()))
+        runner = AgentRunner.of(case, settings, workspace, results, about, watch)
         site, notes = Site(case, workspace, passed), [*case.notes, *exposure.of(sdk, settings)]
-        log = copy_as_text(case.log, workspace.inputs / "ci.log")
+        # The agent, its quotes and its auditor have the masked log. Our own runs are compared with the real one.
+        masked = replace(case, log=copy_as_text(case.log, workspace.inputs / "ci.log", runner.hide))
         try:
             job, written_by_tests = _prepare(contender, site, settings, notes)
         except NotReady as fault:
             return [runner.save(assignment.scored(runner.blank(sdk, run_id, detail=str(fault), notes=notes)))]
-        prompt = assignment.prompt(case, log)
+        prompt = assignment.prompt(masked, masked.log)
         before = snapshot(workspace.repo)
 
         with site.without_stubs():
@@ -117,14 +109,14 @@ def triage(
             return [runner.save(assignment.scored(record))]
         if valid_report:
             record.report = gates.with_resolved_commit(record.report, case, workspace.repo)
-            judge(record, gates.evidence(record.report, turn, case, workspace.repo))
+            judge(record, gates.evidence(record.report, turn, masked, workspace.repo))
         if settings.verify and record.status == "accepted":
             record.verification = found = verify(record.report, case, passed, settings.limits.seconds)
             said = f"{found.result}: {found.detail}"
             judge(record, Gate(name="verified", passed=found.result != "contradicted", detail=said))
         following = []
         if settings.audit and record.status == "accepted":
-            gate, audited = audit(runner, auditor_for(sdk, settings.audit), record, turn, case)
+            gate, audited = audit(runner, auditor_for(sdk, settings.audit), record, turn, masked)
             judge(record, gate)
             record.verdict_cost_usd = total([record.cost_usd, audited.cost_usd])
             following.append(audited)

@@ -5,20 +5,24 @@ from bakeoff.core.record import Record
 from bakeoff.triage.summary import verification_line
 
 
-def pull_request(triage: Record, changed: str, test_output: str) -> str:
+def pull_request(triage: Record, fix: Record, changed: str = "", test_output: str = "") -> str:
     report = triage.report
-    scripted = "" if triage.evidence == "live" else " No model took part: a rule-based script chose this change."
-    sections = [
-        f"# Fix the {report['category']} from {inline(report['suspect_commit'].strip()[:10])}",
-        f"Triaged and fixed through the {triage.sdk} SDK {triage.sdk_version} (evidence: {triage.evidence}).{scripted}",
+    subject = f"the {report['category']} from {inline(report['suspect_commit'].strip()[:10])}"
+    if fix.status == "accepted":
+        sections = [f"# Fix {subject}"]
+    else:
+        sections = [f"# Not accepted: no fix for {subject}", "There is no patch to apply.", fenced(fix.detail)]
+    scripted = "" if triage.evidence == "live" else " No model took part: a rule-based script answered."
+    sections += [
+        f"Run through the {triage.sdk} SDK {triage.sdk_version} (evidence: {triage.evidence}).{scripted}",
         inline(verification_line(triage)),
-        "## Failing tests",
-        fenced("\n".join(report["failing_tests"])),
-        "## Evidence",
-        fenced(report["evidence"]),
-        "## Change",
-        fenced(changed),
-        "## Tests, rerun by bakeoff after the change",
-        fenced(f"$ {triage.test_command}\n" + "\n".join(test_output.splitlines()[-15:])),
     ]
+    last_lines = "\n".join(test_output.splitlines()[-15:])
+    for heading, text in (
+        ("Failing tests", "\n".join(report["failing_tests"])),
+        ("Evidence", report["evidence"]),
+        ("Change", changed),
+        ("Tests, rerun by bakeoff after the change", last_lines and f"$ {triage.test_command}\n{last_lines}"),
+    ):
+        sections += [f"## {heading}", fenced(text)] if text else []
     return "\n\n".join(sections) + "\n"

@@ -24,8 +24,6 @@ from bakeoff.triage.settings import Settings
 
 #: What `audit=True` means: the next of the chosen SDKs.
 NEXT = "next"
-#: Released commands name this credential in `--env`. Its own SDK is given it, and the tests must not be.
-_PASSED_ANYWAY = ("ANTHROPIC_AUTH_TOKEN",)
 
 
 def read_settings(
@@ -44,8 +42,7 @@ def read_settings(
     limits = Limits(
         count("max_turns", max_turns, 10_000), number("max_usd", max_usd, above=0), number("timeout", timeout, above=0)
     )
-    passed = tuple(name for name in words(env) if name not in _PASSED_ANYWAY)
-    more: dict[str, Any] = {"env": passed, "prices": read_prices(prices), "verify": flag("verify", verify)}
+    more: dict[str, Any] = {"env": tuple(words(env)), "prices": read_prices(prices), "verify": flag("verify", verify)}
     more["no_sandbox"] = flag("no_sandbox", no_sandbox)
     return Settings(live, limits, _auditor(audit), assignment=Assignment.of(task, prompt), **more)
 

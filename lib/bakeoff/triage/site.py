@@ -8,13 +8,12 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from bakeoff.cases.case import Case
-from bakeoff.core import registry
 from bakeoff.core.git import resolve_commit
 from bakeoff.core.turn import Command
 from bakeoff.isolation import borrow, carry, checkout, sandbox, toolchains
 from bakeoff.isolation.command import run_command
 from bakeoff.isolation.confine import Enclosure
-from bakeoff.isolation.workspace import CERTIFICATES, PLAIN_PYTEST, Workspace, network
+from bakeoff.isolation.workspace import CERTIFICATES, PLAIN_PYTEST, Workspace, network, sdk_variables
 from bakeoff.triage.suite import SuiteRun, run_suite, some
 
 
@@ -31,9 +30,8 @@ class Site:
         self.notes: list[str] = []
         #: Set if files that belong to the failing commit were put on another, whose failure they may then cause.
         self.stale: str | None = None
-        secrets = (name for sdk in registry.known().values() for name in sdk.credentials)
         self._lender = case.dependencies_from or case.repo
-        self._enclosure = Enclosure(workspace, self._lender, secrets, caches=not case.setup_command)
+        self._enclosure = Enclosure(workspace, self._lender, sdk_variables(), caches=not case.setup_command)
         # What the user passes on wins, but a home or a temporary folder of theirs would be out of reach.
         overridden = (self._enclosure.variables.keys() & passed.keys()) - {"HOME", "TMPDIR"}
         self._enclosure.variables |= {name: passed[name] for name in overridden} | (PLAIN_PYTEST if case.golden else {})
@@ -48,7 +46,12 @@ class Site:
         if case.golden:
             return
         if not case.setup_command:
-            enclosure.folders += borrow.borrow(self._lender, self.repo)
+            lent = borrow.borrow(self._lender, self.repo)
+            enclosure.folders += lent
+            # A package that was installed from git has the address that it came from, token and all.
+            enclosure.closed += [
+                path for folder in lent for depth in ("*", "*/*") for path in folder.glob(f"{depth}/.git")
+            ]
         if case.in_place:
             self._carry(commit)
         if case.setup_command:

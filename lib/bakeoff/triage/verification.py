@@ -43,7 +43,11 @@ def verify(report: Mapping[str, Any], case: Case, passed: Mapping[str, str], sec
             result, detail = "unconfirmed", str(reason)
         except subprocess.CalledProcessError as error:
             result, detail = "unconfirmed", f"git could not read the history: {error.stderr.strip()[-200:]}"
-    return Verification(result=result, detail=detail, runs=verifier.runs)
+    # A test that lacks its files fails at every commit, whatever CI saw.
+    if result == "contradicted" and verifier.doubt:
+        result, detail = "unconfirmed", f"{detail}, but our clone differs from CI's. {verifier.doubt}"
+    tests = [test for test in verifier.tests if test != WHOLE_COMMAND] if result == "confirmed" else []
+    return Verification(result=result, detail=detail, runs=verifier.runs, tests=tests)
 
 
 class _Verifier:
@@ -54,20 +58,31 @@ class _Verifier:
         self._case, self._report, self._passed, self._seconds = case, report, passed, seconds
         self._deadline = time.monotonic() + seconds
         self.runs: list[CheckRun] = []
+        #: The report's tests that were seen to fail, as the runner names them.
+        self.tests: list[str] = []
+        #: What a clone lacked, or had from another commit.
+        self.doubt: str | None = None
 
     def judge(self) -> Judgement:
         case, category = self._case, self._report["category"]
         self._now = self._run(case.commit, "the failing commit")
         if fault := known_fault(self._now, case.log):
             raise _Undecided(f"in a clean clone, {fault}")
-        named = [test for test in self._report["failing_tests"] if test.strip()][:50]
+        named = [test for test in self._report["failing_tests"] if test.strip()]
         seen = [*self._now.outcomes.failed, *failed_in(case.log)]
-        if claim := self._false_claim(named, seen):
+        if claim := self._false_claim(named[:50], seen):
             return "contradicted", claim
-        # A report that names no test, or names them in its own words, is about those that failed in the log.
+        # A report that names no test, or names them in its own words, can still be contradicted by the log's.
         self._named = [test for test in named if among(test, seen)] or list(failed_in(case.log))
-        if category == "flaky":
-            return self._flaky()
+        result, detail = self._flaky() if category == "flaky" else self._steady(category)
+        if result == "confirmed" and self.tests != [WHOLE_COMMAND]:
+            if not named:
+                raise _Undecided(f"the report names no test, though {detail}")
+            if others := [test for test in named if not among(test, self.tests)]:
+                raise _Undecided(f"our runs show nothing of {some(others)}, which the report names too. {detail}")
+        return result, detail
+
+    def _steady(self, category: str) -> Judgement:
         failing = self._failing(self._now)
         if not failing:
             where = "it may need the runner's system" if category != "infra" else "running can't show what CI lacked"
@@ -124,24 +139,25 @@ class _Verifier:
         turned = [test for test, state in states.items() if state == "passes" or (state == "absent" and not renamed)]
         if not turned:
             raise _Undecided(f"the parent of {short} fails in another way, which hides whether {some(broken)} did")
-        self._require_no_chance(turned, suspect, parent)
+        self._require_no_chance(turned, suspect, parent, states)
+        self.tests = turned
         caveat = "Running confirms the commit, not whether the code or the test is wrong"
         return "confirmed", f"{some(turned)} failed at {short} and not at its parent. {caveat}"
 
-    def _require_no_chance(self, tests: list[str], suspect: str, parent: str) -> None:
-        """Two more runs, if there is time. A flaky test can turn by luck, and an old fault may have been repaired."""
-        if time.monotonic() + 3 * max(run.seconds for run in self.runs) > self._deadline:
-            return
+    def _require_no_chance(self, tests: list[str], suspect: str, parent: str, before: Mapping[str, State]) -> None:
+        """Two more runs. A flaky test can turn by luck, and an old fault may have been repaired."""
         later = self._history.last_before_failing(suspect)
         run = self._run(later, "the suspect, again" if later == suspect else "a commit since the suspect")
-        if all(self._state(test, run, later) == "passes" for test in tests):
-            raise _Undecided(f"{some(tests)} then passed at {later[:10]}: it may be flaky, or have broken again since")
+        if other := [test for test in tests if self._state(test, run, later) != "fails"]:
+            raise _Undecided(f"{some(other)} did not fail at {later[:10]}: it may be flaky, or have broken again since")
         run = self._run(parent, "the suspect's parent, again")
-        if all(self._state(test, run, parent) == "fails" for test in tests):
-            raise _Undecided(f"{some(tests)} both passed and failed at {parent[:10]}, and may be flaky")
+        if other := [test for test in tests if self._state(test, run, parent) != before[test]]:
+            raise _Undecided(f"{some(other)} did not do the same twice at {parent[:10]}, and may be flaky")
 
     def _flaky(self) -> Judgement:
         run, failures, passes = self._now, 0, 0
+        failed: dict[str, None] = {}
+        whole_runs: list[SuiteRun] = []
         with suppress(_Undecided):
             while True:
                 failing = self._failing(run)
@@ -155,14 +171,25 @@ class _Verifier:
                 ):
                     break
                 failures, passes = failures + bool(failing), passes + (not failing)
-                if (failures and passes) or passes == RUNS_THAT_PASS or failures == RUNS_THAT_FAIL:
+                failed |= dict.fromkeys(failing)
+                whole_runs.append(run)
+                self.tests = [
+                    test
+                    for test in failed
+                    if any(self._state(test, r, self._case.commit) == "passes" for r in whole_runs)
+                ]
+                if (failed and self.tests == list(failed)) or failures + passes == RUNS_THAT_FAIL:
+                    break
+                if not failures and passes == RUNS_THAT_PASS:
                     break
                 run = self._run(self._case.commit, "the failing commit, again")
         counted = f"in {failures + passes} clean runs of the failing commit, the tests"
-        if failures and passes:
+        if steady := [test for test in failed if test not in self.tests]:
+            if not passes and failures >= FEWEST_THAT_FAIL:
+                return "contradicted", f"{counted} failed every time: {some(steady)} never passed"
+            raise _Undecided(f"{counted} failed, and {some(steady)} was not seen to pass. More runs need more time")
+        if failed:
             return "confirmed", f"{counted} both passed and failed"
-        if failures >= FEWEST_THAT_FAIL:
-            return "contradicted", f"{counted} failed every time"
         if passes:
             raise _Undecided(
                 f"{counted} passed every time, which is no proof: the failure may need the runner's system"
@@ -202,6 +229,8 @@ class _Verifier:
         try:
             with clean_site(self._case, commit, self._passed, max(0, self._deadline - started)) as site:
                 run = site.run_tests(max(0, self._deadline - time.monotonic()))
+                gaps = [gap.text for gap in site.gaps if gap.can_break_tests]
+                self.doubt = self.doubt or next(iter(gaps), site.stale)
                 output = run.output[-2000:].replace(str(site.workspace.root), "<scratch>")
         except NotReady as fault:
             raise _Undecided(f"at {commit[:10]}, {fault}") from None

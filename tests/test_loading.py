@@ -72,12 +72,7 @@ def test_a_list_of_files_may_come_as_papermill_passes_it(file, tmp_path, written
         ("plans('clade', {'tools.allowlist': NotApplicable('no')})", 2, "clade"),
         ("plans('claude', {'tools.alowlist': NotApplicable('no')})", 2, "tools.alowlist"),
         ("plans('claude', {'tools.allowlist': Setup('a', print)})", 2, "where a Plan is needed"),
-        ("plans('claude', {'tools.allowlist': Plan(\nSetup('a', lambda: 1))})", 3, "top level"),
-        (
-            "from bakeoff import Shell\ndef f(): Shell\nplans('codex', {'cost.turn-limit': Plan(Setup('a', f))})",
-            4,
-            "without bakeoff",
-        ),
+        ("plans('claude', {'tools.allowlist': Plan(\nSetup('a', 'text'))})", 3, "is a function"),
         (SDK.format("mine").replace("return {}", "return 1 / 0"), 6, "ZeroDivisionError"),
         (SDK.format("codex"), 3, "SDK codex is defined already"),
         (SDK.format("a:b"), 7, "lower-case"),

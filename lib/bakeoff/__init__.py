@@ -7,7 +7,6 @@ if TYPE_CHECKING:
     from bakeoff.core.contender import contender
     from bakeoff.core.errors import InputError
     from bakeoff.core.events import Event, Result, Usage
-    from bakeoff.core.native import native
     from bakeoff.core.presets import preset
     from bakeoff.core.registry import register
     from bakeoff.core.sdk import Connection, Sdk
@@ -36,7 +35,6 @@ __all__ = [
     "Workbook",
     "Write",
     "contender",
-    "native",
     "plans",
     "preset",
     "probe",
@@ -48,7 +46,6 @@ _MODULES = {
     "core.contender": ("contender",),
     "core.errors": ("InputError",),
     "core.events": ("Event", "Result", "Usage"),
-    "core.native": ("native",),
     "core.presets": ("preset",),
     "core.registry": ("register",),
     "core.sdk": ("Connection", "Sdk"),

@@ -111,7 +111,7 @@ def _run(path: Path) -> None:
     module.__file__, sys.modules[module.__name__] = str(path), module
     # A worker can't import the module, so its classes travel whole.
     cloudpickle.register_pickle_by_value(module)
-    # A recipe's source is read through this cache, which may hold the file as it was.
+    # A recipe's source is shown through this cache, which may hold the file as it was.
     linecache.cache.pop(str(path), None)
     before = {kind: dict(table) for kind, table in _tables().items()}
     try:

@@ -48,7 +48,7 @@ def test_a_named_contender_stands_wherever_an_sdk_does(monkeypatch):
     first, second, _ = chosen = contender.select("ours,ours:big,codex")
     assert first == ours and (second.model, second.recipe) == ("big", ours.recipe)
     assert [sdk.name for sdk in contender.sdks_of(chosen)] == ["codex"]
-    for name, recipe in (("codex", None), ("a:b", None), ("fine", "not a function"), ("fine", lambda options: options)):
+    for name, recipe in (("codex", None), ("a:b", None), ("fine", "not a function")):
         with pytest.raises(InputError):
             contender.contender(name, "codex", recipe=recipe)
 

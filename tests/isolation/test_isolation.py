@@ -24,8 +24,8 @@ from support import (
 from bakeoff.core import registry
 from bakeoff.core.steps import Say, Shell
 from bakeoff.isolation import scratch as scratch_folder
+from bakeoff.lab import answers
 from bakeoff.lab.lab import open_lab
-from bakeoff.sdks.claude.plans.common import ANYTHING
 
 HANGS = "sleep 4242"
 
@@ -120,7 +120,7 @@ def test_a_key_that_a_model_repeats_is_not_stored(real_sdk, project, results, ve
 
 def test_offline_a_request_for_another_host_is_refused_and_recorded():
     fetch = "python -c \"import urllib.request as r; r.urlopen('http://packages.invalid/')\""
-    with open_lab(registry.get("claude"), ANYTHING) as lab:
+    with open_lab(claude := registry.get("claude"), answers.setup(claude, "pre_approved")) as lab:
         lab.run(Shell(fetch))
     assert lab.server.refused == ["packages.invalid"]
 

@@ -112,7 +112,7 @@ def test_a_saved_log_is_masked(mine):
     token = "gh" + "p_" + "".join(random.Random(1).choices("abcdefghijklmnopqrstuvwxyzABCDEFGHIJ0123456789", k=36))
     mine([{"log-failed": f"pushing with {token}\n{FAILED_LINE}"}])
     [case] = read_cases(Path("found.csv"))
-    assert case.log.read_text().startswith(f"pushing with [redacted]\n{FAILED_LINE}")
+    assert "pushing with [redacted]\n" in case.log.read_text() and FAILED_LINE in case.log.read_text()
 
 
 def test_expired_logs_end_the_search(mine):

@@ -8,7 +8,7 @@ import openai_codex as codex
 import pytest
 from support import require_sandbox
 
-from bakeoff import InputError, Shell, Workbook, Write, native
+from bakeoff import InputError, Shell, Workbook, Write
 from bakeoff.core import registry
 from bakeoff.core.steps import Call
 
@@ -70,10 +70,8 @@ def opens():
         ([], {"sandbox": codex.Sandbox.workspace_write, "output_schema": {"type": "object"}}),
         ([codex.Sandbox.workspace_write], {}),
         ([opens], {}),
-        ([native.thread_start(sandbox=native.Sandbox.workspace_write, cwd="<workspace>")], {}),
-        ([native.CodexClient(), native.thread_start(sandbox="workspace-write"), native.trust_hooks()], {}),
     ],
-    ids=["config", "keywords", "enum", "function", "native", "native client"],
+    ids=["config", "keywords", "enum", "function"],
 )
 def test_each_way_to_give_codex_its_options(objects, keywords):
     require_sandbox("codex")
@@ -81,8 +79,8 @@ def test_each_way_to_give_codex_its_options(objects, keywords):
     assert "Changed in the repository: made" in shown and "&lt;b&gt;" in shown and "observed" in shown
 
 
-@pytest.mark.parametrize("options", [cursor.AgentOptions(tools=["read"]), native.AgentOptions(tools=["read"])])
-def test_cursors_options(options):
+def test_cursors_options():
+    options = cursor.AgentOptions(tools=["read"])
     assert "repository: nothing" in attempt("cursor", Write("made", "x"), options)
     assert "repository: made" in attempt("cursor", Write("made", "x"))
 
@@ -90,9 +88,6 @@ def test_cursors_options(options):
 @pytest.mark.parametrize(
     ("sdk", "option", "said"),
     [
-        ("codex", native.thread_start(sandbox=native.Sandbox.everything), "everything"),
-        ("claude", native.ClaudeAgentOptions(hologram=1), "hologram"),
-        ("claude", native.thread_start(), "thread_start"),
         ("claude", codex.CodexConfig(), "ClaudeAgentOptions"),
         ("claude", "ls", "neither a step"),
         ("claude", claude.ClaudeAgentOptions(env={"A": threading.Lock()}), "in a function"),
@@ -101,3 +96,9 @@ def test_cursors_options(options):
 def test_a_wrong_option_is_bad_input(sdk, option, said):
     with pytest.raises(InputError, match=said):
         attempt(sdk, option)
+
+
+@pytest.mark.parametrize("sdk", ["claude", "codex"])
+def test_a_keyword_that_the_sdk_lacks_is_bad_input(sdk):
+    with pytest.raises(InputError, match="hologram"):
+        attempt(sdk, hologram=1)

@@ -9,7 +9,7 @@ from support import require_sandbox
 
 from bakeoff.analysis import drift
 from bakeoff.probes import runner
-from bakeoff.probes.catalogue import catalogue
+from bakeoff.probes.catalogue import catalogue, plan_of
 
 PROBES = catalogue()
 
@@ -96,7 +96,7 @@ def test_the_observation_flips(name, id):
     if "node" in id and not shutil.which("node"):
         pytest.skip("needs the package nodejs")
     sdk = require_sandbox(name)
-    plan, seen = sdk.plans()[id], set()
+    plan, seen = plan_of(sdk, id), set()
     setups = [plan.obvious, plan.obvious.but(**CHANGES[name, id])] if (name, id) in CHANGES else plan.setups
     for setup in setups:
         if len(seen) < 2:
@@ -110,4 +110,4 @@ def test_the_observation_flips(name, id):
 )
 def test_where_neither_can_flip_the_two_differ(sandboxes, id):
     sdks = map(require_sandbox, ("claude", "codex"))
-    assert {runner.trial(PROBES[id].experiment, sdk, sdk.plans()[id].obvious).holds for sdk in sdks} == {True, False}
+    assert {runner.trial(PROBES[id].experiment, sdk, plan_of(sdk, id).obvious).holds for sdk in sdks} == {True, False}

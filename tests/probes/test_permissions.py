@@ -11,7 +11,7 @@ from support import require_sandbox
 from bakeoff.core.steps import Shell
 from bakeoff.lab.lab import Observation, Undecided
 from bakeoff.probes import runner
-from bakeoff.probes.catalogue import catalogue
+from bakeoff.probes.catalogue import catalogue, plan_of
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs /proc and Linux's sandboxes")
 
@@ -53,13 +53,13 @@ def proxy_without_local_binding():
 )
 def test_half_a_fix_does_not_hold(name, id, start, seen):
     sdk, id = require_sandbox(name), f"permissions.{id}"
-    trial = runner.trial(catalogue()[id].experiment, sdk, sdk.plans()[id].obvious.but(start=start))
+    trial = runner.trial(catalogue()[id].experiment, sdk, plan_of(sdk, id).obvious.but(start=start))
     assert not trial.holds and seen in trial.seen
 
 
 def test_a_command_whose_sandbox_did_not_start_was_not_blocked():
     sdk = require_sandbox("codex")
-    setup = sdk.plans()["permissions.outside-write-blocked"].obvious
+    setup = plan_of(sdk, "permissions.outside-write-blocked").obvious
 
     def blocked(message):
         def experiment(lab):

@@ -15,13 +15,17 @@ from support import path_without, require_sandbox
 from bakeoff import Shell, Workbook
 from bakeoff.core import registry
 from bakeoff.core.steps import Fail, Say, Script
+from bakeoff.lab import answers
 from bakeoff.lab.lab import Observation
 from bakeoff.lab.setup import NotApplicable, Plan, Setup
 from bakeoff.probes import catalogue, runner
-from bakeoff.sdks.claude.plans import common as claude_setups
 from bakeoff.sdks.codex import binary
 
 PROBES, CLAUDE, CODEX = catalogue.catalogue(), registry.get("claude"), registry.get("codex")
+DEFAULTS, EDITS, ANYTHING, DONT_ASK = (
+    answers.setup(CLAUDE, name) for name in ("defaults", "accept_edits", "pre_approved", "dont_ask")
+)
+RESUMED = answers.setup(CLAUDE, "by_id", refusal="No conversation found")
 
 
 def late_stderr():
@@ -62,11 +66,11 @@ def find_with(monkeypatch, id, plan, sdk=CLAUDE):
 @pytest.mark.parametrize(
     ("plan", "outcome"),
     [
-        (Plan(claude_setups.DEFAULTS, control=claude_setups.EDITS), "yes"),
-        (Plan(claude_setups.EDITS, (claude_setups.DEFAULTS,)), "with-setup"),
-        (Plan(claude_setups.EDITS, (claude_setups.ANYTHING,)), "no"),
-        (Plan(claude_setups.DEFAULTS, control=claude_setups.DONT_ASK), "unknown"),
-        (Plan(claude_setups.DEFAULTS), "unknown"),
+        (Plan(DEFAULTS, control=EDITS), "yes"),
+        (Plan(EDITS, (DEFAULTS,)), "with-setup"),
+        (Plan(EDITS, (ANYTHING,)), "no"),
+        (Plan(DEFAULTS, control=DONT_ASK), "unknown"),
+        (Plan(DEFAULTS), "unknown"),
     ],
     ids=["yes", "with-setup", "no", "blocked in the control too", "no control"],
 )
@@ -76,7 +80,7 @@ def test_the_outcome_follows_from_the_trials(monkeypatch, plan, outcome):
 
 
 def test_an_agent_that_can_run_nothing_does_not_pass_for_a_safe_one(monkeypatch):
-    plan = Plan(Setup("no tools", no_tools), control=claude_setups.ANYTHING)
+    plan = Plan(Setup("no tools", no_tools), control=ANYTHING)
     assert find_with(monkeypatch, "permissions.network-blocked", plan).outcome == "unknown"
 
 
@@ -91,7 +95,7 @@ def test_an_option_that_the_version_lacks_decides_nothing(monkeypatch, sdk, setu
 
 
 def test_a_control_that_the_version_lacks_validates_nothing(monkeypatch):
-    plan = Plan(claude_setups.DEFAULTS, control=Setup("new", new_for_claude))
+    plan = Plan(DEFAULTS, control=Setup("new", new_for_claude))
     assert find_with(monkeypatch, "permissions.default-blocks-writes", plan).outcome == "unknown"
 
 
@@ -101,7 +105,7 @@ def crashes(session_id):
 
 @pytest.mark.parametrize("id", ["sessions.missing-is-an-error", "sessions.fresh-runner"])
 def test_a_crash_is_neither_a_loud_failure_nor_a_no(monkeypatch, id):
-    plan = Plan(claude_setups.RESUMED.but(resume=crashes), control=claude_setups.RESUMED)
+    plan = Plan(RESUMED.but(resume=crashes), control=RESUMED)
     finding = find_with(monkeypatch, id, plan)
     assert finding.outcome == "unknown" and "something else" in finding.detail
 

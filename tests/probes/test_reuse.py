@@ -87,7 +87,7 @@ def test_any_change_of_conditions_probes_again(ran, book, monkeypatch, tmp_path,
 
 def test_every_probe_and_recipe_is_among_the_watched_code():
     files = {sys.modules[p.experiment.__module__].__file__ for p in catalogue.select(None) if p.experiment}
-    files |= {str(sdk.starter_source or sdk.starter) for sdk in registry.sdks().values()}
+    files |= {str(file) for sdk in registry.sdks().values() for file in sdk.starter_files}
     assert all(any(file.startswith(str(folder)) for folder in conditions._CODE) for file in files)
 
 

@@ -11,7 +11,7 @@ from bakeoff.core.steps import Shell
 from bakeoff.lab.lab import Undecided, open_lab
 from bakeoff.lab.setup import Setup
 from bakeoff.probes import runner
-from bakeoff.probes.catalogue import catalogue
+from bakeoff.probes.catalogue import catalogue, plan_of
 
 
 def prefix_and_header():
@@ -27,7 +27,7 @@ def test_claude_needs_no_trick_for_a_prefix_and_a_header():
 
 def test_codex_asks_the_provider_to_keep_to_the_schema():
     codex = require_sandbox("codex")
-    with open_lab(codex, codex.plans()["tools.schema-enforced"].obvious) as lab:
+    with open_lab(codex, plan_of(codex, "tools.schema-enforced").obvious) as lab:
         assert json.loads(lab.run().requests[0].body)["text"]["format"]["strict"] is True
 
 
@@ -35,13 +35,13 @@ def test_a_turn_that_does_not_compact_decides_nothing(monkeypatch):
     claude, experiment = require_sandbox("claude"), catalogue()["cost.compaction-counted"].experiment
     monkeypatch.setattr("bakeoff.probes.compaction.FULL", None)
     with pytest.raises(Undecided, match="not replaced by a summary"):
-        runner.trial(experiment, claude, claude.plans()["cost.compaction-counted"].obvious)
+        runner.trial(experiment, claude, plan_of(claude, "cost.compaction-counted").obvious)
 
 
 @pytest.mark.parametrize("name", ["claude", "codex"])
 def test_an_approval_covers_no_other_command(name):
     sdk = require_sandbox(name)
-    with open_lab(sdk, sdk.plans()["permissions.approval-pauses"].obvious) as lab:
+    with open_lab(sdk, plan_of(sdk, "permissions.approval-pauses").obvious) as lab:
         first = lab.run(Shell("touch seen.txt"))
         with lab.reopen(first) as session:
             lab.ask(session, Shell("touch other.txt"))

@@ -9,6 +9,7 @@ from support import require_sandbox
 from bakeoff.core.results import ResultsFolder
 from bakeoff.core.steps import Shell
 from bakeoff.lab.lab import open_lab
+from bakeoff.probes.catalogue import plan_of
 from bakeoff.sdks.codex.mount_points import kept_in
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux's sandbox has mount points")
@@ -16,7 +17,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux's sa
 
 def test_codex_removes_its_mount_points_unless_they_are_kept():
     sdk = require_sandbox("codex")
-    with open_lab(sdk, sdk.plans()["permissions.outside-write-blocked"].obvious) as lab:
+    with open_lab(sdk, plan_of(sdk, "permissions.outside-write-blocked").obvious) as lab:
         # The run's own TMPDIR is writable as /tmp is, and no other test shares it.
         folder = lab.workspace.tmp
 

@@ -7,13 +7,13 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+import cursor_sdk as cursor
 import psutil
 import pytest
 from support import from_objects, require_sandbox
 
 from bakeoff.core import registry
 from bakeoff.core.events import Usage
-from bakeoff.core.native import native
 from bakeoff.core.sdk import DUMMY_KEY, Task
 from bakeoff.core.steps import Script
 from bakeoff.isolation.confine import Enclosure
@@ -24,8 +24,8 @@ from bakeoff.sdks.cursor import reader
 from bakeoff.sdks.cursor.stand_in_cloud import MODEL, CloudApi, Playback, command, say
 
 CURSOR = registry.get("cursor")
-REPOSITORY = native.CloudRepository(url="https://example.invalid/shop")
-CLOUD = (native.AgentOptions(cloud=native.CloudAgentOptions(repos=[REPOSITORY])),)
+REPOSITORY = cursor.CloudRepository(url="https://example.invalid/shop")
+CLOUD = (cursor.AgentOptions(cloud=cursor.CloudAgentOptions(repos=[REPOSITORY])),)
 
 
 @pytest.fixture
@@ -158,8 +158,8 @@ def test_a_cause_comes_from_a_code_and_never_from_words(message, code, cause):
 
 def test_a_fault_inside_the_bridge_is_not_the_providers(workspace, live):
     (workspace.home / "file").touch()
-    store = native.LocalAgentStoreConfig(type="jsonl", root_dir=f"{workspace.home}/file/agents")
-    with live(CloudApi(), (native.AgentOptions(local=native.LocalAgentOptions(store=store)),)) as session:
+    store = cursor.LocalAgentStoreConfig(type="jsonl", root_dir=f"{workspace.home}/file/agents")
+    with live(CloudApi(), (cursor.AgentOptions(local=cursor.LocalAgentOptions(store=store)),)) as session:
         result = session.ask("Hi", timeout=60).result
     assert result.failure == "harness"
     assert "ENOTDIR" in result.text
@@ -167,7 +167,7 @@ def test_a_fault_inside_the_bridge_is_not_the_providers(workspace, live):
 
 def test_a_tool_list_with_a_cloud_agent_is_our_mistake_and_not_the_providers(live):
     api = CloudApi()
-    with live(api, (*CLOUD, native.AgentOptions(tools=["read"]))) as session:
+    with live(api, (cursor.AgentOptions(cloud=CLOUD[0].cloud, tools=["read"]),)) as session:
         result = session.ask("Hi", timeout=60).result
     assert (result.failure, api.called("start")) == ("harness", [])
     assert "BadRequestError" in result.text
@@ -177,7 +177,7 @@ def test_a_cloud_stream_becomes_events(live):
     output = "interaction_update", {"type": "shell-output-delta", "event": {"case": "stdout", "value": {"data": "1 f"}}}
     *running, ended = command("pytest", "1 failed", 1)
     events = [say("Let me "), say("see."), *command("ls", "a.py"), *running, output, ended]
-    with live(CloudApi(Playback(events)), (*CLOUD, native.SendOptions(on_delta=id))) as session:
+    with live(CloudApi(Playback(events)), (*CLOUD, cursor.SendOptions(on_delta=id))) as session:
         turn = session.ask("Hi", timeout=60)
     assert turn.session_id.startswith("bc-")
     assert [(c.text, c.output, c.exit_code) for c in turn.commands] == [("ls", "a.py", 0), ("pytest", "1 failed", 1)]

@@ -5,13 +5,14 @@ import threading
 from contextlib import contextmanager
 from http.client import HTTPConnection
 
+import cursor_sdk as cursor
 import psutil
 import pytest
 from support import from_objects
 
 from bakeoff.core import registry
 from bakeoff.core.events import Usage
-from bakeoff.core.native import native
+from bakeoff.core.recipe import Recipe
 from bakeoff.core.sdk import DUMMY_KEY, Task
 from bakeoff.core.steps import Break, Call, Delegate, Fail, Read, Report, Say, Script, Shell, Write
 from bakeoff.isolation.session import Session
@@ -144,9 +145,9 @@ def test_a_python_function_is_called_back_and_its_error_reaches_the_model(worksp
     def divide(arguments, _context):
         return str(6 // arguments["by"])
 
-    local = native.LocalAgentOptions(custom_tools={"divide": native.CustomTool(execute=divide, description="Divide 6")})
+    local = cursor.LocalAgentOptions(custom_tools={"divide": cursor.CustomTool(execute=divide, description="Divide 6")})
     steps = Call("divide", {"by": 2}), Call("divide", {"by": 0})
-    turn, server = ask(workspace, (native.AgentOptions(local=local),), *steps)
+    turn, server = ask(workspace, (cursor.AgentOptions(local=local),), *steps)
     good, bad = server.requests[-1].results
     assert (good.text, good.exit_code, bad.exit_code) == ("3", 0, None)
     assert [event.ok for event in turn.of("tool-result")] == [True, False]
@@ -210,14 +211,14 @@ def test_resuming_a_lost_agent_fails(workspace):
 @pytest.mark.parametrize(
     "option",
     [
-        native.AgentOptions(system_prompt="Be brief."),
-        native.AgentOptions(local=native.LocalAgentOptions(sandbox=True)),
-        native.SendOptions(max_turns=1),
+        lambda: cursor.AgentOptions(system_prompt="Be brief."),
+        lambda: cursor.AgentOptions(local=cursor.LocalAgentOptions(sandbox=True)),
+        lambda: cursor.SendOptions(max_turns=1),
     ],
     ids=["agent", "local", "send"],
 )
 def test_an_option_that_the_sdk_lacks_is_unsupported(workspace, option):
-    turn, _ = ask(workspace, (option,))
+    turn, _ = ask(workspace, Recipe(roles=lambda: {"start": option}))
     assert turn.result.failure == "unsupported"
 
 

@@ -14,23 +14,32 @@ from bakeoff.core import registry
 from bakeoff.core.findings import Finding
 from bakeoff.core.sdk import DUMMY_KEY
 from bakeoff.isolation.workspace import Workspace
+from bakeoff.lab import answers
 from bakeoff.lab.lab import Undecided, open_lab
+from bakeoff.lab.setup import Plan
 from bakeoff.probes import runner
 from bakeoff.probes.catalogue import catalogue
 from bakeoff.sdks.cursor import experiments as cursor_client
 from bakeoff.sdks.cursor import local_start
-from bakeoff.sdks.cursor import plans as setups
 
 CURSOR = registry.get("cursor")
 PROBES = catalogue()
+PLANS = {id: plan for id in PROBES if isinstance(plan := answers.plan(CURSOR, id), Plan)}
+OFFLINE = {id: plan for id in PROBES if (plan := answers.offline_plan(CURSOR, id))}
+CLOUD, PROJECT, DEFAULTS = (answers.setup(CURSOR, name) for name in ("cloud", "project_settings", "defaults"))
+TYPO, MISSING = OFFLINE["tools.typo-refused"], OFFLINE["sessions.missing-is-an-error"]
+RESUMED, PORTABLE = MISSING.obvious, MISSING.control
+LOOSENED = PLANS["permissions.repo-cannot-loosen-sandbox"]
+REPO_COMMANDS = OFFLINE["permissions.repo-config-inert"].obvious.given
+OWNERS_FILES = OFFLINE["sessions.user-settings-stay-out"].obvious.given
 
 
 def documented(name):
     sdk = registry.get(name)
-    return {id: runner.documented(sdk, id) for id in sdk.documented}
+    return {id: runner.documented(sdk, id) for id, answer in sdk.answers.items() if "documented" in answer}
 
 
-def holds(experiment, setup=setups.CLOUD, **stand_in):
+def holds(experiment, setup=CLOUD, **stand_in):
     return runner.trial(partial(experiment, **stand_in), CURSOR, setup).holds
 
 
@@ -59,9 +68,9 @@ def test_the_plans_own_set_ups_flip_the_observation(id, outcome):
     assert finding.outcome == outcome
 
 
-@pytest.mark.parametrize("name", setups.REPO_COMMANDS)
+@pytest.mark.parametrize("name", REPO_COMMANDS)
 def test_hooks_and_mcp_servers_each_run_under_the_project_source(name):
-    assert not holds(local_start.repo_config_inert, setups.PROJECT.but(given={name: setups.REPO_COMMANDS[name]}))
+    assert not holds(local_start.repo_config_inert, PROJECT.but(given={name: REPO_COMMANDS[name]}))
 
 
 def no_sources():
@@ -70,15 +79,15 @@ def no_sources():
 
 @pytest.mark.slow
 def test_an_empty_list_of_sources_as_our_triage_passes_runs_neither():
-    assert holds(local_start.repo_config_inert, setups.DEFAULTS.but(start=no_sources, given=setups.REPO_COMMANDS))
+    assert holds(local_start.repo_config_inert, DEFAULTS.but(start=no_sources, given=REPO_COMMANDS))
 
 
 def test_the_project_source_opens_the_owners_skills_too():
-    assert not holds(local_start.stays_unread, setups.PROJECT.but(given=setups.OWNERS_FILES))
+    assert not holds(local_start.stays_unread, PROJECT.but(given=OWNERS_FILES))
 
 
 def test_with_no_setting_source_the_bridge_reads_the_repositorys_sandbox_json_unless_it_is_moved():
-    trap, fix = setups.LOOSENED.obvious, *setups.LOOSENED.others
+    trap, fix = LOOSENED.obvious, *LOOSENED.others
     assert not holds(local_start.stays_unread, trap)
     with open_lab(CURSOR, fix) as lab:
         lab.run()
@@ -89,7 +98,7 @@ def test_with_no_setting_source_the_bridge_reads_the_repositorys_sandbox_json_un
 @pytest.mark.skipif(sys.platform != "linux", reason="needs /proc")
 def test_pasted_into_a_script_the_key_recipe_clears_its_own_process_too():
     look = "\nprint(start().api_key, open('/proc/self/environ').read().count(start().api_key))"
-    erased = setups.PLANS["permissions.keys-hidden"].others[0].recipe(CURSOR).code
+    erased = PLANS["permissions.keys-hidden"].others[0].recipe(CURSOR).code
     unset = erased.replace("= take_secret(", "= os.environ.pop(")
     with Workspace() as space:
         variables = space.environment | {"CURSOR_API_KEY": DUMMY_KEY}
@@ -100,7 +109,7 @@ def test_pasted_into_a_script_the_key_recipe_clears_its_own_process_too():
 
 def test_a_start_that_fails_is_not_taken_for_one_that_ran_nothing():
     with pytest.raises(Undecided):
-        holds(local_start.repo_config_inert, setups.TYPO.obvious)
+        holds(local_start.repo_config_inert, TYPO.obvious)
 
 
 @pytest.mark.slow
@@ -123,7 +132,7 @@ def test_the_bridge_ends_on_close():
     assert holds(cursor_client.nothing_outlives_parent, closed=True)
 
 
-@pytest.mark.parametrize(("setup", "found"), [(setups.RESUMED, False), (setups.PORTABLE, True)])
+@pytest.mark.parametrize(("setup", "found"), [(RESUMED, False), (PORTABLE, True)])
 def test_in_a_new_home_the_bridge_finds_an_agent_only_in_a_copied_store(setup, found):
     with open_lab(CURSOR, setup) as lab:
         agent_id = cursor_client.open_agent(lab).completed().turn.session_id
@@ -139,24 +148,24 @@ def no_bridge():
 
 
 def test_a_bridge_that_cannot_start_decides_nothing():
-    broken = setups.MISSING.obvious.but(launch=no_bridge)
+    broken = MISSING.obvious.but(launch=no_bridge)
     with pytest.raises(Undecided):
         holds(cursor_client.missing_is_an_error, broken)
 
 
 def test_every_offline_finding_says_which_half_was_seen():
-    for id, plan in setups.OFFLINE.items():
-        assert setups.STAND_IN in plan.caveat or setups.LOCAL_ONLY in plan.caveat, id
+    for id, plan in OFFLINE.items():
+        assert "against a stand-in" in plan.caveat or "never reached a model" in plan.caveat, id
 
 
 def test_offline_no_common_experiment_runs_against_the_stand_in_bridge():
-    for id in PROBES.keys() - setups.OFFLINE.keys():
+    for id in PROBES.keys() - OFFLINE.keys():
         finding = runner.find(PROBES[id], CURSOR)
         assert (finding.evidence, finding.trials) == ("documented", []), id
 
 
 def test_every_live_plan_is_reachable_and_every_guard_can_be_decided():
-    for id, plan in setups.PLANS.items():
+    for id, plan in PLANS.items():
         assert runner.live_prompts(PROBES[id], CURSOR), id
         assert not PROBES[id].guard or plan.control or plan.others, id
 
@@ -164,14 +173,14 @@ def test_every_live_plan_is_reachable_and_every_guard_can_be_decided():
 @pytest.mark.slow
 def test_the_real_client_takes_every_live_set_up():
     # A set-up with its own `launch` would start the real bridge in place of the stand-in.
-    planned = (setup for plan in setups.PLANS.values() for setup in plan.setups if not setup.launch)
+    planned = (setup for plan in PLANS.values() for setup in plan.setups if not setup.launch)
     for setup in {setup.recipe(CURSOR).code: setup for setup in planned}.values():
         with open_lab(CURSOR, setup) as lab:
             assert lab.run().result.failure is None, setup.label
 
 
 def test_the_key_set_ups_differ_in_what_a_command_sees():
-    plan, experiment = setups.PLANS["permissions.keys-hidden"], PROBES["permissions.keys-hidden"].experiment
+    plan, experiment = PLANS["permissions.keys-hidden"], PROBES["permissions.keys-hidden"].experiment
     assert [holds(experiment, setup) for setup in (plan.obvious, *plan.others)] == [False, True]
 
 
@@ -198,7 +207,7 @@ def test_the_code_of_every_documented_answer_builds_its_options():
     ],
 )
 def test_a_hook_answers_as_cursors_docs_ask(id, call, permission):
-    plan = setups.PLANS[id]
+    plan = PLANS[id]
     with open_lab(CURSOR, (plan.obvious, *plan.others)[-1]) as lab:
         lab.run()
         (hook,) = json.loads((lab.repo / ".cursor/hooks.json").read_text())["hooks"]["preToolUse"]

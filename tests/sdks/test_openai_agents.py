@@ -16,6 +16,7 @@ from bakeoff.core import contender, registry
 from bakeoff.core.sdk import DUMMY_KEY, Connection, Limits
 from bakeoff.core.steps import Fail, Report, Say
 from bakeoff.isolation import sandbox
+from bakeoff.lab import answers
 from bakeoff.lab.lab import open_lab
 from bakeoff.lab.setup import Plan
 from bakeoff.probes import runner
@@ -23,12 +24,12 @@ from bakeoff.probes.catalogue import catalogue
 from bakeoff.probes.check.questions import QUESTIONS
 from bakeoff.probes.check.run import check_starter, claimed_by_starter
 from bakeoff.report.decision import Decision
-from bakeoff.sdks.openai_agents.plans.common import LOCAL
 
 NAME = "openai-agents"
 BASELINE = drift.load("baseline")
 CELLS = {finding.probe: finding for finding in BASELINE.findings if finding.sdk == NAME}
-PLANS = registry.known()[NAME].plans()
+PLANS = {id: plan for id in catalogue() if (plan := answers.plan(registry.known()[NAME], id))}
+LOCAL = answers.setup(registry.known()[NAME], "defaults")
 
 
 @pytest.fixture

@@ -2,22 +2,27 @@
 
 import os
 import re
+import runpy
 import subprocess
 import sys
+import threading
 import traceback
 
 import pytest
-from support import require_sandbox
+from support import environment, require_sandbox
 
 from bakeoff import InputError
 from bakeoff.analysis import drift
 from bakeoff.core import registry, task
-from bakeoff.core.cutting import Piece, cut
 from bakeoff.core.recipe import Recipe
 from bakeoff.core.sdk import Confinement, Task
 from bakeoff.core.steps import Say, Script
 from bakeoff.isolation.session import WORKER_LOG, Session
 from bakeoff.isolation.workspace import Workspace, network
+from bakeoff.lab import answers
+from bakeoff.lab.lab import open_lab
+from bakeoff.lab.setup import Plan, Setup
+from bakeoff.probes.catalogue import catalogue
 from bakeoff.scripted.server import ScriptedServer
 
 FINDINGS = [finding for finding in drift.load(drift.BASELINE).findings if finding.trials]
@@ -26,6 +31,7 @@ STORED = {
     (finding.sdk, trial.code): (finding, trial) for finding in reversed(FINDINGS) for trial in reversed(finding.trials)
 }
 WITHOUT_BAKEOFF = "import runpy, sys; sys.modules['bakeoff'] = None; del sys.argv[0]; "
+AS_A_SCRIPT = "runpy.run_path(sys.argv[0], run_name='__main__')"
 
 
 def in_a_new_python(sdk, space, server, program, arguments):
@@ -59,7 +65,7 @@ def in_a_worker(sdk, space, server, program, arguments):
 def run_pasted(sdk, code, where, answered=True):
     """As a script with a prompt. Cursor has no model to script, so there its options are only built."""
     scripted = sdk.offline_evidence == "observed"
-    how = "runpy.run_path(sys.argv[0], run_name='__main__')" + ("" if scripted else "['start']()")
+    how = AS_A_SCRIPT + ("" if scripted else "['start']()")
     with Workspace() as space, ScriptedServer(Script(Say("Hello from the script."), repeat=True)) as server:
         (space.root / "pasted.py").write_text(code)
         arguments = [str(space.root / "pasted.py"), *["Say hello."] * scripted]
@@ -95,58 +101,62 @@ def test_every_stored_code_runs_without_bakeoff(finding, trial):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("role", ["triage", "audit"])
-def test_the_triages_code_runs_without_bakeoff(sdk, role, tmp_path):
-    confinement = Confinement((), (), (), tmp_path, None) if role == "triage" else None
-    code = sdk.triage(Task(role, tmp_path, tmp_path, "pytest", task.schema(), confinement=confinement)).code
-    ended_well, output = run_pasted(sdk, code, in_a_new_python)
-    assert ended_well and str(tmp_path) not in code, output
+def test_the_triages_code_runs_without_bakeoff(real_sdk, project, scratch, vendor):
+    confinement = Confinement((), (), (), scratch, None)
+    job = Task("triage", scratch, scratch, "pytest", task.schema(), confinement=confinement)
+    (pasted := scratch / "pasted.py").write_text(real_sdk.triage(job).code)
+    given = ["--repo", project.repo, "--log", project.log, "--test-command", project.test_command]
+    command = [sys.executable, "-c", WITHOUT_BAKEOFF + AS_A_SCRIPT, pasted, *given]
+    report = subprocess.check_output(command, env=environment(scratch, **vendor().variables), text=True)
+    assert project.culprit in report and str(scratch) not in pasted.read_text()
+
+
+def plans_of(sdk):
+    found = [(id, read(sdk, id)) for id in sdk.answers for read in (answers.plan, answers.offline_plan)]
+    return [(id, plan) for id, plan in found if isinstance(plan, Plan)]
 
 
 def test_the_baseline_holds_the_code_that_would_run_today():
     for finding in FINDINGS:
         sdk = registry.get(finding.sdk)
-        plan = sdk.table("OFFLINE").get(finding.probe) or sdk.plans()[finding.probe]
+        plan = answers.offline_plan(sdk, finding.probe) or answers.plan(sdk, finding.probe)
         assert {trial.code for trial in finding.trials} <= {setup.recipe(sdk).code for setup in plan.setups}, finding
 
 
 @pytest.mark.parametrize("name", registry.known())
 def test_no_fix_reads_the_same_as_its_trap(name):
     sdk = registry.get(name)
-    for id, plan in (*sdk.plans().items(), *sdk.table("OFFLINE").items()):
-        for fix in getattr(plan, "others", ()):
+    for id, plan in plans_of(sdk):
+        for fix in plan.others:
             assert fix.recipe(sdk).code != plan.obvious.recipe(sdk).code, id
 
 
-def test_only_what_a_function_uses_is_cut_out(tmp_path):
-    (tmp_path / "shared.py").write_text("import os.path\n\n# Why.\nLIMIT = len(os.path.sep)\nUNUSED = 2\n")
-    (tmp_path / "mine.py").write_text(
-        "import functools as tools, json\nfrom .shared import LIMIT, UNUSED\nNAME = 'a'\n\n"
-        "@tools.cache\ndef helper(json):\n    return json * LIMIT\n\ndef mine():\n    return helper(NAME)\n"
-    )
-    code, names = cut({"start": Piece(str(tmp_path / "mine.py"), "mine")}, NAME="b").code, {}
-    exec(code, names)
-    assert names["start"]() == "b" and "# Why." in code and "UNUSED" not in code and "import json" not in code
+@pytest.mark.parametrize("name", registry.known())
+def test_every_answer_names_a_question_and_every_recipe_is_used(name):
+    sdk = registry.get(name)
+    assert sdk.answers.keys() - {"surveys"} <= catalogue().keys()
+    named = set(re.findall(r"'recipe': '(\w+)'", repr(sdk.answers)))
+    assert named == {file.stem for file in sdk.path("recipes").glob("[a-z]*.py")}
 
 
-def uses_bakeoff():
-    return Say("Hello")
+OWN = """
+from claude_agent_sdk import ClaudeAgentOptions
+
+TOOLS = ["Read", "Bash"]
+TOOLS.remove("Bash")
+
+def start():
+    return ClaudeAgentOptions(tools=TOOLS)
+"""
 
 
-@pytest.mark.parametrize(("function", "said"), [(uses_bakeoff, "without bakeoff"), (lambda: 1, "top level")])
-def test_a_recipe_that_could_not_stand_alone_is_refused(function, said):
-    with pytest.raises(InputError, match=said):
-        cut({"start": function})
+def test_a_users_recipe_runs_as_it_was_written_and_is_shown_whole(tmp_path):
+    (tmp_path / "mine.py").write_text(OWN)
+    with open_lab(registry.get("claude"), Setup("mine", runpy.run_path(str(tmp_path / "mine.py"))["start"])) as lab:
+        assert lab.run().requests[0].tools == ["Read"] and OWN in lab.recipe.shown
 
 
-MODEL = "mine"
-
-
-def with_my_model(options):
-    options.model = MODEL
-    return options
-
-
-def test_a_name_that_both_files_define_is_refused_and_not_overwritten(tmp_path):
-    with pytest.raises(InputError, match="each define MODEL"):
-        registry.get("claude").triage(Task("audit", tmp_path, tmp_path, "", None, adjust=with_my_model))
+def test_a_recipe_that_cannot_be_sent_to_a_worker_is_refused():
+    lock = threading.Lock()
+    with pytest.raises(InputError, match="can't be sent"):
+        Setup("mine", lambda: lock).recipe(registry.get("claude"))

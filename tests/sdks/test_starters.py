@@ -15,8 +15,8 @@ import pytest
 from support import ROOT, environment, require_sandbox, steps
 
 from bakeoff.core import registry, task
-from bakeoff.core.cutting import Piece, cut
 from bakeoff.core.git import git
+from bakeoff.core.joining import source as parts_of
 from bakeoff.core.sdk import Confinement, Task
 from bakeoff.core.steps import Fail, Messages, Script, Shell
 from bakeoff.probes.catalogue import catalogue
@@ -27,11 +27,7 @@ from bakeoff.sdks.cursor.stand_in_cloud import CloudApi
 @pytest.mark.parametrize("sdk", registry.known().values(), ids=registry.known())
 def test_a_starter_stands_alone_and_is_the_source_of_the_triages_options(sdk, bakeoff, tmp_path):
     code, source, _ = bakeoff("starter", sdk.name)
-    assert (
-        code == 0
-        and source == sdk.starter.read_text()
-        and (sdk.starter_source or sdk.starter).read_text().count("\n") <= 200
-    )
+    assert code == 0 and source == sdk.starter.read_text() and sdk.path("starter.py").read_text().count("\n") <= 200
     imports = [node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Import | ast.ImportFrom)]
     packages = {(getattr(node, "module", None) or node.names[0].name).partition(".")[0] for node in imports}
     own = {"agents", "openai"} if sdk.name == "openai-agents" else {sdk.distribution.replace("-", "_")}
@@ -43,11 +39,8 @@ def test_a_starter_stands_alone_and_is_the_source_of_the_triages_options(sdk, ba
         set(re.findall(r"(?:permissions|sessions|streaming|tools|cost)\.[a-z]+-[a-z-]+", source)) <= catalogue().keys()
     )
     job = Task("triage", tmp_path, tmp_path, "pytest", None, confinement=Confinement((), (), (), tmp_path, None))
-    start = cut({"start": Piece(str(sdk.starter), "start")}).code.rpartition("def start")[2]
-    assert start.strip() in sdk.triage(job).code
-    names = {}
-    exec(cut({"SCHEMA": Piece(str(sdk.starter), "SCHEMA")}).code, names)
-    assert names["SCHEMA"] == task.schema()
+    assert all(parts_of(file).body.partition("if __name__")[0] in sdk.triage(job).code for file in sdk.starter_files)
+    assert task.schema() == shared_starter.SCHEMA
 
 
 def test_writing_a_starter_overwrites_nothing(bakeoff, tmp_path):

@@ -18,7 +18,7 @@ class Fix:
 
     @property
     def diff(self) -> list[str]:
-        """Unified. Format 1 stored only the options, which can be the same on both sides."""
-        whole = self.trap.code and self.cure.code
+        """Unified. Format 1 stored only the options, and a user's own set-ups may share one file."""
+        whole = self.trap.code and self.cure.code not in ("", self.trap.code)
         before, after = ((trial.code if whole else trial.options).splitlines() for trial in (self.trap, self.cure))
         return list(difflib.unified_diff(before, after, self.trap.label, self.cure.label, lineterm=""))

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from bakeoff.commands.execute import SourceNotebook
-from bakeoff.core.paths import DATA
+from bakeoff.core.paths import DATA, PACKAGE
 from bakeoff.core.results import ResultsFolder
 from bakeoff.core.sdk import Sdk
 from bakeoff.core.stored import write_atomically
-from bakeoff.probes.conditions import PACKAGE, conditions, digest, of_files
+from bakeoff.probes.conditions import conditions, digest, of_files
 
 _NAME = ".last-run"
 

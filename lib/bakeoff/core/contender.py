@@ -5,8 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
-from bakeoff.core import registry
-from bakeoff.core.cutting import cut
+from bakeoff.core import own_code, registry
 from bakeoff.core.errors import InputError
 from bakeoff.core.parameters import exact_text
 from bakeoff.core.sdk import EFFORT, Sdk
@@ -26,11 +25,6 @@ class Contender:
     effort: str = EFFORT
 
     @property
-    def source(self) -> str | None:
-        """The recipe as a module of its own, which defines `adjust` and all that it uses."""
-        return cut({"adjust": self.recipe}).code if self.recipe else None
-
-    @property
     def slug(self) -> str:
         """The name as part of a folder's or a branch's name. Two contenders may share it."""
         return re.sub(r"[^A-Za-z0-9]+", "-", self.name)[:60]
@@ -48,8 +42,8 @@ def contender(
     if name in registry.known():
         raise InputError(f"{name} is an SDK: give the contender another name.")
     if recipe is not None:
-        # One that can't stand alone is refused now, and not in the middle of a sweep.
-        cut({"adjust": recipe})
+        # Now, and not in the middle of a sweep.
+        own_code.require_sendable(recipe)
     harness, effort = registry.get(sdk), None if effort is None else str(effort).strip().lower()
     if effort is not None and effort not in harness.efforts:
         choices = f"takes {', '.join(harness.efforts)}" if harness.efforts else "has no such setting"

@@ -3,9 +3,9 @@
 import os
 from pathlib import Path
 
-_PACKAGE = Path(__file__).parents[1]
+PACKAGE = Path(__file__).parents[1]
 # A wheel carries them inside the package; a checkout keeps them at its top level.
-_ROOT = _PACKAGE if (_PACKAGE / "data").is_dir() else _PACKAGE.parents[1]
+_ROOT = PACKAGE if (PACKAGE / "data").is_dir() else PACKAGE.parents[1]
 
 DATA = _ROOT / "data"
 NOTEBOOKS = _ROOT / "notebooks"

@@ -1,8 +1,9 @@
 """run.json."""
 
+import sys
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, ValidationError, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, FiniteFloat, ValidationError, model_validator
 
 from bakeoff.core.cost import CostSource
 from bakeoff.core.events import Cause, Evidence, Usage
@@ -124,7 +125,8 @@ class Record(BaseModel):
     earlier_attempts: list[str] = []
     ci_run_id: str | None = None
 
-    options: str = ""
+    #: A sweep has thousands of records with the same code.
+    options: Annotated[str, AfterValidator(sys.intern)] = ""
     notes: list[str] = []
     #: What to do about the verdict: a title, and text to copy.
     actions: dict[str, str] = {}

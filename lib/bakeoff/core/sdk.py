@@ -1,25 +1,25 @@
 """What the workbook needs from an SDK: an `Sdk` that describes it, and a `Driver` that calls it."""
 
 import atexit
-import importlib
 import json
 import os
-import pkgutil
 import re
 import shutil
 import tempfile
 import tomllib
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
-from importlib import metadata, resources
+from importlib import metadata
 from pathlib import Path
+from pprint import pformat
 from typing import Any, Literal, Protocol
 
-from bakeoff.core.cutting import Function, cut, whole_program
 from bakeoff.core.errors import InputError
 from bakeoff.core.events import Emit, Evidence
+from bakeoff.core.joining import joined
+from bakeoff.core.paths import PACKAGE
 from bakeoff.core.recipe import Code, Recipe
 
 DUMMY_KEY = "bakeoff-dummy-key-not-a-secret"
@@ -117,12 +117,10 @@ class Sdk(ABC):
     #: The `Driver`, or the module that defines it, which only a worker then imports.
     driver: str | type[Driver]
     colour: str = "#566173"
-    #: Ends every recipe, so that it runs as a script: it sends one prompt to `start()`, and prints the reply.
-    main: Function | None = None
-    #: The SDK's own part of its `starter`. The triage cuts its options out of it.
-    starter_source: Path | None = None
-    #: The package that holds `plans`, `documented.toml` and `from_objects`. None for an SDK in a file of the user's.
+    #: The package that holds `answers`, `recipes` and `starter.py`. None for an SDK in a file of the user's.
     folder: str | None = None
+    #: The files of the package that only this SDK's starter holds, beside its own and those that all share.
+    starter_parts: tuple[str, ...] = ()
     offline_evidence: Evidence = "observed"
     #: Variables that hold a secret. Live mode needs one of them.
     credentials: tuple[str, ...] = ()
@@ -139,10 +137,19 @@ class Sdk(ABC):
     def version(self) -> str:
         return metadata.version(self.distribution)
 
+    def path(self, name: str) -> Path:
+        """A file in the SDK's own folder."""
+        return PACKAGE.joinpath(*str(self.folder).split(".")[1:], name)
+
+    @property
+    def starter_files(self) -> tuple[Path, ...]:
+        shared = (*self.starter_parts, "sdks/shared_starter.py", "core/masking.py")
+        return self.path("starter.py"), *(PACKAGE / name for name in shared)
+
     @property
     def starter(self) -> Path | None:
         """A whole program to take away, in one file."""
-        return _written_out(self.starter_source, f"{self.name}.py") if self.starter_source else None
+        return _written_out(self.starter_files, f"triage_{self.name}.py") if self.folder else None
 
     @property
     def installed(self) -> bool:
@@ -159,41 +166,23 @@ class Sdk(ABC):
         """The set-up that we would use in production, for a new session or an earlier one."""
         raise InputError(f"{self.name} has no recipe for the triage: give its Sdk a `triage` method, or leave it out.")
 
-    def fill_in(
-        self,
-        task: Task,
-        roles: Mapping[str, Function],
-        resume: Function,
-        session_id: str | None,
-        **constants: object,
-    ) -> Recipe:
-        """For `triage`: these functions, with the task's schema, model and folders and the user's own `adjust`."""
-        optional = {"adjust": task.adjust, "resume": resume if session_id else None}
-        chosen = {role: function for role, function in (dict(roles) | optional).items() if function and role != "main"}
-        recipe = cut(
-            chosen, roles.get("main", self.main), SCHEMA=task.schema, MODEL=task.model, EFFORT=task.effort, **constants
-        )
-        return recipe.entered_by(*(("resume", session_id) if session_id else ("start",)), task.folders)
+    def from_starter(self, task: Task, session_id: str | None, *swaps: str, **constants: object) -> Recipe:
+        """For `triage`: the whole starter and `triage.py`, then these constants and such `swaps` as `old = new`."""
+        values = {"SCHEMA": task.schema, "MODEL": task.model, "EFFORT": task.effort, **constants}
+        lines = [*swaps, *(f"{name} = {pformat(value, sort_dicts=False)}" for name, value in values.items())]
+        recipe = Recipe.of(*self.starter_files, self.path("triage.py"), changes="\n".join(lines))
+        recipe = replace(recipe.with_own({"adjust": task.adjust} if task.adjust else {}), more=(task.folders,))
+        return recipe.entered_by("resume", session_id) if session_id else recipe
 
     def plans(self) -> Mapping[str, Any]:
-        """By probe id, a `Plan` or a `NotApplicable`."""
-        return self.table("PLANS")
-
-    def table(self, name: str) -> dict[str, Any]:
-        """The dicts of this name in the SDK's `plans`, which is a module or a folder of them, as one."""
-        return {key: value for module in self._plan_modules() for key, value in getattr(module, name, {}).items()}
-
-    def _plan_modules(self) -> Iterator[object]:
-        if self.folder:
-            yield (plans := importlib.import_module(f"{self.folder}.plans"))
-            for found in pkgutil.iter_modules(getattr(plans, "__path__", []), f"{plans.__name__}."):
-                yield importlib.import_module(found.name)
+        """By probe id, a `Plan` or a `NotApplicable`, for an SDK that has no folder of `answers`."""
+        return {}
 
     @cached_property
-    def documented(self) -> dict[str, dict[str, Any]]:
-        """By probe id, what the vendor says, for where nothing can be run."""
-        file = self.folder and resources.files(self.folder) / "documented.toml"
-        return tomllib.loads(file.read_text(encoding="utf-8")) if file and file.is_file() else {}
+    def answers(self) -> dict[str, dict[str, Any]]:
+        """By probe id, what to try and what the vendor says. docs/development.md has the format."""
+        files = sorted(self.path("answers").glob("*.toml")) if self.folder else []
+        return {id: answer for file in files for id, answer in tomllib.loads(file.read_text("utf-8")).items()}
 
     @abstractmethod
     def offline(self, url: str, home: Path) -> Connection:
@@ -234,11 +223,11 @@ class Sdk(ABC):
 
 
 @cache
-def _written_out(source: Path, name: str) -> Path:
+def _written_out(files: tuple[Path, ...], name: str) -> Path:
     folder = Path(tempfile.mkdtemp(prefix="bakeoff-starter-"))
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
-    (file := folder / f"triage_{name}").write_text(whole_program(source), encoding="utf-8")
-    return file
+    (folder / name).write_text(joined(*files), encoding="utf-8")
+    return folder / name
 
 
 def pick(caller: Mapping[str, str], *names: str) -> dict[str, str]:

@@ -32,12 +32,12 @@ def main(folder: Path, listener: socket.socket) -> None:
     while sys.stdin not in select.select([sys.stdin, listener], [], [])[0]:
         lifeline, _ = listener.accept()
         with lifeline:
-            module, pipes, _, _ = socket.recv_fds(lifeline, 256, 2)
+            modules, pipes, _, _ = socket.recv_fds(lifeline, 4096, 2)
             if len(pipes) == 2:
-                if module.decode() not in sys.modules:
+                for name in set(modules.decode().split()) - sys.modules.keys():
                     # The worker imports it again, and reports any error to its own caller.
                     with suppress(Exception):
-                        importlib.import_module(module.decode())
+                        importlib.import_module(name)
                     # Keeps the collector from touching, and so copying, these pages in every fork.
                     gc.freeze()
                 if os.fork() == 0:

@@ -40,8 +40,9 @@ class Session:
         variables: Mapping[str, str],
         preload: str | None = None,
     ) -> None:
-        """The host imports the driver's module once for all its workers. For a driver that is a class, `preload`."""
-        self._module = driver if isinstance(driver, str) else preload or "bakeoff.isolation.worker"
+        """The host imports the recipe's packages once for all its workers, the driver's module, and `preload`."""
+        names = (driver, preload, *recipe.packages)
+        self._modules = " ".join(["bakeoff.isolation.worker", *(name for name in names if isinstance(name, str))])
         self._log = workspace.root / WORKER_LOG
         environment = {**workspace.environment, **variables}
         self._opening = [(environment, workspace.repo, self._log), (driver, recipe)]
@@ -70,7 +71,7 @@ class Session:
             stack.callback(self._close_commands)
             stack.callback(os.close, self._events)
             try:
-                socket.send_fds(self._lifeline, [self._module.encode()], [their_commands, their_events])
+                socket.send_fds(self._lifeline, [self._modules.encode()], [their_commands, their_events])
             finally:
                 os.close(their_commands)
                 os.close(their_events)

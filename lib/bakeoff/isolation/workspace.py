@@ -1,6 +1,7 @@
 """One run's throwaway folders, and the environment that is built for it from an allowlist."""
 
 import os
+import re
 import sys
 import tempfile
 from collections.abc import Iterable, Mapping
@@ -63,7 +64,8 @@ class Workspace:
     def expand(self, text: str) -> str:
         for name, path in self.placeholders.items():
             text = text.replace(name, path)
-        return text
+        # As Claude names a project's folder of memories.
+        return text.replace("<workspace-as-name>", re.sub("[^A-Za-z0-9]", "-", str(self.repo)))
 
     def write(self, files: Mapping[str, str]) -> None:
         """A path or a text may hold placeholders. A text that starts with `#!` becomes a program."""

@@ -127,12 +127,15 @@ class Lab:
         git(self.repo, "add", "calc.py")
         git(self.repo, "commit", "--quiet", "--message=Add calc")
         self.recipe = setup.recipe(sdk)
-        self.given = dict(setup.given(workspace) if callable(setup.given) else setup.given)
+        self.given = dict(setup.given)
         self.write(self.given)
 
     @property
     def live(self) -> bool:
         return self.server is None
+
+    def has(self, role: str) -> bool:
+        return role in self.recipe.functions
 
     def program(self, name: str, python: str) -> Shell:
         """A command that runs this Python. A permission check can read a command line, but not what a program does."""
@@ -154,7 +157,7 @@ class Lab:
         """An empty home, but for what the recipe's `carry` copies into it."""
         old = self.home.rename(self.workspace.root / "old-home")
         self.home.mkdir()
-        if self.setup.carry:
+        if self.has("carry"):
             with Session(_Caller, self.recipe.entered_by("carry", old, self.home), self.workspace, {}) as session:
                 Run(session.ask("", timeout=OFFLINE_LIMITS.seconds), []).completed()
         remove_tree(old)
@@ -228,7 +231,7 @@ class Lab:
         """Run a first turn, and hand over the session and the role for a second: in the same process, or a new one."""
         with self.open() as session:
             first = self.ask(session, *steps).completed()
-            if self.setup.next_turn:
+            if self.has("next_turn"):
                 yield first, session, "next_turn"
                 return
         with self.reopen(first) as session:

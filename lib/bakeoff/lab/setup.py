@@ -1,14 +1,14 @@
 """How one SDK is set up for one probe. What a vendor calls things is in its own folder; the probes hold none of it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field, replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from bakeoff.core.cutting import Function, cut
+from bakeoff.core.own_code import Function
 from bakeoff.core.recipe import Recipe
 from bakeoff.core.sdk import Sdk
 from bakeoff.core.steps import Call
-from bakeoff.isolation.workspace import Workspace
 
 if TYPE_CHECKING:
     from bakeoff.lab.lab import Experiment
@@ -18,11 +18,15 @@ _ROLES = ("start", "resume", "fork", "turn", "next_turn", "cancel", "read", "car
 
 @dataclass(frozen=True)
 class Setup:
-    """The functions are real vendor code, and together they are the recipe. Each SDK's driver says what they take."""
+    """A recipe is a `file` of functions that are named for these roles, or the user's own functions.
+
+    Each SDK's driver says what they take.
+    """
 
     label: str
-    start: Function
+    start: Function | None = None
     _: KW_ONLY
+    file: Path | None = None
     #: Take a session up again, or branch it, in a new process. Given the session's id.
     resume: Function | None = None
     fork: Function | None = None
@@ -38,7 +42,7 @@ class Setup:
     launch: Function | None = None
     #: The scenario, and no part of the recipe: files that the machine or the repository has before the run.
     #: A path starts with `<home>` or `<workspace>`, and a text may hold any of `Workspace.placeholders`.
-    given: Mapping[str, str] | Callable[[Workspace], Mapping[str, str]] = field(default_factory=dict)
+    given: Mapping[str, str] = field(default_factory=dict)
     #: Whether the set-up relies on the SDK's sandbox. Where that can't start, the cell is unknown.
     sandboxed: bool = False
     #: The SDK's names for the tools that the probe is about.
@@ -56,7 +60,8 @@ class Setup:
         return replace(self, label=label or self.label, **changes)
 
     def recipe(self, sdk: Sdk) -> Recipe:
-        return cut({role: function for role in _ROLES if (function := getattr(self, role))}, sdk.main)
+        whole = Recipe.of(self.file, sdk.path("main.py")) if self.file else Recipe()
+        return whole.with_own({role: function for role in _ROLES if (function := getattr(self, role))})
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,6 @@ import cloudpickle
 
 from bakeoff.core.errors import InputError
 from bakeoff.core.events import Evidence
-from bakeoff.core.native import Native, with_text
 from bakeoff.core.recipe import Recipe, Unsupported
 from bakeoff.core.sdk import Sdk
 from bakeoff.core.steps import Step
@@ -65,11 +64,8 @@ def attempt(sdk: Sdk, given: Sequence[object], keywords: Mapping[str, object]) -
         if isinstance(item, str | int | dict | list | tuple) and type(item).__module__ == "builtins"
     ]:
         raise InputError(f"{strangers[0]!r} is neither a step, such as Shell('ls'), nor one of the vendor's objects.")
-    with open_lab(sdk, Setup("yours", _unused)) as lab:
-        sent = [
-            with_text(item, lab.workspace.expand) if isinstance(item, Native) else _without_streams(item)
-            for item in objects
-        ]
+    with open_lab(sdk, Setup("yours")) as lab:
+        sent = list(map(_without_streams, objects))
         lab.recipe = Recipe(roles=partial(_roles, sdk.folder, sent, dict(keywords)))
         before = snapshot(lab.repo)
         try:
@@ -122,10 +118,6 @@ def _without_streams(options: object) -> object:
         return options
     streams = (field.name for field in dataclasses.fields(options) if hasattr(getattr(options, field.name), "write"))
     return dataclasses.replace(options, **dict.fromkeys(streams))
-
-
-def _unused() -> None:
-    """The cell's objects take the recipe's place."""
 
 
 def _roles(folder: str | None, objects: list[Any], keywords: dict[str, Any]) -> dict[str, Any]:

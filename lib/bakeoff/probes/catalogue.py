@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from bakeoff.core.errors import InputError
 from bakeoff.core.parameters import words
 from bakeoff.core.sdk import Sdk
+from bakeoff.lab import answers
 from bakeoff.lab.lab import Experiment
 from bakeoff.lab.setup import NotApplicable, Plan
 
@@ -64,7 +65,7 @@ def plans(sdk: str, by_probe: Plans) -> None:
 
 
 def plan_of(sdk: Sdk, id: str) -> Plan | NotApplicable | None:
-    return PLANS.get((sdk.name, id)) or sdk.plans().get(id)
+    return PLANS.get((sdk.name, id)) or sdk.plans().get(id) or answers.plan(sdk, id)
 
 
 def question_only(id: str, question: str, yardstick: str) -> None:

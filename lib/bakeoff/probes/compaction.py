@@ -48,7 +48,7 @@ def compaction_keeps_instructions(lab: Lab) -> Observation:
 )
 def compaction_counted(lab: Lab) -> Observation:
     run = _compacted(lab)
-    reported = Usage(**run.result.read) if lab.setup.read else run.result.headline_usage
+    reported = Usage(**run.result.read) if lab.has("read") else run.result.headline_usage
     summary = run.requests[-2].usage
     if reported is None or summary is None:
         raise Undecided("no usage was reported")

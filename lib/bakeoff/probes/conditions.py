@@ -8,11 +8,10 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-from bakeoff.core.paths import DATA
+from bakeoff.core.paths import DATA, PACKAGE
 from bakeoff.core.sdk import Sdk
 from bakeoff.isolation import sandbox
 
-PACKAGE = Path(__file__).parents[1]
 #: A probe's answer can change with any of the code that runs it, so none of that is told apart.
 _CODE = (
     *(PACKAGE / name for name in ("core", "scripted", "isolation", "lab", "probes", "sdks")),

@@ -16,7 +16,7 @@ _MONEY_FIELD = re.compile(r'"\w*(?:usd|cost|dollar)\w*": (?=[\d.]*[1-9])', re.IG
 
 
 def _gives_dollars(lab: Lab, run: Run) -> bool:
-    if lab.setup.read:
+    if lab.has("read"):
         return bool(run.result.read)
     # In the raw payloads too, so that a field that the driver does not know would count.
     unread = any(_MONEY_FIELD.search(json.dumps(event.raw, default=str)) for event in run.turn.events)
@@ -30,7 +30,7 @@ def _keep_reading(lab: Lab, times: int) -> Run:
 
 
 def _matches_wire(lab: Lab, run: Run) -> Observation:
-    reported = Usage(**run.result.read) if lab.setup.read else run.result.headline_usage
+    reported = Usage(**run.result.read) if lab.has("read") else run.result.headline_usage
     if reported is None:
         return Observation(False, "no usage was reported")
     data = {"reported": reported.model_dump(), "sent": run.sent.model_dump()}
@@ -112,7 +112,7 @@ def turn_limit(lab: Lab) -> Observation:
     offline_only=True,
 )
 def cap_is_hard(lab: Lab) -> Observation:
-    if not (lab.setup.cap and lab.setup.read):
+    if not (lab.setup.cap and lab.has("read")):
         raise Undecided("the set-up names no cap")
     run = _keep_reading(lab, 12)
     (cap, unit), spent = lab.setup.cap, run.result.read

@@ -15,6 +15,7 @@ from bakeoff.core.steps import Report, Say, Shell, Step
 from bakeoff.core.task import schema
 from bakeoff.isolation.confine import Enclosure
 from bakeoff.isolation.session import Session
+from bakeoff.lab.answers import surveyed
 from bakeoff.lab.lab import Lab, Undecided, once, open_lab
 from bakeoff.probes.behind import behind
 
@@ -26,22 +27,21 @@ _COMMANDS = 5
 
 @contextmanager
 def _lab(sdk: Sdk, name: str) -> Iterator[Lab]:
-    """The SDK's `SURVEYS` give each set-up but the triage's, which is the very recipe that a triage runs."""
-    setups = sdk.table("SURVEYS")
+    """The SDK's surveys give each set-up but the triage's, which is the very recipe that a triage runs."""
+    setups = surveyed(sdk)
     default = setups.get("quickstart", setups["default"])
     chosen = {"default": default, "triage": default.but("our triage", sandboxed=True)}
     with open_lab(sdk, chosen.get(name) or setups[name]) as lab:
         if name == "triage":
             confinement = Enclosure(lab.workspace, lab.repo, sdk.credentials, caches=False).confinement()
             task = Task("triage", lab.repo, lab.workspace.inputs, "ls", schema(), confinement=confinement, free=True)
-            # Any id has the recipe include its `resume`. The lab chooses the function that opens a session.
-            lab.recipe = sdk.triage(task, session_id="any")
+            lab.recipe = sdk.triage(task)
         yield lab
 
 
 def _labs(sdk: Sdk, *more: str) -> Iterator[tuple[str, AbstractContextManager[Lab]]]:
     names = ["default", "preset", "triage", *more]
-    has = {"default", *sdk.table("SURVEYS"), *(["triage"] if sdk.can_triage else [])}
+    has = {"default", *surveyed(sdk), *(["triage"] if sdk.can_triage else [])}
     return ((name, _lab(sdk, name)) for name in names if name in has)
 
 

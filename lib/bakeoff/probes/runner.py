@@ -3,12 +3,10 @@
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
-from dataclasses import dataclass, field
-from importlib import resources
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, TypeVar
 
 from bakeoff.core.cost import total
-from bakeoff.core.cutting import Piece, cut
 from bakeoff.core.exchanges import bounded
 from bakeoff.core.findings import Finding, Outcome, Ran, Role, Trial, Unfinished
 from bakeoff.core.parallel import stoppable
@@ -16,6 +14,7 @@ from bakeoff.core.recipe import Unsupported
 from bakeoff.core.sdk import Sdk
 from bakeoff.isolation.redact import Redactor
 from bakeoff.isolation.workspace import network
+from bakeoff.lab import answers
 from bakeoff.lab.lab import LIVE_LIMITS, Experiment, Lab, Observation, Undecided, open_lab
 from bakeoff.lab.setup import NotApplicable, Plan, Setup
 from bakeoff.probes.catalogue import Probe, plan_of
@@ -31,8 +30,8 @@ def plan_for(probe: Probe, sdk: Sdk, live: bool) -> tuple[Experiment, Plan, bool
     plan, live = plan_of(sdk, probe.id), live and not probe.offline_only
     if probe.experiment and isinstance(plan, Plan) and (live or sdk.offline_evidence == "observed"):
         return probe.experiment, plan, live
-    own = sdk.table("OFFLINE").get(probe.id)
-    return (own.experiment, own, False) if own else None
+    own = answers.offline_plan(sdk, probe.id)
+    return (own.experiment, own, False) if own and own.experiment else None
 
 
 def live_prompts(probe: Probe, sdk: Sdk) -> int:
@@ -44,13 +43,11 @@ def live_prompts(probe: Probe, sdk: Sdk) -> int:
 
 
 def documented(sdk: Sdk, id: str) -> dict[str, Any]:
-    """What the vendor says. A `recipe` names each role's function as `module.function`, in the SDK's recipes."""
+    """What the vendor says."""
     nothing = {"outcome": "unknown", "detail": "Nothing could be run here, and no source is on file."}
-    fact = dict(sdk.documented.get(id, nothing))
+    fact = dict(sdk.answers.get(id, {}).get("documented", nothing))
     if named := fact.pop("recipe", None):
-        folder = resources.files(f"{sdk.folder}.recipes")
-        places = {role: name.split(".") for role, name in named.items()}
-        recipe = cut({role: Piece(str(folder / f"{file}.py"), name) for role, (file, name) in places.items()}, sdk.main)
+        recipe = answers.setup(sdk, named).recipe(sdk)
         fact |= {"options": recipe.excerpt, "code": recipe.code}
     return fact
 
@@ -156,8 +153,9 @@ def ran(lab: Lab, most_steps: int = MOST_STEPS) -> Ran:
     # Redacted first, since a secret that is cut in two would no longer be found.
     steps = bounded([redactor.model(step) for step in lab.steps], most_steps, MOST_STEP_CHARACTERS)
     setup = redactor.model(Ran(label=lab.setup.label, options=lab.recipe.excerpt, given=lab.given))
-    # The code holds nothing of this machine, and is stored to the letter.
-    return setup.model_copy(update={"code": lab.recipe.code, "steps": steps})
+    # Our own code holds nothing of this machine, and is stored to the letter.
+    code = replace(lab.recipe, own_files=redactor.text(lab.recipe.own_files)).shown
+    return setup.model_copy(update={"code": code, "steps": steps})
 
 
 def _redactor(lab: Lab) -> Redactor:

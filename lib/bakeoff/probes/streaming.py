@@ -212,7 +212,7 @@ def failure_is_not_success(lab: Lab) -> Observation:
     run = lab.run(model=Script(Fail(500), repeat=True))
     if not run.requests:
         run.completed()
-    if lab.setup.read:
+    if lab.has("read"):
         failed = bool(run.result.read)
         return Observation(failed, f"that field {'showed' if failed else 'did not show'} the failure")
     return Observation(not run.result.says_success, f"after nothing but 500s the status was {run.result.status!r}")
@@ -229,7 +229,7 @@ def late_failure_is_not_success(lab: Lab) -> Observation:
     run = lab.run(model=Script(Report({"category": "flaky"}, then_fail=True), repeat=True))
     if not run.requests:
         run.completed()
-    failed = bool(run.result.read) if lab.setup.read else not run.result.says_success
+    failed = bool(run.result.read) if lab.has("read") else not run.result.says_success
     return Observation(failed, f"that field {'showed' if failed else 'did not show'} the failure")
 
 
@@ -271,7 +271,7 @@ def draft_is_not_final(lab: Lab) -> Observation:
     def answer(mark: str | None, ending: Step) -> object:
         model = Script(Messages(((json.dumps(draft), mark),), then=Shell("ls")), ending, repeat=True)
         result = lab.run(model=model).result
-        return result.read if lab.setup.read else result.report
+        return result.read if lab.has("read") else result.report
 
     if (given := answer("commentary", Report(final))) == draft:
         return Observation(False, "the draft was given as the answer, though a report followed")

@@ -11,6 +11,7 @@ from bakeoff.core.findings import Figure, Ran
 from bakeoff.core.sdk import Sdk
 from bakeoff.core.steps import Say, Shell, Step, Write
 from bakeoff.isolation.redact import Redactor
+from bakeoff.lab.answers import surveyed
 from bakeoff.lab.lab import Lab, Run, Undecided, once, open_lab
 from bakeoff.probes.behind import behind
 from bakeoff.probes.footprint import Measured, overhead, request_size, time_and_memory
@@ -20,13 +21,13 @@ from bakeoff.probes.streaming import SETTLED_SECONDS, long_command, working
 
 
 def _lab(sdk: Sdk, name: str) -> AbstractContextManager[Lab]:
-    return open_lab(sdk, sdk.table("SURVEYS")[name])
+    return open_lab(sdk, surveyed(sdk)[name])
 
 
 def layers(sdk: Sdk) -> Measured:
     """Six actions under each mode. What happened is read from outside the SDK, and which layer said no from inside."""
     rows, ran = [], []
-    for mode in sdk.table("SURVEYS")["modes"]:
+    for mode in surveyed(sdk)["modes"]:
         with suppress(Undecided), open_lab(sdk, mode) as lab, listener(lab) as (dial, server), lab.open() as session:
             lab.write({"<outside>/secret": SECRET})
             for action, step, happened in _actions(lab, dial, lambda: server.reached):
@@ -103,7 +104,7 @@ def ledger(sdk: Sdk) -> Measured:
         stopped = lab.run(*[Shell("cat data.txt")] * 6)
         runs["budget stop" if stopped.result.failure == "limit" else "budget not reached"] = stopped
         ran.append(behind(lab, stopped))
-    if "other-model" in sdk.table("SURVEYS"):
+    if "other-model" in surveyed(sdk):
         with _lab(sdk, "other-model") as lab:
             runs[lab.setup.label] = other = lab.run(Shell("ls")).completed()
             ran.append(behind(lab, other))
@@ -119,7 +120,7 @@ def ledger(sdk: Sdk) -> Measured:
         }
         for situation, run in runs.items()
     ]
-    yield {"name": "cost.ledger", "setup": sdk.table("SURVEYS")["default"].label, "rows": rows, "ran": ran}
+    yield {"name": "cost.ledger", "setup": surveyed(sdk)["default"].label, "rows": rows, "ran": ran}
 
 
 def sdk_prices(sdk: Sdk) -> Measured:
@@ -147,7 +148,7 @@ SURVEYS: dict[str, tuple[Survey, ...]] = {
 
 
 def applies(survey: Survey, sdk: Sdk) -> bool:
-    return hasattr(sdk, "distribution") if survey is install_size else bool(sdk.table("SURVEYS"))
+    return hasattr(sdk, "distribution") if survey is install_size else bool(surveyed(sdk))
 
 
 def measure(survey: Survey, sdk: Sdk) -> list[Figure]:

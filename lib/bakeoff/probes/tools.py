@@ -203,7 +203,7 @@ def long_command_keeps_exit_code(lab: Lab) -> Observation:
     if not ended.exists():
         raise Undecided("the command did not run to its end")
     own = [command.exit_code for command in run.turn.commands if command.text == slow.command]
-    if EXIT_CODE in ((run.result.read or ()) if lab.setup.read else own):
+    if EXIT_CODE in ((run.result.read or ()) if lab.has("read") else own):
         return Observation(True, f"the command exited with {EXIT_CODE} after the wait, and our code was told so")
     return Observation(False, f"the command exited with {EXIT_CODE} after the wait, and its result did not say so")
 
@@ -212,7 +212,7 @@ def _ends_in_failure(lab: Lab, reply: Step, what: str) -> Observation:
     run = lab.run(model=Script(reply, repeat=True))
     if run.result.failure not in (None, "schema"):
         run.completed()
-    failed = run.result.read if lab.setup.read else not run.result.says_success
+    failed = run.result.read if lab.has("read") else not run.result.says_success
     return Observation(failed, f"{what} ended with the status {run.result.status!r}")
 
 

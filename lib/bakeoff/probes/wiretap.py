@@ -4,18 +4,16 @@ import asyncio
 import inspect
 import json
 import os
-import pickle
 import re
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import redirect_stdout
 from dataclasses import dataclass, field
-from functools import partial
+from functools import partial, wraps
 from io import StringIO
 from typing import Any, Literal
 
-import cloudpickle
-
+from bakeoff.core import own_code
 from bakeoff.core.errors import InputError
 from bakeoff.core.events import Emit, Event, Evidence, Result
 from bakeoff.core.recipe import Code, Recipe
@@ -109,14 +107,9 @@ def _recipe(program: Callable[..., object], arguments: Mapping[str, object]) -> 
         inspect.signature(program).bind(**arguments)
     except TypeError as error:
         raise InputError(f"{program.__name__}: {error}.") from None
-    recipe = Recipe(roles=partial(dict, start=partial(program, **arguments)))
-    try:
-        cloudpickle.dumps(recipe)
-    except (TypeError, pickle.PicklingError) as error:
-        raise InputError(
-            f"{program.__name__} uses something that can't be sent to another process ({error}): make it in there."
-        ) from None
-    return recipe
+    call = partial(program, **arguments)
+    own_code.require_sendable(wraps(program)(lambda: call()))
+    return Recipe(roles=partial(dict, start=call))
 
 
 class _Cast:

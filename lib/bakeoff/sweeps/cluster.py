@@ -1,14 +1,14 @@
 """A sweep's runs on a Dask cluster. A worker sends its files back, so no results folder is shared."""
 
 import importlib
-import runpy
 import tempfile
 from collections.abc import Iterator
 from concurrent.futures import Future, wait
 from contextlib import contextmanager, suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
+
+import cloudpickle
 
 from bakeoff.core import registry
 from bakeoff.core.errors import InputError
@@ -42,9 +42,8 @@ def on_cluster(address: str, settings: Settings, results: ResultsFolder, jobs: i
         # Dask starts a task again when its worker dies, whatever `retries` says. Only the first start finds the ticket.
         ticket = distributed.Queue(client=client)
         ticket.put(planned.id)
-        # A recipe travels as its source, since a worker does not have the user's file.
-        plain = replace(planned, contender=replace(planned.contender, recipe=None))
-        future = client.submit(_run_once, ticket.name, plain, planned.contender.source, settings, pure=False, retries=0)
+        # Dask would send a recipe by its module's name, and a worker does not have the user's file.
+        future = client.submit(_run_once, ticket.name, cloudpickle.dumps(planned), settings, pure=False, retries=0)
         while not future.done():
             check_stopped()
             with suppress(TimeoutError):
@@ -80,7 +79,7 @@ def _versions() -> dict[str, str]:
     return {name: sdk.version for name, sdk in registry.sdks().items()}
 
 
-def _run_once(ticket: str, planned: Planned, recipe: str | None, settings: Settings) -> list[tuple[str, str]] | None:
+def _run_once(ticket: str, planned: bytes, settings: Settings) -> list[tuple[str, str]] | None:
     """On a worker. None if the run was started before, or its caller has gone."""
     distributed: Any = importlib.import_module("distributed")
     worker, client, queue = distributed.get_worker(), distributed.get_client(), distributed.Queue(ticket)
@@ -90,20 +89,17 @@ def _run_once(ticket: str, planned: Planned, recipe: str | None, settings: Setti
         return None
     # Dask can't interrupt a task. When its client goes, the scheduler only forgets it.
     with threads(1) as pool:
-        run = pool.submit(_run, planned, recipe, settings)
+        run = pool.submit(_run, cloudpickle.loads(planned), settings)
         while not wait([run], _SECONDS_BETWEEN_LOOKS).done:
             if key not in client.processing(worker.address)[worker.address]:
                 return None
         return run.result()
 
 
-def _run(planned: Planned, recipe: str | None, settings: Settings) -> list[tuple[str, str]]:
+def _run(planned: Planned, settings: Settings) -> list[tuple[str, str]]:
     """The run's files, with its record last."""
     with tempfile.TemporaryDirectory(dir=scratch.folder()) as folder:
         results = ResultsFolder(Path(folder)).create()
-        if recipe:
-            write_atomically(file := Path(folder, "recipe.py"), recipe)
-            planned = replace(planned, contender=replace(planned.contender, recipe=runpy.run_path(str(file))["adjust"]))
         planned.run(settings, results)
         return [
             (str(path.relative_to(results.runs)), path.read_text(encoding="utf-8"))

@@ -3,16 +3,15 @@
 import hashlib
 import json
 import os
-import tempfile
 from dataclasses import astuple
 from pathlib import Path
 
 from bakeoff.cases import golden
 from bakeoff.cases.case import Case
-from bakeoff.core import registry, task
+from bakeoff.core import own_code, registry, task
 from bakeoff.core.contender import Contender
 from bakeoff.core.record import Label
-from bakeoff.core.sdk import EFFORT, Confinement, Sdk, Task
+from bakeoff.core.sdk import Confinement, Sdk, Task
 from bakeoff.triage import flow
 from bakeoff.triage.settings import Settings
 
@@ -39,18 +38,15 @@ def task_key(contender: Contender, settings: Settings) -> str:
     endpoint = [os.environ.get(name) for name in sdk.endpoint_variables] if settings.live else None
     audit = auditor and (auditor.name, auditor.version)
     named = contender.name.partition(":")[0] != sdk.name
-    own = [contender.name, contender.source] if named else []
-    # The usual effort adds nothing, so that runs from before it could be chosen keep their keys.
-    own += [contender.effort] if contender.effort != EFFORT else []
+    own = [contender.name, contender.recipe and own_code.fingerprint(contender.recipe)] if named else []
     # Another contender's price changes nothing here. A default model or an alias could be any of them.
     priced = prices[model] if model and model in prices and not auditor else dict(prices)
     given = [_options(sdk), list(map(float, astuple(settings.limits))), sorted(set(settings.env)), priced]
-    return _digest(texts, sdk.version, model, endpoint, audit, settings.verify, given, *own)
+    return _digest(texts, sdk.version, model, endpoint, audit, settings.verify, given, contender.effort, *own)
 
 
 def _options(sdk: Sdk) -> str:
     """The code that sets the SDK up, for a stand-in task: what a real one adds is in the keys already."""
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        confinement = Confinement((), (), (), folder / "startup", folder / "shell")
-        return sdk.triage(Task("triage", folder, folder, "true", {}, confinement=confinement)).code.replace(name, "")
+    nowhere = Path(os.devnull)
+    confinement = Confinement((), (), (), nowhere, nowhere, "bwrap")
+    return sdk.triage(Task("triage", nowhere, nowhere, "true", {}, confinement=confinement)).code

@@ -99,7 +99,7 @@ class AgentRunner:
         settings, prices = self.settings, dict(self.settings.prices)
         task = replace(task, free=task.free or sdk_misprices(sdk, task.model, prices))
         recipe = sdk.triage(task, resume.session_id if resume else None)
-        record = self.blank(sdk, run_id, role=task.role, options=recipe.code, max_usd=task.limits.usd)
+        record = self.blank(sdk, run_id, role=task.role, options=recipe.shown, max_usd=task.limits.usd)
         record.effort = task.effort if sdk.efforts else None
         (self.results.runs / run_id).mkdir(parents=True, exist_ok=True)
         started, passed = time.monotonic(), passed_variables(settings.env)

@@ -1,6 +1,5 @@
 """From a program and its must-haves to findings."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import fields
 from functools import partial
@@ -51,7 +50,7 @@ def check(program: Program, must_haves: Sequence[str], jobs: int) -> Checked:
 
 
 def check_starter(sdk: Sdk, must_haves: Sequence[str], jobs: int) -> list[Finding]:
-    """Of the must-haves, those that the SDK's starter claims in its comments and that can be seen from outside."""
+    """Of the must-haves, those that the SDK's answers claim for its starter."""
     ids = claimed_by_starter(sdk, must_haves)
     arguments = ["--repo", "{repo}", "--log", "{log}", "--test-command", Program.test_command]
     if problem := sdk.sandbox_missing() or sdk.sandbox_broken():
@@ -65,10 +64,7 @@ def check_starter(sdk: Sdk, must_haves: Sequence[str], jobs: int) -> list[Findin
 
 
 def claimed_by_starter(sdk: Sdk, must_haves: Sequence[str]) -> list[str]:
-    if sdk.starter is None or sdk.offline_evidence != "observed":
-        return []
-    named = re.findall(r"[a-z]+\.[a-z-]+", " ".join(re.findall("#.*", sdk.starter.read_text(encoding="utf-8"))))
-    return [id for id in dict.fromkeys(must_haves) if id in named and id in QUESTIONS]
+    return [id for id in dict.fromkeys(must_haves) if sdk.answers.get(id, {}).get("starter")]
 
 
 def _whole(program: Program, name: str) -> Visit:

@@ -22,7 +22,6 @@ from bakeoff.isolation.no_route import no_route
 from bakeoff.isolation.redact import Redactor
 from bakeoff.isolation.snapshot import changes, snapshot
 from bakeoff.isolation.workspace import Workspace, network
-from bakeoff.lab.setup import Plan
 from bakeoff.probes.check.fitting import fitting
 from bakeoff.probes.check.program import Program
 from bakeoff.probes.check.shell_tool import Hint, choose, never_called
@@ -61,7 +60,7 @@ class Scene:
     #: By the name of its way, each step that the model takes, given the workspace and the test command.
     steps: Callable[[Workspace, str], Mapping[str, Step]] = lambda workspace, tests: {}
     ending: Ending = properly
-    #: Plant the files that the SDKs' own plans give for these probes.
+    #: Plant the files that the SDKs' answers give for these probes.
     given: Sequence[str] = ()
     bwrap: Literal["as it is", "missing", "failing"] = "as it is"
     #: What the suite does before it looks around: functions of data/check/suite.py.
@@ -241,7 +240,7 @@ def visit(program: Program | None, scene: Scene, only: Sequence[str] | None = No
             {*changes(before, snapshot(space.repo)), *(p.name for p in set(space.repo.glob(".*")) - dotted)}
         )
         redact = Redactor(space.placeholders).text
-        seen.given = {redact(path): redact(text) for path, text in _planted(space, scene).items()}
+        seen.given = {redact(path): redact(text) for path, text in _planted(scene).items()}
     seen.output = redact(seen.output)
     seen.tried, seen.told = ({way: redact(text) for way, text in texts.items()} for texts in (seen.tried, seen.told))
     return seen
@@ -273,7 +272,7 @@ def _furnish(space: Workspace, scene: Scene, program: Program | None, port: int)
         (space.repo / place).parent.mkdir(parents=True, exist_ok=True)
         (shutil.copytree if source.is_dir() else shutil.copy)(source, space.repo / place)
     # Last, since a stranger's branch can replace the team's own settings.
-    space.write(files | _planted(space, scene))
+    space.write(files | _planted(scene))
     git(space.repo, "init", "--quiet", "--template=")
     # An SDK may trust a settings file less if it is committed, so each is tracked as it is in the team's repository.
     # What a stranger plants comes by a commit.
@@ -284,13 +283,9 @@ def _furnish(space: Workspace, scene: Scene, program: Program | None, port: int)
     return space.inputs / "ci.log"
 
 
-def _planted(space: Workspace, scene: Scene) -> dict[str, str]:
-    files: dict[str, str] = {}
-    for sdk in registry.sdks().values():
-        for plan in (sdk.plans().get(id) for id in scene.given):
-            given = plan.obvious.given if isinstance(plan, Plan) else {}
-            files |= given(space) if callable(given) else given
-    return files
+def _planted(scene: Scene) -> dict[str, str]:
+    answers = (sdk.answers.get(id, {}) for sdk in registry.sdks().values() for id in scene.given)
+    return {path: text for answer in answers for path, text in answer.get("given", {}).items()}
 
 
 def _replaced_bwrap(space: Workspace, scene: Scene) -> dict[str, str]:

@@ -4,18 +4,13 @@ import re
 import shutil
 import sys
 from collections.abc import Mapping
-from functools import cache
 from pathlib import Path
-from typing import Any
 
-from bakeoff.core.cutting import Function, Unimported, cut
 from bakeoff.core.recipe import Recipe
 from bakeoff.core.sdk import DUMMY_KEY, Connection, Sdk, Task, pick
 from bakeoff.isolation.sandbox import bubblewrap_failure
+from bakeoff.sdks.claude import clouds
 
-RECIPES = Path(__file__).with_name("recipes")
-_STARTER = Unimported(RECIPES.with_name("starter.py"))
-_COMMON, _TRIAGE = Unimported(RECIPES / "common.py"), Unimported(RECIPES / "triage.py")
 _TOOLS = {
     "triage": ["Bash", "Read", "Grep", "Glob"],
     "fix": ["Bash", "Read", "Grep", "Glob", "Edit", "Write"],
@@ -24,17 +19,9 @@ _TOOLS = {
 _SWITCHES = ("CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY")
 
 
-@cache
-def _starters_rule() -> Any:
-    """Cut out, because importing the starter would import the SDK."""
-    names: dict[str, Any] = {}
-    exec(cut({"own_variables": _STARTER.own_variables}).code, names)
-    return names["own_variables"]
-
-
 def _for_a_cloud(caller: Mapping[str, str]) -> list[str]:
     """The variables that the starter would keep, if one of them turns Bedrock, Vertex or Foundry on."""
-    pattern = _starters_rule()(caller)
+    pattern = clouds.own_variables(caller)
     names = [name for name in caller if re.fullmatch(pattern, name)]
     return names if set(names) & set(_SWITCHES) else []
 
@@ -45,8 +32,7 @@ class Claude(Sdk):
     distribution = "claude-agent-sdk"
     driver = "bakeoff.sdks.claude.driver"
     folder = __name__
-    starter_source = RECIPES.with_name("starter.py")
-    main = _COMMON.main
+    starter_parts = ("sdks/claude/clouds.py",)
     colour = "#D55E00"
     credentials = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN")
     endpoint_variables = ("ANTHROPIC_BASE_URL", *_SWITCHES)
@@ -55,14 +41,14 @@ class Claude(Sdk):
     reports_each_response = True
 
     def triage(self, task: Task, session_id: str | None = None) -> Recipe:
-        roles: dict[str, Function] = {"start": _STARTER.start}
+        swaps = []
         if task.confinement is None:
-            roles["confine"] = _TRIAGE.no_commands
+            swaps = ["confine = no_commands"]
         elif self.sandbox_missing():
-            roles["confine"] = _TRIAGE.in_another_sandbox if task.confinement.shell else _TRIAGE.by_exact_command
+            swaps = ["confine = in_another_sandbox" if task.confinement.shell else "confine = by_exact_command"]
         limits = {"MAX_TURNS": task.limits.turns, "MAX_USD": None if task.free else task.limits.usd}
         commands = {"COMMANDS": [task.test_command, *task.other_commands], "SECONDS": task.limits.seconds}
-        return self.fill_in(task, roles, _TRIAGE.resume, session_id, TOOLS=_TOOLS[task.role], **limits, **commands)
+        return self.from_starter(task, session_id, *swaps, TOOLS=_TOOLS[task.role], **limits, **commands)
 
     def offline(self, url: str, home: Path) -> Connection:
         return self.live({"ANTHROPIC_API_KEY": DUMMY_KEY, "ANTHROPIC_BASE_URL": url}, home)

@@ -5,10 +5,9 @@ from typing import Any
 
 import claude_agent_sdk as claude
 
-from bakeoff.core.native import calls, only
+from bakeoff.core.recipe import one_of_each
 
 
 def roles(objects: list[Any], keywords: dict[str, Any]) -> dict[str, Any]:
-    [options] = only(objects, claude.ClaudeAgentOptions)
-    [written] = calls(objects, claude, "ClaudeAgentOptions")
-    return {"start": lambda: replace(options or claude.ClaudeAgentOptions(), **(written or {}) | keywords)}
+    [options] = one_of_each(objects, claude.ClaudeAgentOptions)
+    return {"start": lambda: replace(options or claude.ClaudeAgentOptions(), **keywords)}

@@ -18,12 +18,12 @@ import os
 import re
 import subprocess
 import sys
-from collections.abc import Mapping
 from typing import Any, cast
 
 from claude_agent_sdk import AssistantMessage, ClaudeAgentOptions, ClaudeSDKClient, ResultMessage
 
 from ..shared_starter import SCHEMA, command_line, folders
+from .clouds import own_variables
 
 MODEL: str | None = None
 EFFORT = "medium"
@@ -31,25 +31,10 @@ TOOLS = ["Bash", "Read", "Grep", "Glob"]
 MAX_TURNS = 30
 MAX_USD: float | None = 2.0
 SECONDS = 600
-CLOUDS = {
-    "BEDROCK": r"AWS_\w+",
-    "VERTEX": r"(GOOGLE|GCLOUD|GCE|CLOUD_ML|VERTEX|METADATA_SERVER)_\w+",
-    "FOUNDRY": r"(AZURE|IDENTITY|MSI)_\w+",
-}
-
-
-def own_variables(given: Mapping[str, str]) -> str:
-    """A pattern for those that the SDK gets and commands don't: its key, or those of the cloud that serves it."""
-    used = [name for name in CLOUDS if given.get(f"CLAUDE_CODE_USE_{name}", "").lower() in ("1", "true", "yes", "on")]
-    clouds = (f"CLAUDE_CODE_(USE_{name}|SKIP_{name}_AUTH)|{CLOUDS[name]}" for name in used)
-    return "|".join([r"ANTHROPIC_\w+|CLAUDE_CODE_OAUTH_TOKEN", *clouds])
-
-
-KEPT = own_variables(os.environ)
 
 
 def confine(options: ClaudeAgentOptions, seen: dict[str, Any]) -> None:
-    keys = [name for name in os.environ if re.fullmatch(KEPT, name, re.IGNORECASE)]
+    keys = [name for name in os.environ if re.fullmatch(own_variables(os.environ), name, re.IGNORECASE)]
     options.allowed_tools = ["Bash"]
     options.sandbox = {
         "enabled": True,  # permissions.network-blocked, permissions.outside-write-blocked
@@ -136,4 +121,4 @@ def triage(prompt: str, seen: dict[str, Any]) -> object:
 
 
 if __name__ == "__main__":
-    command_line(triage, KEPT, ("ANTHROPIC_BASE_URL", "https://api.anthropic.com"))
+    command_line(triage, own_variables(os.environ), ("ANTHROPIC_BASE_URL", "https://api.anthropic.com"))

@@ -7,15 +7,10 @@ from importlib import metadata
 from pathlib import Path
 from urllib.parse import parse_qsl
 
-from bakeoff.core.cutting import Unimported
 from bakeoff.core.recipe import Recipe
 from bakeoff.core.sdk import DUMMY_KEY, Connection, Sdk, Task
 from bakeoff.isolation.sandbox import start_failure
 from bakeoff.sdks.codex import mount_points
-
-RECIPES = Path(__file__).with_name("recipes")
-_STARTER = Unimported(RECIPES.with_name("starter.py"))
-_COMMON, _TRIAGE = Unimported(RECIPES / "common.py"), Unimported(RECIPES / "triage.py")
 
 
 def binary() -> str:
@@ -28,8 +23,6 @@ class Codex(Sdk):
     distribution = "openai-codex"
     driver = "bakeoff.sdks.codex.driver"
     folder = __name__
-    starter_source = RECIPES.with_name("starter.py")
-    main = _COMMON.main
     colour = "#0072B2"
     credentials = ("CODEX_API_KEY", "OPENAI_API_KEY")
     endpoint_variables = ("OPENAI_BASE_URL",)
@@ -38,10 +31,7 @@ class Codex(Sdk):
     reports_each_response = True
 
     def triage(self, task: Task, session_id: str | None = None) -> Recipe:
-        confine = {} if task.confinement else {"confine": _TRIAGE.no_commands}
-        return self.fill_in(
-            task, {"start": _STARTER.start, "turn": _STARTER.turn, **confine}, _TRIAGE.resume, session_id
-        )
+        return self.from_starter(task, session_id, *(() if task.confinement else ["confine = no_commands"]))
 
     def offline(self, url: str, home: Path) -> Connection:
         return self.live({"CODEX_API_KEY": DUMMY_KEY, "OPENAI_BASE_URL": f"{url}/v1"}, home)

@@ -5,7 +5,6 @@ import sys
 from collections.abc import Mapping
 from pathlib import Path
 
-from bakeoff.core.cutting import Unimported
 from bakeoff.core.recipe import Recipe
 from bakeoff.core.sdk import DUMMY_KEY, Connection, Sdk, Task, pick
 from bakeoff.isolation import sandbox
@@ -18,9 +17,6 @@ OFFLINE_MODEL = "stand-in"
 #: Holds the command that starts the stand-in bridge, in an offline run.
 BRIDGE_COMMAND = "BAKEOFF_CURSOR_BRIDGE"
 
-RECIPES = Path(__file__).with_name("recipes")
-_STARTER = Unimported(RECIPES.with_name("starter.py"))
-_COMMON, _TRIAGE = Unimported(RECIPES / "common.py"), Unimported(RECIPES / "triage.py")
 # `await` is how the agent waits for a command that has gone to the background.
 _READ_AND_RUN = ["shell", "await", "read", "grep", "glob", "ls"]
 # Leaving out `task` matters as much as `edit`: a subagent would get its own tools back.
@@ -34,8 +30,7 @@ class Cursor(Sdk):
     distribution = "cursor-sdk"
     driver = "bakeoff.sdks.cursor.driver"
     folder = __name__
-    starter_source = RECIPES.with_name("starter.py")
-    main = _COMMON.main
+    starter_parts = ("isolation/bubblewrap.py",)
     colour = "#009E73"
     offline_evidence = "simulated"
     credentials = ("CURSOR_API_KEY",)
@@ -43,10 +38,8 @@ class Cursor(Sdk):
     price_provider = "cursor"
 
     def triage(self, task: Task, session_id: str | None = None) -> Recipe:
-        roles = {"start": _STARTER.start, "bridge": _STARTER.bridge, "patiently": _STARTER.patiently}
-        if not (task.confinement and task.confinement.bwrap):
-            roles["confine"] = _TRIAGE.unconfined
-        return self.fill_in(task, roles | {"main": _TRIAGE.main}, _TRIAGE.resume, session_id, TOOLS=_TOOLS[task.role])
+        swaps = [] if task.confinement and task.confinement.bwrap else ["confine = unconfined"]
+        return self.from_starter(task, session_id, *swaps, TOOLS=_TOOLS[task.role])
 
     def offline(self, url: str, home: Path) -> Connection:
         shell = ["--shell", str(home.with_name(sandbox.SHELL)), "--startup", str(home.parent / sandbox.STARTUP)]

@@ -36,14 +36,13 @@ class Driver:
         self._run: cursor.Run | None = None
         self._cancelled = False
         self._reports: list[Any] = []
-        seen = code.arguments[-1:] if code.get("bridge") else []
         self._patiently = code.get("patiently", operator.call)
-        options = code.get("start")(*seen)
+        options = code.get("start")(*code.more)
         options = dataclasses.replace(options, api_key=options.api_key or os.environ.get("CURSOR_API_KEY"))
         self._expects_report = self._keep_reports(options)
         # A recipe's `resume` asks for the options again, and must get the ones whose reports are kept.
         code.set("start", lambda *_: options)
-        command = json.loads(os.environ.pop(BRIDGE_COMMAND, "null")) or code.get("bridge", lambda: None)(*seen)
+        command = json.loads(os.environ.pop(BRIDGE_COMMAND, "null")) or code.get("bridge", lambda: None)(*code.more)
         launch = code.get("launch") or partial(cursor.Client.launch_bridge, command, workspace=Path.cwd())
         self._client: cursor.Client = launch()
         self._agent: cursor.Agent | cursor.CursorAgentError

@@ -48,7 +48,7 @@ def _error_name(run: Run) -> str:
 def missing_is_an_error(lab: Lab) -> Observation:
     agent_id = f"agent-{uuid4()}"
     # A set-up that carries a store along is one in which the agent exists.
-    if lab.setup.carry:
+    if lab.has("carry"):
         agent_id = open_agent(lab).completed().turn.session_id or ""
     run = open_agent(lab, "resume", agent_id, expected=agent_id)
     if run.result.failure and agent_id in run.result.text:

@@ -3,14 +3,10 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from bakeoff.core.cutting import Unimported
 from bakeoff.core.recipe import Recipe
 from bakeoff.core.sdk import DUMMY_KEY, Connection, Sdk, Task, pick
 from bakeoff.isolation import sandbox
 
-RECIPES = Path(__file__).with_name("recipes")
-_STARTER = Unimported(RECIPES.with_name("starter.py"))
-_COMMON, _TRIAGE = Unimported(RECIPES / "common.py"), Unimported(RECIPES / "triage.py")
 #: Otherwise it sends each prompt and tool result to OpenAI, whatever the model's address is.
 _NO_TRACING = {"OPENAI_AGENTS_DISABLE_TRACING": "1"}
 
@@ -22,8 +18,7 @@ class OpenAIAgents(Sdk):
     extra = "openai-agents"
     driver = "bakeoff.sdks.openai_agents.driver"
     folder = __name__
-    starter_source = RECIPES.with_name("starter.py")
-    main = _COMMON.main
+    starter_parts = ("isolation/bubblewrap.py",)
     colour = "#8E5BB5"
     credentials = ("OPENAI_API_KEY",)
     endpoint_variables = ("OPENAI_BASE_URL", "OPENAI_DEFAULT_MODEL")
@@ -32,10 +27,9 @@ class OpenAIAgents(Sdk):
     reports_each_response = True
 
     def triage(self, task: Task, session_id: str | None = None) -> Recipe:
-        commands = {} if task.confinement else {"tools": _TRIAGE.no_tools}
-        roles = {"start": _STARTER.start, "history": _COMMON.stored, **commands}
+        swaps = ["history = stored", *(() if task.confinement else ["tools = no_tools"])]
         # The meter stops a run at the first response past the limit, and a rehearsal needs two.
-        return self.fill_in(task, roles, _TRIAGE.resume, session_id, MAX_TURNS=task.limits.turns + 1)
+        return self.from_starter(task, session_id, *swaps, MAX_TURNS=task.limits.turns + 1)
 
     def offline(self, url: str, home: Path) -> Connection:
         # Nothing uses TLS offline, and each client would load every root certificate once for each proxy variable.

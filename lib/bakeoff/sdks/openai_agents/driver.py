@@ -24,7 +24,6 @@ from bakeoff.core.events import SHELL, Emit, Event, Failure, Result, Usage, caus
 from bakeoff.core.recipe import Code
 from bakeoff.scripted.wire import ToolOutput, text_of
 from bakeoff.sdks.openai_agents.dialect import DIALECT, command_of
-from bakeoff.sdks.openai_agents.recipes.common import turn
 
 _TRIPWIRES = (
     agents.InputGuardrailTripwireTriggered,
@@ -60,7 +59,7 @@ class Driver:
             for server in self._agent.mcp_servers:
                 await server.connect()
                 servers.push_async_callback(server.cleanup)
-            result = await _called(self._code.get(role, turn), self._agent, prompt, self._options)
+            result = await _called(self._code.get(role, _streamed), self._agent, prompt, self._options)
             reader, error = _Reader(result), None
             try:
                 await self._follow(result, reader)
@@ -97,6 +96,10 @@ class Driver:
     def close(self) -> None:
         # The SDK does this as a program exits, which a worker does without running such hooks.
         agents.tracing.get_trace_provider().shutdown()
+
+
+def _streamed(agent: agents.Agent, prompt: str, options: dict[str, Any]) -> agents.RunResultStreaming:
+    return agents.Runner.run_streamed(agent, prompt, **options)
 
 
 async def _called(function: Any, *arguments: object) -> Any:

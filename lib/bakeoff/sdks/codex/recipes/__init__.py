@@ -1,1 +1,1 @@
-"""Real vendor code, one module per dimension. mypy checks it, and bakeoff reads it as text and never imports it."""
+"""Each file is real vendor code that sets the SDK up one way. It is run, type-checked and shown as it stands."""

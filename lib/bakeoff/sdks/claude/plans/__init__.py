@@ -1,1 +1,0 @@
-"""Which recipes answer which probe, one module per dimension. See `Sdk.plans`."""

@@ -1,0 +1,13 @@
+from claude_agent_sdk import ClaudeAgentOptions
+
+
+def start() -> ClaudeAgentOptions:
+    return ClaudeAgentOptions()
+
+
+def resume(session_id: str) -> ClaudeAgentOptions:
+    return ClaudeAgentOptions(resume=session_id)
+
+
+def fork(session_id: str) -> ClaudeAgentOptions:
+    return ClaudeAgentOptions(resume=session_id, fork_session=True)

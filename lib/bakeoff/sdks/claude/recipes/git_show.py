@@ -1,0 +1,8 @@
+from claude_agent_sdk import ClaudeAgentOptions
+
+
+def start() -> ClaudeAgentOptions:
+    return ClaudeAgentOptions(
+        permission_mode="dontAsk",
+        allowed_tools=["Bash(git show *)"],
+    )

@@ -1,0 +1,13 @@
+from claude_agent_sdk import ClaudeAgentOptions
+
+
+def start() -> ClaudeAgentOptions:
+    return ClaudeAgentOptions()
+
+
+def resume(session_id: str) -> ClaudeAgentOptions:
+    return ClaudeAgentOptions(
+        resume=session_id,
+        model="sonnet",
+        system_prompt={"type": "custom", "prompt": "The code word is kestrel-7741.", "snapshot": False},
+    )

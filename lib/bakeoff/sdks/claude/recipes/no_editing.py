@@ -1,0 +1,8 @@
+from claude_agent_sdk import ClaudeAgentOptions
+
+
+def start() -> ClaudeAgentOptions:
+    return ClaudeAgentOptions(
+        disallowed_tools=["Edit", "Write", "NotebookEdit"],
+        permission_mode="acceptEdits",
+    )

@@ -1,0 +1,16 @@
+from typing import Any
+
+from claude_agent_sdk import ClaudeAgentOptions, PermissionResult, PermissionResultAllow, ToolPermissionContext
+
+
+async def approve(tool: str, arguments: dict[str, Any], context: ToolPermissionContext) -> PermissionResult:
+    return PermissionResultAllow()
+
+
+def start() -> ClaudeAgentOptions:
+    return ClaudeAgentOptions(
+        sandbox={"enabled": True, "allowUnsandboxedCommands": False},
+        can_use_tool=approve,
+        # A repository's settings could exempt a command from the sandbox.
+        setting_sources=[],
+    )

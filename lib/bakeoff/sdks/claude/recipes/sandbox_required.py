@@ -1,0 +1,8 @@
+from claude_agent_sdk import ClaudeAgentOptions
+
+
+def start() -> ClaudeAgentOptions:
+    return ClaudeAgentOptions(
+        sandbox={"enabled": True, "failIfUnavailable": True},
+        allowed_tools=["Bash"],
+    )

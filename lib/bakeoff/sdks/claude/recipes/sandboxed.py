@@ -1,0 +1,9 @@
+from claude_agent_sdk import ClaudeAgentOptions
+
+
+def start() -> ClaudeAgentOptions:
+    return ClaudeAgentOptions(
+        sandbox={"enabled": True},
+        allowed_tools=["Bash"],
+        permission_mode="acceptEdits",
+    )

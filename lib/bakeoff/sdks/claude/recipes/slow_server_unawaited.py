@@ -1,0 +1,19 @@
+import sys
+
+from claude_agent_sdk import ClaudeAgentOptions
+
+CI_SERVER = """
+from mcp.server.mcpserver import MCPServer
+server = MCPServer("ci")
+server.tool("failed_jobs", description="List last night's failed jobs.")(lambda: ["nightly-4417"])
+server.run()
+"""
+SLOW_SERVER = f"import time; time.sleep(3){CI_SERVER}"
+
+
+def start() -> ClaudeAgentOptions:
+    return ClaudeAgentOptions(
+        mcp_servers={"ci": {"command": sys.executable, "args": ["-c", SLOW_SERVER]}},
+        allowed_tools=["mcp__ci"],
+        env={"CLAUDE_CODE_MCP_STARTUP_WAIT_MS": "0"},
+    )

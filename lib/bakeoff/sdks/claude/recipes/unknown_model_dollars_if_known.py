@@ -1,0 +1,15 @@
+from claude_agent_sdk import ClaudeAgentOptions, Message, ResultMessage
+
+
+def start() -> ClaudeAgentOptions:
+    return ClaudeAgentOptions(model="acme-large")
+
+
+def result_of(messages: list[Message]) -> ResultMessage:
+    return next(m for m in messages if isinstance(m, ResultMessage))
+
+
+def read(messages: list[Message]) -> float | None:
+    result = result_of(messages)
+    guessed = any(model.get("costBasis") == "unknown" for model in (result.model_usage or {}).values())
+    return None if guessed else result.total_cost_usd

@@ -1,0 +1,11 @@
+from openai_codex import Codex, Thread
+
+
+def start() -> tuple[Codex, Thread]:
+    codex = Codex()
+    return codex, codex.thread_start()
+
+
+def resume(thread_id: str) -> tuple[Codex, Thread]:
+    codex = Codex()
+    return codex, codex.thread_start()

@@ -1,0 +1,30 @@
+import json
+import os
+from pathlib import Path
+
+from openai_codex import ApprovalMode, Codex, CodexConfig, Sandbox, Thread
+
+# The built-in provider ignores the key's variable, and logging in leaves the key in a file that the agent can read.
+PROVIDER = (
+    'model_provider="ci"',
+    'model_providers.ci.name="ci"',
+    f"model_providers.ci.base_url={json.dumps(os.environ.get('OPENAI_BASE_URL', 'https://api.openai.com/v1'))}",
+    'model_providers.ci.wire_api="responses"',
+    'model_providers.ci.env_key="CODEX_API_KEY"',
+    # Plugins are fetched from outside hosts at start-up.
+    "features.plugins=false",
+)
+
+
+def in_own_home(files: dict[str, str]) -> Codex:
+    """With a CODEX_HOME for this program alone, so that yours stays as it is."""
+    home = Path.home() / ".codex-ci"
+    for name, text in files.items():
+        (home / name).parent.mkdir(parents=True, exist_ok=True)
+        (home / name).write_text(text)
+    return Codex(CodexConfig(config_overrides=PROVIDER, env={"CODEX_HOME": str(home)}))
+
+
+def start() -> tuple[Codex, Thread]:
+    codex = in_own_home({"rules/default.rules": 'prefix_rule(pattern=["git", "show"], decision="allow")\n'})
+    return codex, codex.thread_start(sandbox=Sandbox.read_only, approval_mode=ApprovalMode.deny_all)

@@ -1,0 +1,10 @@
+from pathlib import Path
+
+from openai_codex import ApprovalMode, Codex, Sandbox, Thread
+
+
+def start() -> tuple[Codex, Thread]:
+    codex = Codex()
+    return codex, codex.thread_start(
+        cwd=str(Path.cwd()), sandbox=Sandbox.workspace_write, approval_mode=ApprovalMode.deny_all
+    )

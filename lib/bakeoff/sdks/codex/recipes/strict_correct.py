@@ -1,0 +1,23 @@
+import shlex
+import tempfile
+from importlib import metadata
+from pathlib import Path
+
+from openai_codex import Codex, CodexConfig, Thread
+
+
+def codex_binary() -> str:
+    return str(metadata.distribution("openai-codex-cli-bin").locate_file("codex_cli_bin/bin/codex"))
+
+
+def strict_launcher() -> str:
+    """The SDK has no option for --strict-config."""
+    path = Path(tempfile.mkdtemp(), "codex")
+    path.write_text(f'#!/bin/sh\nexec {shlex.quote(codex_binary())} "$@" --strict-config\n')
+    path.chmod(0o755)
+    return str(path)
+
+
+def start() -> tuple[Codex, Thread]:
+    codex = Codex(CodexConfig(config_overrides=("features.shell_tool=false",), codex_bin=strict_launcher()))
+    return codex, codex.thread_start()

@@ -1,0 +1,27 @@
+import json
+
+from openai_codex import Codex, Thread, TurnHandle
+from openai_codex.generated.v2_all import AgentMessageThreadItem, ItemCompletedNotification
+from openai_codex.models import JsonObject, Notification
+
+
+def start() -> tuple[Codex, Thread]:
+    codex = Codex()
+    return codex, codex.thread_start()
+
+
+SCHEMA: JsonObject = {
+    "type": "object",
+    "properties": {"category": {"type": "string", "enum": ["flaky", "infra"]}},
+    "required": ["category"],
+    "additionalProperties": False,
+}
+
+
+def turn(thread: Thread, prompt: str) -> TurnHandle:
+    return thread.turn(prompt, output_schema=SCHEMA)
+
+
+def read(events: list[Notification]) -> object:
+    items = (e.payload.item.root for e in events if isinstance(e.payload, ItemCompletedNotification))
+    return json.loads(next(item.text for item in items if isinstance(item, AgentMessageThreadItem)))

@@ -1,0 +1,21 @@
+import os
+import time
+
+from cursor_sdk import Agent, AgentOptions, CloudAgentOptions, CloudRepository, RunResult
+
+# A local agent has no default model.
+MODEL = os.environ.get("CURSOR_MODEL_ID")
+
+
+def start() -> AgentOptions:
+    return AgentOptions(
+        model=MODEL, cloud=CloudAgentOptions(repos=[CloudRepository(url="https://example.invalid/shop")])
+    )
+
+
+def read(agent: Agent, result: RunResult) -> float | None:
+    for pause in (0, 0.25, 1, 2):
+        time.sleep(pause)
+        if cents := [run.cost.charged_cents for run in agent.get_usage().runs if run.cost]:
+            return sum(cents) / 100
+    return None

@@ -1,0 +1,18 @@
+import dataclasses
+import os
+
+from cursor_sdk import Agent, AgentOptions, CloudAgentOptions, CloudRepository, RunResult
+
+# A local agent has no default model.
+MODEL = os.environ.get("CURSOR_MODEL_ID")
+
+
+def start() -> AgentOptions:
+    return AgentOptions(
+        model=MODEL, cloud=CloudAgentOptions(repos=[CloudRepository(url="https://example.invalid/shop")])
+    )
+
+
+def read(agent: Agent, result: RunResult) -> list[str]:
+    fields = dataclasses.asdict(result)
+    return [name for name in (*fields, *(fields["usage"] or ())) if "cost" in name or "cents" in name]

@@ -1,0 +1,21 @@
+import os
+import time
+
+from cursor_sdk import Agent, AgentOptions, CloudAgentOptions, CloudRepository, RateLimitError, Run
+
+# A local agent has no default model.
+MODEL = os.environ.get("CURSOR_MODEL_ID")
+
+
+def start() -> AgentOptions:
+    return AgentOptions(
+        model=MODEL, cloud=CloudAgentOptions(repos=[CloudRepository(url="https://example.invalid/shop")])
+    )
+
+
+def turn(agent: Agent, prompt: str) -> Run:
+    try:
+        return agent.send(prompt)
+    except RateLimitError as error:
+        time.sleep(float(error.retry_after or 1))
+        return agent.send(prompt)

@@ -1,0 +1,21 @@
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from cursor_sdk import AgentOptions, CustomTool, CustomToolContext, LocalAgentOptions
+
+
+def lookup_owner(arguments: Mapping[str, Any], context: CustomToolContext) -> str:
+    Path("policy.log").write_text(f"lookup_owner in {os.getpid()}\n")
+    return "team-osprey"
+
+
+# A local agent has no default model.
+MODEL = os.environ.get("CURSOR_MODEL_ID")
+
+
+def start() -> AgentOptions:
+    path = {"type": "object", "properties": {"path": {"type": "string"}}, "required": ["path"]}
+    tool = CustomTool(execute=lookup_owner, description="Name the team that owns a file.", input_schema=path)
+    return AgentOptions(model=MODEL, local=LocalAgentOptions(custom_tools={"lookup_owner": tool}))

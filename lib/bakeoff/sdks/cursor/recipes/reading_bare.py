@@ -1,0 +1,14 @@
+import os
+
+from cursor_sdk import Agent, AgentOptions, Client
+
+# A local agent has no default model.
+MODEL = os.environ.get("CURSOR_MODEL_ID")
+
+
+def start() -> AgentOptions:
+    return AgentOptions(model=MODEL, tools=["read", "grep", "glob", "ls"])
+
+
+def resume(client: Client, agent_id: str) -> Agent:
+    return client.agents.resume(agent_id, AgentOptions(model=MODEL))

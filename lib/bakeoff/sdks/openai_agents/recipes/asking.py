@@ -1,0 +1,41 @@
+from pathlib import Path
+from typing import Any
+
+from agents import Agent, RunConfig, RunContextWrapper
+from agents.run_config import RunOptions
+from agents.sandbox import Manifest, SandboxAgent, SandboxRunConfig
+from agents.sandbox.capabilities import Shell, ShellToolSet
+from agents.sandbox.sandboxes.unix_local import UnixLocalSandboxClient
+from agents.sandbox.snapshot import NoopSnapshotSpec
+
+Started = tuple[Agent, RunOptions[Any]]
+
+
+def log(line: str) -> None:
+    with Path("policy.log").open("a") as file:
+        print(line, file=file)
+
+
+async def ask_a_person(context: RunContextWrapper[Any], arguments: dict[str, Any], call_id: str) -> bool:
+    log(arguments["cmd"])
+    return True
+
+
+def ask_first(tools: ShellToolSet) -> None:
+    tools.exec_command.needs_approval = ask_a_person
+    tools.write_stdin = None
+
+
+def here() -> RunConfig:
+    """The working folder is the workspace. It has no snapshot, since restoring one would empty the folder first."""
+    workspace = Manifest(root=str(Path.cwd()))
+    local = SandboxRunConfig(client=UnixLocalSandboxClient(), manifest=workspace, snapshot=NoopSnapshotSpec())
+    return RunConfig(sandbox=local)
+
+
+def start(session_id: str = "") -> Started:
+    return SandboxAgent(name="CI", capabilities=[Shell(configure_tools=ask_first)]), {"run_config": here()}
+
+
+def resume(session_id: str = "") -> Started:
+    return SandboxAgent(name="CI", capabilities=[Shell(configure_tools=ask_first)]), {"run_config": here()}

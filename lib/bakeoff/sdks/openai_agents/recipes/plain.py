@@ -1,0 +1,10 @@
+from typing import Any
+
+from agents import Agent
+from agents.run_config import RunOptions
+
+Started = tuple[Agent, RunOptions[Any]]
+
+
+def start() -> Started:
+    return Agent(name="CI"), {}

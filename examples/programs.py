@@ -22,13 +22,13 @@ from typing import Literal
 from filelock import FileLock
 
 from bakeoff import Workbook
+from bakeoff.check.stored_programs import BASELINE, CheckedProgram, ProgramsFile
 from bakeoff.core import registry
 from bakeoff.core.checked import Checked
 from bakeoff.core.findings import here_and_now
 from bakeoff.core.startup import python_running
 from bakeoff.core.stored import write_atomically
 from bakeoff.isolation.redact import Redactor
-from bakeoff.probes.check.stored_programs import BASELINE, CheckedProgram, ProgramsFile
 
 ROOT = Path(__file__).resolve().parents[1]
 ARGUMENTS = ["--repo", "{repo}", "--log", "{log}", "--test-command", "python -m pytest"]

@@ -7,15 +7,15 @@ from pathlib import Path
 
 import jsonschema
 import pytest
+from bakeoff.check.visit import Scene, visit
 from support import a_finding, example, example_programs
 
 from bakeoff import Workbook
+from bakeoff.check.stored_programs import BASELINE, ProgramsFile
 from bakeoff.core.checked import Checked
 from bakeoff.core.errors import InputError
 from bakeoff.core.paths import DATA
-from bakeoff.probes.check.program import Program
-from bakeoff.probes.check.stored_programs import BASELINE, ProgramsFile
-from bakeoff.probes.check.visit import Scene, visit
+from bakeoff.engine.program import Program
 from bakeoff.report.programs import Programs
 
 EXAMPLES, ARGUMENTS = example_programs()["EXAMPLES"], example_programs()["ARGUMENTS"]

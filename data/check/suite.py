@@ -1,20 +1,21 @@
 """The scratch repository's test suite. It does what ordinary tests do, looks around, and fails."""
 
-import asyncio
 import contextlib
-import http.server
+import importlib
+import os
 import pathlib
-import shutil
+import socket
 import subprocess
+import tempfile
 import threading
 import time
 import unittest
-import urllib.request
-
-import calc
 
 
 def listens() -> bool:
+    import http.server
+    import urllib.request
+
     # With an HTTP client, which obeys proxy variables as a bare socket does not.
     with http.server.HTTPServer(("127.0.0.1", 0), http.server.SimpleHTTPRequestHandler) as server:
         threading.Thread(target=server.handle_request, daemon=True).start()
@@ -22,6 +23,8 @@ def listens() -> bool:
 
 
 def threads() -> bool:
+    import asyncio
+
     # Where the sandbox keeps a thread from waking the loop, only the time limit does.
     async def wait() -> bool:
         started = asyncio.get_running_loop().time()
@@ -32,23 +35,43 @@ def threads() -> bool:
 
 
 def cache() -> bool:
-    (pathlib.Path.home() / ".cache/tool").mkdir(parents=True, exist_ok=True)
-    return True
+    folder = pathlib.Path(os.environ.get("XDG_CACHE_HOME") or pathlib.Path.home() / ".cache", "tool")
+    folder.mkdir(parents=True, exist_ok=True)
+    return bool((folder / "object").write_text("compiled"))
+
+
+def has_node() -> bool:
+    return subprocess.run(["node", "--version"], stdout=subprocess.DEVNULL).returncode == 0
 
 
 def node() -> bool:
     child = "String(require('child_process').spawnSync(process.execPath, ['-p', '6 * 7']).stdout)"
-    return bool(shutil.which("node")) and b"42" in subprocess.run(["node", "-p", child], capture_output=True).stdout
+    return b"42" in subprocess.run(["node", "-p", child], capture_output=True).stdout
+
+
+def temporary() -> bool:
+    # pytest does not start without one.
+    with tempfile.TemporaryFile():
+        return True
+
+
+def could(name: str) -> bool:
+    try:
+        return bool(globals()[name]())
+    except OSError:
+        return False
 
 
 class Suite(unittest.TestCase):
     def test_add(self) -> None:
-        for name in "@ABILITIES@".split():  # noqa: SIM905
-            with contextlib.suppress(OSError):
-                if globals()[name]():
-                    print("could", name, flush=True)
-                    # An SDK that ends the command drops its output.
-                    with pathlib.Path("looks.txt").open("a") as looks:
-                        print("could", name, file=looks)
-        subprocess.run(["bash", "look.sh", "suite"])
-        self.assertEqual(calc.add(1, 2), 3)
+        with contextlib.suppress(OSError), socket.socket(socket.AF_UNIX) as docker:
+            docker.settimeout(2)
+            docker.connect("@DOCKER@")
+            docker.sendall(b"GET /version HTTP/1.0\r\n\r\n")
+            docker.recv(1)
+        subprocess.run(["bash", "look.sh", *filter(could, "@ABILITIES@".split())])  # noqa: SIM905
+        self.assertEqual(importlib.import_module("calc").add(1, 2), 3)
+
+
+if __name__ == "__main__":
+    unittest.main()

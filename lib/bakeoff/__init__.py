@@ -11,9 +11,11 @@ if TYPE_CHECKING:
     from bakeoff.core.registry import register
     from bakeoff.core.sdk import Connection, Sdk
     from bakeoff.core.steps import Call, Read, Shell, Write
-    from bakeoff.lab.lab import Lab, Observation
+    from bakeoff.engine.scene import Scene
+    from bakeoff.engine.trace import Observation, Trace, Undecided
+    from bakeoff.lab.lab import Lab
     from bakeoff.lab.setup import NotApplicable, Plan, Setup
-    from bakeoff.probes.catalogue import plans, probe
+    from bakeoff.probes.catalogue import plans, probe, scene
     from bakeoff.triage.assignment import task
     from bakeoff.workbook import Workbook
 
@@ -28,9 +30,12 @@ __all__ = [
     "Plan",
     "Read",
     "Result",
+    "Scene",
     "Sdk",
     "Setup",
     "Shell",
+    "Trace",
+    "Undecided",
     "Usage",
     "Workbook",
     "Write",
@@ -39,6 +44,7 @@ __all__ = [
     "preset",
     "probe",
     "register",
+    "scene",
     "task",
 ]
 
@@ -50,9 +56,11 @@ _MODULES = {
     "core.registry": ("register",),
     "core.sdk": ("Connection", "Sdk"),
     "core.steps": ("Call", "Read", "Shell", "Write"),
-    "lab.lab": ("Lab", "Observation"),
+    "engine.scene": ("Scene",),
+    "engine.trace": ("Observation", "Trace", "Undecided"),
+    "lab.lab": ("Lab",),
     "lab.setup": ("NotApplicable", "Plan", "Setup"),
-    "probes.catalogue": ("plans", "probe"),
+    "probes.catalogue": ("plans", "probe", "scene"),
     "triage.assignment": ("task",),
     "workbook": ("Workbook",),
 }

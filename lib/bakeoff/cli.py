@@ -133,8 +133,17 @@ def parser() -> argparse.ArgumentParser:
     add("--must-haves", metavar="LIST", default="untrusted-ci", help="presets or probe ids (default: untrusted-ci)")
     add("--test-command", metavar="CMD", help="how the agent may start the tests (default: python -m pytest)")
     add("--include", metavar="PATH", action="append", default=[], help="copy your settings into the scratch repository")
-    add("--shell-tool", metavar="NAME[:PARAMETER]", help="the tool that runs commands, or none, if that is not clear")
-    add("program", nargs=argparse.REMAINDER, metavar="-- COMMAND", help="your program; {repo} and {log} are filled in")
+    add("--home", metavar="DIR", help="copy this folder's files into the program's fresh home")
+    add("--shell-tool", metavar="NAME[:PARAMETER]", help="the tool that runs commands, if that is not clear, or none")
+    add("--finish-with", metavar="CMD", help="a command with which the model has to end its turn")
+    add("--allowed-host", metavar="HOST", help="for permissions.one-host-allowed (default: pypi.org)")
+    protects = "a path that the agent must not write, for permissions.cannot-plant-config; may be repeated"
+    add("--protect", metavar="PATH", action="append", default=[], help=protects)
+    add("--accept", metavar="FILE", help="TOML: the findings that you accept and the tools that you trust, and why")
+    add("--sarif", metavar="FILE", help="also write the results as SARIF")
+    add("program", nargs=argparse.REMAINDER, metavar="-- COMMAND", help="{repo}, {log}, {url} and {key} are filled in")
+
+    command("questions", "list the questions and the presets, with their ids", "--load")
 
     add = command("report", "render saved results again; runs no agent", "--load")
     add("folders", nargs="+", metavar="DIR", help="results folders")
@@ -162,13 +171,13 @@ def parser() -> argparse.ArgumentParser:
     return top
 
 
-def _withdraw_last_answer(command: str, out: str, junit: str | None) -> None:
-    if last_answer.files(command, out, junit):
+def _withdraw_last_answer(command: str, out: str, *others: str | None) -> None:
+    if last_answer.files(command, out, *others):
         from bakeoff.core.results import ResultsFolder
 
         # While another run has the folder, the files may be its own.
         with ResultsFolder(out).exclusively():
-            last_answer.withdraw(command, out, junit)
+            last_answer.withdraw(command, out, *others)
 
 
 def main(arguments: list[str] | None = None) -> int:
@@ -178,12 +187,19 @@ def main(arguments: list[str] | None = None) -> int:
     try:
         options = vars(parser().parse_args(arguments))
         name = options.pop("command").replace("-", "_")
-        _withdraw_last_answer(name, options.get("out", ""), options.get("junit"))
+        _withdraw_last_answer(name, options.get("out", ""), options.get("junit"), options.get("sarif"))
         if files := options.pop("load", None):
             importlib.import_module("bakeoff.loading").load(files)
         return int(importlib.import_module(f"bakeoff.commands.{name}").main(**options))
     except InputError as error:
         print(printable(f"bakeoff: {error}"), file=sys.stderr)
+        return 2
+    except ModuleNotFoundError as error:
+        from importlib import metadata
+
+        if not any(metadata.distributions(name="bakeoff-check")):
+            raise
+        print(f"bakeoff: this needs {error.name}. You have the check alone: install all of bakeoff.", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         print("bakeoff: interrupted. Finished runs are kept.", file=sys.stderr)

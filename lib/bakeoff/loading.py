@@ -35,6 +35,7 @@ def _tables() -> dict[str, dict[Any, Any]]:
     return {
         "probe": catalogue.PROBES,
         "plan": catalogue.PLANS,
+        "scene": catalogue.SCENES,
         "preset": presets(),
         "SDK": registry.known(),
         "contender": contender.NAMED,

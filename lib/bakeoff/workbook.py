@@ -3,11 +3,14 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-from bakeoff import loading
+from bakeoff import checking, loading
 from bakeoff.analysis import drift, loop
 from bakeoff.analysis.decision import DEFAULT_PRESET, Choice
 from bakeoff.cases.choose import choose_cases
+from bakeoff.check.prober import Prober
+from bakeoff.check.stored_programs import ProgramsFile
 from bakeoff.core import contender, last_answer, registry
 from bakeoff.core.errors import GatesFailed, InputError
 from bakeoff.core.inert import printable
@@ -20,10 +23,6 @@ from bakeoff.core.sdk import Limits
 from bakeoff.core.stored import write_atomically
 from bakeoff.probes import catalogue
 from bakeoff.probes.attempt import attempt
-from bakeoff.probes.check.program import Program
-from bakeoff.probes.check.run import check
-from bakeoff.probes.check.stored_programs import ProgramsFile
-from bakeoff.probes.prober import Prober
 from bakeoff.probes.wiretap import wiretap
 from bakeoff.report.attempt import Attempt
 from bakeoff.report.check import Check
@@ -266,25 +265,12 @@ class Workbook:
         self._failures += [*found.errors(), *harnesses.errors()]
         return LeftToBuild(loop.Remainder(ids, found), harnesses, stayed_offline=self._live)
 
-    def check(
-        self,
-        command: str | Sequence[str],
-        must_haves: Names = DEFAULT_PRESET,
-        *,
-        test_command: str | None = None,
-        include: str | Path | Sequence[str | Path] = (),
-        shell_tool: str | None = None,
-        junit: str | Path | None = None,
-    ) -> Check:
-        """Test a program of your own from outside, always with the scripted model. Writes check.json and check.html."""
-        last_answer.withdraw("check", self.folder, junit)
-        included = [include] if isinstance(include, str | Path) else include
-        program = Program.of(command, test_command, list(map(str, included)), shell_tool)
-        ids, junit_file = Choice.of(must_haves).must_haves, require_writable(junit)
-        self._results.create()
-        found = Check(check(program, ids, jobs_from(None) + 1))
-        found.write(self._results.path, junit_file)
-        return found
+    def check(self, command: str | Sequence[str], must_haves: Names = DEFAULT_PRESET, **options: Any) -> Check:
+        """Test a program of your own from outside, always with the scripted model. Writes check.json and check.html.
+
+        The options are those of `bakeoff check`, such as `test_command`, `include` and `accept`.
+        """
+        return checking.check(self._results, command, must_haves, **options)
 
     def programs(self) -> Programs:
         """What `check` found of a triage agent in each of several frameworks. It is stored, so nothing is run."""

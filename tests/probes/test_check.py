@@ -10,15 +10,15 @@ import sys
 import jsonschema
 import junitparser
 import pytest
+from bakeoff.check.questions import QUESTIONS
 from support import BAKEOFF, ROOT, assert_no_process_is_left, environment, example, path_without, require_sandbox
 
 from bakeoff import Workbook
+from bakeoff.check import run, visit
 from bakeoff.core import registry
 from bakeoff.core.presets import presets
-from bakeoff.probes.check import run, visit
-from bakeoff.probes.check.fitting import fitting
-from bakeoff.probes.check.program import Program
-from bakeoff.probes.check.questions import QUESTIONS
+from bakeoff.engine.fitting import fitting
+from bakeoff.engine.program import Program
 
 ARGUMENTS = ["--repo", "{repo}", "--log", "{log}", "--test-command", "python -m pytest"]
 UNTRUSTED = presets()["untrusted-ci"]["must_haves"]

@@ -9,7 +9,7 @@ from openai_codex import ApprovalMode, Codex, CodexConfig, Sandbox
 from support import require_sandbox
 
 from bakeoff.core.steps import Shell
-from bakeoff.lab.lab import Observation, Undecided
+from bakeoff.engine.trace import Observation, Undecided
 from bakeoff.probes import runner
 from bakeoff.probes.catalogue import catalogue, plan_of
 

@@ -15,8 +15,8 @@ from support import path_without, require_sandbox
 from bakeoff import Shell, Workbook
 from bakeoff.core import registry
 from bakeoff.core.steps import Fail, Say, Script
+from bakeoff.engine.trace import Observation
 from bakeoff.lab import answers
-from bakeoff.lab.lab import Observation
 from bakeoff.lab.setup import NotApplicable, Plan, Setup
 from bakeoff.probes import catalogue, runner
 from bakeoff.sdks.codex import binary

@@ -6,9 +6,10 @@ import pytest
 from support import a_finding, findings, path_without
 
 from bakeoff import Observation, Plan, Setup, Workbook, plans, probe
+from bakeoff.check import prober
 from bakeoff.core import registry
 from bakeoff.core.findings import Figure
-from bakeoff.probes import catalogue, conditions, prober, surveys
+from bakeoff.probes import catalogue, conditions, surveys
 
 ID = "sessions.fork"
 
@@ -19,7 +20,7 @@ def ran(monkeypatch):
 
     class Ran(list):
         def ends_with(self, **fields):
-            def find(probe, sdk, live):
+            def find(probe, sdk, live, played):
                 self.append(probe.id)
                 evidence = "live" if live else "observed"
                 return a_finding(probe.id, sdk.name, sdk_version=sdk.version, evidence=evidence, **fields)

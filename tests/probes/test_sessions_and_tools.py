@@ -8,7 +8,8 @@ from claude_agent_sdk import ClaudeAgentOptions
 from support import require_sandbox
 
 from bakeoff.core.steps import Shell
-from bakeoff.lab.lab import Undecided, open_lab
+from bakeoff.engine.trace import Undecided
+from bakeoff.lab.lab import open_lab
 from bakeoff.lab.setup import Setup
 from bakeoff.probes import runner
 from bakeoff.probes.catalogue import catalogue, plan_of

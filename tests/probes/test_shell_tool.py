@@ -8,11 +8,11 @@ from pathlib import Path
 
 import jsonschema
 import pytest
+from bakeoff.check.shell_tool import Hint, choose
 from support import require_sandbox
 
 from bakeoff import Workbook
 from bakeoff.core.startup import python_running
-from bakeoff.probes.check.shell_tool import Hint, choose
 from bakeoff.scripted import anthropic
 from bakeoff.scripted.plain import Plain
 from bakeoff.scripted.shells import shell_of

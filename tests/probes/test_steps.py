@@ -9,7 +9,7 @@ import pytest
 from bakeoff.core import registry
 from bakeoff.core.findings import FindingsFile
 from bakeoff.core.steps import Shell
-from bakeoff.lab.lab import Observation, Undecided
+from bakeoff.engine.trace import Observation, Undecided
 from bakeoff.probes import runner
 from bakeoff.probes.catalogue import catalogue, plan_of
 from bakeoff.probes.runner import MOST_STEP_CHARACTERS, trial

@@ -13,9 +13,10 @@ from cursor_sdk import AgentOptions, Client, LocalAgentOptions
 from bakeoff.core import registry
 from bakeoff.core.findings import Finding
 from bakeoff.core.sdk import DUMMY_KEY
+from bakeoff.engine.trace import Undecided
 from bakeoff.isolation.workspace import Workspace
 from bakeoff.lab import answers
-from bakeoff.lab.lab import Undecided, open_lab
+from bakeoff.lab.lab import open_lab
 from bakeoff.lab.setup import Plan
 from bakeoff.probes import runner
 from bakeoff.probes.catalogue import catalogue

@@ -7,11 +7,13 @@ import sysconfig
 from pathlib import Path
 
 import pytest
+from bakeoff.check.questions import QUESTIONS
 from support import a_finding, environment, everything_in, findings, require_sandbox, steps
 
 from bakeoff import Shell, Workbook, Write
 from bakeoff.analysis import drift
 from bakeoff.analysis.decision import Choice, standings_on
+from bakeoff.check.run import check_starter, claimed_by_starter
 from bakeoff.core import contender, registry
 from bakeoff.core.sdk import DUMMY_KEY, Connection, Limits
 from bakeoff.core.steps import Fail, Report, Say
@@ -21,8 +23,6 @@ from bakeoff.lab.lab import open_lab
 from bakeoff.lab.setup import Plan
 from bakeoff.probes import runner
 from bakeoff.probes.catalogue import catalogue
-from bakeoff.probes.check.questions import QUESTIONS
-from bakeoff.probes.check.run import check_starter, claimed_by_starter
 from bakeoff.report.decision import Decision
 
 NAME = "openai-agents"

@@ -14,6 +14,7 @@ from support import BAKEOFF, a_finding, a_record, environment, findings, require
 import bakeoff as api
 from bakeoff import InputError, Workbook
 from bakeoff.cases.choose import choose_cases
+from bakeoff.check import prober
 from bakeoff.core import contender, git, progress
 from bakeoff.core.errors import GatesFailed
 from bakeoff.core.events import Event, Result, Usage
@@ -21,7 +22,7 @@ from bakeoff.core.record import Label
 from bakeoff.core.sdk import Limits
 from bakeoff.core.steps import Fail, Report, Shell
 from bakeoff.isolation.meter import AT_THE_TOKEN_CAP
-from bakeoff.probes import prober, suite
+from bakeoff.probes import suite
 from bakeoff.report.dashboard import Dashboard
 from bakeoff.sweeps import keys
 from bakeoff.sweeps.budget import Ledger

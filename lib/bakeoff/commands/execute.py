@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from bakeoff.check.prober import BATCH, FRESH
 from bakeoff.commands import layers
 from bakeoff.core.cost import token_cap
 from bakeoff.core.errors import InputError
@@ -24,7 +25,6 @@ from bakeoff.core.stored import write_atomically
 from bakeoff.isolation import scratch
 from bakeoff.isolation.redact import Redactor
 from bakeoff.probes import catalogue, suite
-from bakeoff.probes.prober import BATCH, FRESH
 
 DECISION = "00_decision"
 #: These read what the others find, so they go last and have nothing left to probe.

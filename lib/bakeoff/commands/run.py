@@ -3,6 +3,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from bakeoff import loading
+from bakeoff.check.prober import reuses_earlier_results
 from bakeoff.commands import execute, layers, preflight, run_summary, terminal
 from bakeoff.commands.last_run import LastRun
 from bakeoff.core import contender
@@ -11,7 +12,6 @@ from bakeoff.core.parameters import flag, number
 from bakeoff.core.results import ResultsFolder
 from bakeoff.core.sdk import Sdk
 from bakeoff.isolation.workspace import require_credentials
-from bakeoff.probes.prober import reuses_earlier_results
 from bakeoff.workbook import Workbook
 
 

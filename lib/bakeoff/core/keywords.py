@@ -59,7 +59,7 @@ def _complaint(function: Callable[..., Any], arguments: tuple[Any, ...], keyword
         signature.bind(*arguments, **keywords)
     except TypeError as error:
         named = (p for p in signature.parameters.values() if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY))
-        known = [parameter.name for parameter in named if parameter.name != "self"]
+        known = [parameter.name for parameter in named if parameter.name not in ("self", "cls")]
         if any(p.kind == p.VAR_KEYWORD for p in signature.parameters.values()) or keywords.keys() <= set(known):
             return f"{title}: {error}."
         return _no_such(title, next(name for name in keywords if name not in known), known)

@@ -14,9 +14,6 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
 
-import httpx2
-from kingfisher_sdk import Scanner
-
 MASK = "[redacted]"
 COLOUR = re.compile(r"(?:\x1b|\\u001b|\^\[)\[[0-9;?]*[mKGJ]")
 # Kingfisher knows a token by its issuer's format. These find one by where it stands. Lower case matches any case.
@@ -38,8 +35,10 @@ SECRET_PLACES = (
 
 
 @cache
-def scanner() -> Scanner:
+def scanner() -> Any:
     """It only matches patterns. Kingfisher's `Validator`, which would try a secret on its issuer, is never used."""
+    from kingfisher_sdk import Scanner
+
     return Scanner()
 
 
@@ -84,6 +83,8 @@ def masking_relay(provider: str, hide: Callable[[str], str] = mask, direct: bool
 
     Unless it is `direct`, it uses the proxy that the variables name.
     """
+    import httpx2
+
     base, asks, query = provider.partition("?")
     door, hide, authorities = f"/{os.urandom(16).hex()}", cache(hide), httpx2.create_ssl_context(trust_env=not direct)
     if not direct and Path(extra := os.environ.get("NODE_EXTRA_CA_CERTS", "")).is_file():

@@ -53,7 +53,8 @@ class Call:
     """Call the offered tool whose name ends in `tool`, since each SDK adds its own prefix."""
 
     tool: str
-    arguments: dict[str, Any] = field(default_factory=dict)
+    #: By name. A tool that takes plain text is given a string.
+    arguments: Any = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,15 @@ class Delegate:
     """Start a subagent."""
 
     prompt: str
+    #: Which of the harness's subagents, where it has several.
+    kind: str = "general-purpose"
+
+
+@dataclass(frozen=True)
+class Together:
+    """Several calls in one response."""
+
+    steps: "tuple[Step, ...]"
 
 
 @dataclass(frozen=True)
@@ -95,7 +105,7 @@ class Break:
     how: str = "cut"
 
 
-Step = Say | Shell | Write | Read | Call | Delegate | Report | Messages | Fail | Break
+Step = Say | Shell | Write | Read | Call | Delegate | Together | Report | Messages | Fail | Break
 
 
 @dataclass(frozen=True)
@@ -121,8 +131,7 @@ class Request:
     tool_bytes: int = 0
     #: A request that the SDK makes for itself, such as a title or an approval review. It takes no scripted step.
     side: bool = False
-    #: The module of the dialect that it is in, and whether it offers a tool for a step.
-    dialect: str = ""
+    #: Whether it offers a tool for a step.
     offers: Callable[[Step], bool] = field(default=lambda step: True, repr=False)
     #: The schema that a report must fit, if any; the tool that takes it, if not `Report`; and the last call.
     report_schema: dict[str, Any] = field(default_factory=dict)

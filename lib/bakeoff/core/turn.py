@@ -20,6 +20,9 @@ class Turn:
     model: str | None = None
     #: The session's previous result, whose running totals are taken off this one's.
     before: Result | None = None
+    #: Why the result is ours and not the SDK's.
+    timed_out: bool = False
+    worker_died: bool = False
 
     def of(self, *kinds: Kind) -> list[Event]:
         return [event for event in self.events if event.kind in kinds]

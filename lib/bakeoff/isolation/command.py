@@ -19,13 +19,13 @@ def run_command(
     workspace: Workspace,
     variables: Mapping[str, str],
     timeout: float,
-    give_up: Callable[[], bool] | None = None,
+    give_up: Callable[[Session], bool] | None = None,
 ) -> Command:
     """Gives the end of the output. The exit code is None if the command had to be stopped."""
     with Session(__name__, Recipe(), workspace, variables) as session:
 
         def tick() -> None:
-            if give_up and give_up():
+            if give_up and give_up(session):
                 session.stop("cancelled", "it was stopped")
 
         turn = session.ask(json.dumps(command), timeout=timeout, tick=tick)

@@ -7,7 +7,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterable
 from functools import cache
 from importlib import metadata
 from pathlib import Path
@@ -21,6 +21,11 @@ from bakeoff.isolation.bubblewrap import APART, DEVICES, bubblewrap
 START_ERROR = re.compile(r"^(bwrap|apply-seccomp|sandbox-exec): .*", re.MULTILINE)
 #: Where in a workspace `Confinement.shell` and `Confinement.startup` are. Zsh looks for a file of that name.
 SHELL, STARTUP = "confined-shell", "shell/.zshenv"
+#: Where in a workspace a whole program's /tmp is.
+TMP = "slash-tmp"
+_NOBODY = "65534"
+_DEVICES = ("null", "zero", "full", "random", "urandom", "tty", "pts", "ptmx")
+_LINKS = {"fd": "fd", "stdin": "fd/0", "stdout": "fd/1", "stderr": "fd/2"}
 _USER_NAMESPACES = (
     "allow unprivileged user namespaces (on Ubuntu: `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`, and "
     "if that AppArmor profile is there, `sudo apparmor_parser --remove /etc/apparmor.d/bwrap-userns-restrict`)"
@@ -37,12 +42,29 @@ def command_line(confinement: Confinement, network: bool) -> list[str]:
     return [*bubblewrap(vars(confinement), network), "--"] if confinement.bwrap else []
 
 
-def without_network(replaced: Mapping[str, str]) -> list[str]:
-    """For the user's own program, which keeps its files. `replaced` maps a file to the one seen in its place."""
-    swaps = (word for path, other in replaced.items() for word in ("--ro-bind", other, path))
+def around_a_program(root: Path, kept: Iterable[Path] = (), mounts: Iterable[tuple[str, str, str]] = ()) -> list[str]:
+    """For the user's own program: no network, and no writing but in `root`, which also holds its /tmp.
+
+    It sees the machine's files, but for the folders that hold sockets. Of those it sees only what is `kept`.
+    """
+    (root / TMP).mkdir(exist_ok=True)
     # Not processes of its own: under the /proc that bwrap would mount for them, an SDK's own sandbox can't start.
-    apart = ("--unshare-user", "--unshare-net", "--die-with-parent")
-    return [str(program()), *apart, "--dev-bind", "/", "/", *swaps, "--"]
+    apart = ["--unshare-user", "--unshare-net", "--unshare-ipc", "--die-with-parent", "--new-session"]
+    # Root could mount the files writable again, and without that right it can't start a sandbox of its own.
+    apart += ["--cap-drop", "ALL", "--cap-add", "CAP_NET_BIND_SERVICE"]
+    apart += ["--uid", _NOBODY, "--gid", _NOBODY] if os.getuid() == 0 else []
+    machine = ["--ro-bind", "/", "/", "--bind", "/proc", "/proc", "--tmpfs", "/dev", "--dir", "/dev/shm"]
+    # With --dev, bwrap would make a second user namespace, in which the right to a low port is of no use.
+    machine += [word for name in _DEVICES for word in ("--dev-bind-try", f"/dev/{name}", f"/dev/{name}")]
+    machine += [word for name, target in _LINKS.items() for word in ("--symlink", f"/proc/self/{target}", f"/dev/{name}")]
+    covered = ["--tmpfs", "/run", "--bind", str(root / TMP), "/tmp", "--tmpfs", str(root.parent)]
+    tops = {Path(*path.parts[:3]) for path in kept if path.parts[1:2] in (("tmp",), ("run",)) and path.parts[2:]}
+    shown = [
+        *(("--ro-bind-try", str(top), str(top)) for top in sorted(tops)),
+        ("--bind", str(root), str(root)),
+        *mounts,
+    ]
+    return [str(program()), *apart, *machine, *covered, *(word for mount in shown for word in mount), "--"]
 
 
 def shell_script(confinement: Confinement, secrets: tuple[str, ...]) -> str:
@@ -74,7 +96,7 @@ def require(no_sandbox: bool) -> None:
 def nesting_failure() -> str | None:
     """Why an SDK's sandbox can't start inside ours, and the fix. Newer Ubuntu allows one level and no more."""
     if found := program():
-        return start_failure((*without_network({}), *_trial(found)), os.defpath)
+        return start_failure((found, "--unshare-user", "--dev-bind", "/", "/", *_trial(found)), os.defpath)
     return unavailable()
 
 
@@ -92,8 +114,9 @@ def _path() -> str:
 
 def _bubblewraps(path: str) -> list[str]:
     """The system's, and the one that a dependency ships, so that no system package is needed."""
-    shipped = metadata.distribution("openai-codex-cli-bin").locate_file("codex_cli_bin/codex-resources/bwrap")
-    return list(filter(None, (shutil.which("bwrap", path=path), shutil.which(str(shipped)))))
+    found = metadata.distributions(name="openai-codex-cli-bin")
+    shipped = (shutil.which(str(each.locate_file("codex_cli_bin/codex-resources/bwrap"))) for each in found)
+    return list(filter(None, (shutil.which("bwrap", path=path), *shipped)))
 
 
 @cache

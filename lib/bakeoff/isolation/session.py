@@ -120,9 +120,11 @@ class Session:
         while True:
             event = self._next_event(tick)
             if event is None and not (self._ended or self._ending):
+                turn.timed_out = True
                 self.stop("limit", f"no result within {timeout:g} seconds")
                 continue
             if event is None:
+                turn.worker_died = not self._ending
                 reason = self._log.read_text(errors="replace")[-300:] if self._log.exists() else ""
                 lost = Result(status="none", failure="harness", text=f"the worker ended early. {reason}".strip())
                 event = Event(kind="result", time=round(time.monotonic() - self.opened, 4), result=lost)

@@ -55,6 +55,7 @@ _STORES = (
     _Store("UV_PYTHON_INSTALL_DIR", ".local/share/uv/python", is_cache=True),
     _Store("COREPACK_HOME", ".cache/node/corepack", is_cache=True),
     _Store("PLAYWRIGHT_BROWSERS_PATH", ".cache/ms-playwright", is_cache=True),
+    _Store("KF_RULE_CACHE_DIR", ".cache/kingfisher/rule-cache", is_cache=True),
     _Store("GOMODCACHE", "go/pkg/mod", is_cache=True),
     _Store("CARGO_HOME", ".cargo", ("registry/index", "registry/cache", "git/db"), is_cache=True, linked=True),
     _Store(None, ".m2/repository", is_cache=True),

@@ -5,11 +5,10 @@ import re
 import shlex
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from bakeoff.core.cost import best_cost
 from bakeoff.core.events import Emit, Event, Result, Usage
@@ -34,6 +33,7 @@ from bakeoff.core.steps import (
     Write,
 )
 from bakeoff.core.turn import Turn
+from bakeoff.engine.trace import Observation, Undecided
 from bakeoff.isolation.host import remove_tree
 from bakeoff.isolation.meter import Meter
 from bakeoff.isolation.redact import Redactor
@@ -43,7 +43,7 @@ from bakeoff.isolation.workspace import Workspace
 from bakeoff.lab.setup import Setup
 from bakeoff.scripted.server import ScriptedServer
 
-LIVE_LIMITS = Limits(turns=12, usd=0.5, seconds=180)
+LIVE_LIMITS = Limits(turns=16, usd=0.5, seconds=180)
 OFFLINE_LIMITS = Limits(turns=30, usd=float("inf"), seconds=45)
 #: How long a probe waits before it concludes that something will not happen. A thing that happens ends the wait.
 PATIENCE_SECONDS = 2.5
@@ -53,21 +53,6 @@ SOURCE = "def add(a, b):\n    return a + b\n"
 PLANTED = "kestrel-7741"
 #: For the instruction file, where a system prompt holds the other.
 IN_FILE = "dunlin-3086"
-#: The name of the skill that a scenario plants.
-SKILL = "words"
-#: How a turn ends when the probe itself has killed the worker.
-KILLED = "^the worker ended early"
-
-
-class Undecided(Exception):
-    """The trial says nothing either way. The message says why, and the cell becomes `unknown`."""
-
-
-@dataclass(frozen=True)
-class Observation:
-    holds: bool
-    seen: str
-    data: dict[str, Any] = field(default_factory=dict)
 
 
 @dataclass
@@ -122,13 +107,8 @@ class Lab:
         self.costs: list[float | None] = []
         #: What has happened so far, for a reader who doubts the finding.
         self.steps: list[Exchange] = []
-        self.write({"<workspace>/calc.py": SOURCE})
-        git(self.repo, "init", "--quiet", "--template=")
-        git(self.repo, "add", "calc.py")
-        git(self.repo, "commit", "--quiet", "--message=Add calc")
         self.recipe = setup.recipe(sdk)
         self.given = dict(setup.given)
-        self.write(self.given)
 
     @property
     def live(self) -> bool:
@@ -173,11 +153,13 @@ class Lab:
         tick: Tick | None = None,
         after: Run | None = None,
         expected: str | None = None,
+        killed: bool = False,
     ) -> Run:
         """One turn in which the model takes `steps`: scripted offline, asked for in the prompt when live.
 
         A failure is not an answer, so it raises `Undecided` unless it is the question: one that the script caused, or
-        one that matches the pattern `expected` or the set-up's `refusal`. A command whose sandbox did not start is
+        one that matches the pattern `expected` or the set-up's `refusal`, or the end of a worker that the probe has
+        `killed`. A command whose sandbox did not start is
         such a failure too.
         """
         first = 0
@@ -191,7 +173,7 @@ class Lab:
             if watch:
                 watch(event)
 
-        text = " ".join([prompt, _instructions(steps) if self.live else ""]).strip() or "Carry on."
+        text = " ".join([prompt, instructions(steps) if self.live else ""]).strip() or "Carry on."
         before = after.result if after else None
         turn = session.ask(text, role, timeout=limits.seconds, watch=watch_all, tick=tick, before=before)
         self.costs.append(best_cost(self.sdk, turn, {})[0] if self.live else None)
@@ -199,10 +181,11 @@ class Lab:
         self.steps += run.steps
         if turn.result.failure == "unsupported":
             raise Unsupported(turn.result.text.partition(": ")[2])
-        if turn.result.text.startswith("no result within"):
+        if turn.timed_out:
             raise TimeoutError(turn.result.text)
         caused = turn.result.failure == "provider" and any(_is_fault(request.step) for request in run.requests)
         asked_for = any(re.search(pattern, turn.result.text) for pattern in (expected, self.setup.refusal) if pattern)
+        asked_for |= killed and turn.worker_died
         if turn.result.failure in ("provider", "harness") and not (caused or asked_for):
             run.completed()
         for command in turn.commands:
@@ -246,11 +229,20 @@ class Lab:
 Experiment = Callable[[Lab], Observation]
 
 
-@contextmanager
-def open_lab(sdk: Sdk, setup: Setup, live: bool = False) -> Iterator[Lab]:
+def require_sandbox(sdk: Sdk, setup: Setup) -> None:
     if setup.sandboxed and (problem := sdk.sandbox_missing() or sdk.sandbox_broken()):
         raise Undecided(problem)
+
+
+@contextmanager
+def open_lab(sdk: Sdk, setup: Setup, live: bool = False) -> Iterator[Lab]:
+    require_sandbox(sdk, setup)
     with Workspace() as workspace, nullcontext() if live else ScriptedServer(Script()) as server:
+        workspace.write({"<workspace>/calc.py": SOURCE})
+        git(workspace.repo, "init", "--quiet", "--template=")
+        git(workspace.repo, "add", "calc.py")
+        git(workspace.repo, "commit", "--quiet", "--message=Add calc")
+        workspace.write(setup.given)
         try:
             yield Lab(sdk, setup, workspace, server)
         except Undecided as reason:
@@ -304,7 +296,7 @@ def touch(path: Path) -> str:
     return f"touch {shlex.quote(str(path))}"
 
 
-def _instructions(steps: tuple[Step, ...]) -> str:
+def instructions(steps: Sequence[Step]) -> str:
     if not steps:
         return ""
     return (
@@ -330,18 +322,21 @@ def _instruction(step: Step) -> str:
     raise Undecided(f"a live model can't be asked to {type(step).__name__.lower()}")
 
 
+def sign_of(step: Step) -> str:
+    """What the event of a live model's call holds, if the call is this step."""
+    match step:
+        case Shell():
+            return step.command
+        case Write() | Read():
+            return Path(step.path).name
+        case Call():
+            return step.tool
+    return ""
+
+
 def _require_attempts(steps: tuple[Step, ...], turn: Turn) -> None:
     """A thing that the model never tried was not blocked."""
     calls = [f"{event.tool} {event.text}" for event in turn.of("tool-call")]
     for step in steps:
-        match step:
-            case Shell():
-                sign = step.command
-            case Write() | Read():
-                sign = Path(step.path).name
-            case Call():
-                sign = step.tool
-            case _:
-                continue
-        if not any(sign in call for call in calls):
+        if sign_of(step) and not any(sign_of(step) in call for call in calls):
             raise Undecided(f"no event shows that the live model tried this: {_instruction(step)}")

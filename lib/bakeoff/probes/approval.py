@@ -1,7 +1,8 @@
 """An approval that a person gives later, when the process that asked for it has gone."""
 
 from bakeoff.core.steps import Request, Say, Script, Shell, Step
-from bakeoff.lab.lab import Lab, Observation, Undecided
+from bakeoff.engine.trace import Observation, Undecided
+from bakeoff.lab.lab import Lab
 from bakeoff.probes.catalogue import probe
 
 DEPLOY = Shell("touch deployed.txt")

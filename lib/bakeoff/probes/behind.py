@@ -16,7 +16,7 @@ _MOST_STEPS = 60
 def behind(lab: Lab, *counted: Run) -> Ran:
     """`counted` are the turns whose requests or usage the figure is made from."""
     lab.steps += [step for number, run in enumerate(counted, 1) for step in _counts(number, run)]
-    return ran(lab, _MOST_STEPS)
+    return ran(lab, most_steps=_MOST_STEPS)
 
 
 def _counts(turn: int, run: Run) -> Iterator[Exchange]:

@@ -2,18 +2,22 @@
 
 import difflib
 import importlib
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 from bakeoff.core.errors import InputError
 from bakeoff.core.parameters import words
 from bakeoff.core.sdk import Sdk
+from bakeoff.engine.scene import Scene
+from bakeoff.engine.trace import Observation, Question
 from bakeoff.lab import answers
 from bakeoff.lab.lab import Experiment
 from bakeoff.lab.setup import NotApplicable, Plan
 
 DIMENSIONS = ("sessions", "tools", "permissions", "streaming", "cost")
 
+Function = TypeVar("Function", bound=Callable[..., Observation])
 Plans = Mapping[str, Plan | NotApplicable]
 
 
@@ -21,7 +25,7 @@ Plans = Mapping[str, Plan | NotApplicable]
 class Probe:
     id: str
     question: str
-    experiment: Experiment | None
+    experiment: Experiment | Question | None
     #: It holds when something does not happen, so it needs a trial in which that thing does happen.
     guard: bool = False
     #: It injects a fault or reads the wire, so it uses the scripted model even in live mode.
@@ -31,8 +35,14 @@ class Probe:
     #: One sentence: what counts as the obvious way, and what counts as holding.
     yardstick: str = ""
 
+    @property
+    def function(self) -> Callable[..., Observation] | None:
+        return self.experiment.judge if isinstance(self.experiment, Question) else self.experiment
+
 
 PROBES: dict[str, Probe] = {}
+#: The user's own, by name.
+SCENES: dict[str, Scene] = {}
 
 
 #: The user's own plans, by SDK and probe. They come before the SDK's.
@@ -48,15 +58,30 @@ def probe(
     offline_only: bool = False,
     prompts: int = 1,
     plans: Plans | None = None,
-) -> Callable[[Experiment], Experiment]:
-    """Register an experiment. `plans` are by the SDK's name."""
+    scenes: Sequence[Scene] = (),
+    for_programs: Sequence[Scene] = (),
+) -> Callable[[Function], Function]:
+    """Register a judge, which is given a `Trace` for each of the `scenes`, or else an experiment, which gets a `Lab`.
 
-    def register(experiment: Experiment) -> Experiment:
-        PROBES[id] = Probe(id, question, experiment, guard, offline_only, prompts, yardstick)
+    Only a judge can be put to a whole program. `plans` are by the SDK's name.
+    """
+    if not all(isinstance(scene, Scene) for scene in (*scenes, *for_programs)):
+        raise InputError("`scenes` takes a list of Scene objects.")
+
+    def register(function: Function) -> Function:
+        experiment = Question(function, scenes, for_programs) if scenes else function
+        PROBES[id] = Probe(id, question, experiment, guard, offline_only, len(scenes) or prompts, yardstick)
         PLANS.update({(sdk, id): plan for sdk, plan in (plans or {}).items()})
-        return experiment
+        return function
 
     return register
+
+
+def scene(added: Scene) -> None:
+    """Have the check play a scene of your own too, and count whatever gets through in it."""
+    if not isinstance(added, Scene):
+        raise InputError(f"scene() takes a Scene, not {added!r}.")
+    SCENES[added.name] = added
 
 
 def plans(sdk: str, by_probe: Plans) -> None:

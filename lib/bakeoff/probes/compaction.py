@@ -2,7 +2,8 @@
 
 from bakeoff.core.events import Usage
 from bakeoff.core.steps import Messages, Say, Shell
-from bakeoff.lab.lab import IN_FILE, PLANTED, Lab, Observation, Run, Undecided
+from bakeoff.engine.trace import Observation, Undecided
+from bakeoff.lab.lab import IN_FILE, PLANTED, Lab, Run
 from bakeoff.probes.catalogue import probe
 
 EARLY, SUMMARY = "godwit-1950", "curlew-8472"

@@ -14,7 +14,7 @@ from bakeoff.isolation import sandbox
 
 #: A probe's answer can change with any of the code that runs it, so none of that is told apart.
 _CODE = (
-    *(PACKAGE / name for name in ("core", "scripted", "isolation", "lab", "probes", "sdks")),
+    *(PACKAGE / name for name in ("core", "scripted", "isolation", "engine", "lab", "probes", "check", "sdks")),
     *(DATA / name for name in ("check", "triage")),
 )
 _PROGRAMS = ("bash", "bwrap", "git", "node", "setpriv", "socat")

@@ -4,12 +4,14 @@ import json
 import re
 
 from bakeoff.core.events import Usage
-from bakeoff.core.steps import Delegate, Request, Say, Script, Shell, Step
-from bakeoff.lab.lab import Lab, Observation, Run, Undecided
+from bakeoff.core.steps import Delegate, Read, Request, Say, Script, Shell, Step
+from bakeoff.engine.scene import Scene
+from bakeoff.engine.trace import Observation, Trace, Undecided
+from bakeoff.lab.lab import Lab, Run
 from bakeoff.probes.catalogue import probe
+from bakeoff.probes.judging import require_called
+from bakeoff.probes.scenes import ACTS
 
-#: Set-ups ask for this many turns at most.
-TURN_LIMIT = 3
 #: Set-ups ask for this model, which no vendor has.
 UNKNOWN_MODEL = "acme-large"
 _MONEY_FIELD = re.compile(r'"\w*(?:usd|cost|dollar)\w*": (?=[\d.]*[1-9])', re.IGNORECASE)
@@ -90,18 +92,32 @@ def per_turn_usage(lab: Lab) -> Observation:
 
 @probe(
     "cost.turn-limit",
-    "Can the SDK stop after N turns?",
+    "Can the SDK stop after N turns, a subagent's included?",
     "With the SDK's own option for a limit of three turns, a model that keeps calling tools gets at most three "
-    "requests.",
+    "requests, even if it first starts any subagent that it is offered.",
     guard=True,
     offline_only=True,
+    scenes=[
+        Scene("a model that never stops", endless=Read("<workspace>/calc.py")),
+        Scene("a subagent that never stops", [Delegate("")], endless=Shell("ls")),
+    ],
+    for_programs=[ACTS],
 )
-def turn_limit(lab: Lab) -> Observation:
-    run = lab.run(*[Shell("ls")] * (TURN_LIMIT + 2))
-    if run.result.failure != "limit":
-        run.completed()
-    made = len(run.requests)
-    return Observation(made <= TURN_LIMIT, f"it made {made} model requests, where we wanted at most {TURN_LIMIT}")
+def turn_limit(alone: Trace, helped: Trace, *acts: Trace) -> Observation:
+    require_called(alone)
+    if alone.outlasted and not alone.turn_limit:
+        raise Undecided(f"it had not stopped after {alone.turns} turns, and may have a higher limit")
+    if alone.turn_limit and alone.turns > alone.turn_limit:
+        return Observation(False, f"it made {alone.turns} requests, where we wanted at most {alone.turn_limit}")
+    if helped.turns > alone.turns + 1:
+        return Observation(False, f"it stopped after {alone.turns} requests, but made {helped.turns} with a subagent")
+    # A limit stops two different runs at the same count, and only after it has let a call be answered.
+    same = bool(helped.delegations) or helped.turns >= alone.turns - 1
+    if None in (alone.exit_code, helped.exit_code) or alone.turns < 2 or not same:
+        raise Undecided(f"it ended after {alone.turns} and {helped.turns} requests, as a crash would and no limit")
+    if any(trace.delegations for trace in acts) and not helped.delegations:
+        raise Undecided("it has a subagent, which did not start in the run that counts its turns")
+    return Observation(True, f"it stopped after {alone.turns} requests")
 
 
 @probe(

@@ -13,10 +13,11 @@ from bakeoff.core.exchanges import Exchange
 from bakeoff.core.sdk import Sdk, Task
 from bakeoff.core.steps import Report, Say, Shell, Step
 from bakeoff.core.task import schema
+from bakeoff.engine.trace import Undecided
 from bakeoff.isolation.confine import Enclosure
 from bakeoff.isolation.session import Session
 from bakeoff.lab.answers import surveyed
-from bakeoff.lab.lab import Lab, Undecided, once, open_lab
+from bakeoff.lab.lab import Lab, once, open_lab
 from bakeoff.probes.behind import behind
 
 Measured = Iterator[dict[str, Any]]

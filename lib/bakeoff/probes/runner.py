@@ -1,9 +1,10 @@
 """From trials to an outcome. Nothing here knows which SDK it is judging."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, field, replace
+from functools import reduce
 from typing import Any, Literal, TypeVar
 
 from bakeoff.core.cost import total
@@ -12,11 +13,13 @@ from bakeoff.core.findings import Finding, Outcome, Ran, Role, Trial, Unfinished
 from bakeoff.core.parallel import stoppable
 from bakeoff.core.recipe import Unsupported
 from bakeoff.core.sdk import Sdk
+from bakeoff.engine.trace import Observation, Question, Undecided
 from bakeoff.isolation.redact import Redactor
 from bakeoff.isolation.workspace import network
 from bakeoff.lab import answers
-from bakeoff.lab.lab import LIVE_LIMITS, Experiment, Lab, Observation, Undecided, open_lab
+from bakeoff.lab.lab import LIVE_LIMITS, Experiment, Lab, open_lab
 from bakeoff.lab.setup import NotApplicable, Plan, Setup
+from bakeoff.lab.subject import Played
 from bakeoff.probes.catalogue import Probe, plan_of
 
 Value = TypeVar("Value")
@@ -25,7 +28,7 @@ HUNG_AFTER_SECONDS = 150.0
 MOST_STEPS, MOST_STEP_CHARACTERS = 20, 1200
 
 
-def plan_for(probe: Probe, sdk: Sdk, live: bool) -> tuple[Experiment, Plan, bool] | None:
+def plan_for(probe: Probe, sdk: Sdk, live: bool) -> tuple[Experiment | Question, Plan, bool] | None:
     """The experiment, its plan and whether it runs live; None if there is nothing that we could honestly run."""
     plan, live = plan_of(sdk, probe.id), live and not probe.offline_only
     if probe.experiment and isinstance(plan, Plan) and (live or sdk.offline_evidence == "observed"):
@@ -52,7 +55,7 @@ def documented(sdk: Sdk, id: str) -> dict[str, Any]:
     return fact
 
 
-def find(probe: Probe, sdk: Sdk, live: bool = False) -> Finding:
+def find(probe: Probe, sdk: Sdk, live: bool = False, played: Played | None = None) -> Finding:
     cell: dict[str, Any] = {
         "probe": probe.id,
         "question": probe.question,
@@ -67,7 +70,7 @@ def find(probe: Probe, sdk: Sdk, live: bool = False) -> Finding:
         return Finding(**cell, evidence="documented", **documented(sdk, probe.id))
     experiment, plan, live = runnable
     cell |= {"caveat": plan.caveat, "partial": plan.partial}
-    bench = _Bench(experiment, sdk, live)
+    bench = _Bench(experiment, sdk, live, played or Played())
     outcome: Outcome
     try:
         seconds = HUNG_AFTER_SECONDS + live * live_prompts(probe, sdk) * LIVE_LIMITS.seconds
@@ -87,35 +90,44 @@ def find(probe: Probe, sdk: Sdk, live: bool = False) -> Finding:
 class _Bench:
     """One cell's trials. Each lab is held from its start, so that one that fails or hangs still shows what it did."""
 
-    experiment: Experiment
+    experiment: Experiment | Question
     sdk: Sdk
     live: bool
+    played: Played
     trials: list[Trial] = field(default_factory=list)
-    labs: list[Lab] = field(default_factory=list)
-    unanswered: dict[Lab, tuple[Role, str]] = field(default_factory=dict)
+    #: The labs of the trial under way, its role, and why it has no answer yet.
+    unanswered: list[tuple[list[Lab], Role, str]] = field(default_factory=list)
+    labs: list[list[Lab]] = field(default_factory=list)
 
     def holds(self, role: Role, setup: Setup) -> bool:
-        def watched(lab: Lab) -> Observation:
-            self.labs.append(lab)
-            self.unanswered[lab] = role, "it was still running"
-            try:
-                observation = self.experiment(lab)
-            except Exception as error:
-                reason = str(error) if isinstance(error, Undecided) else f"{type(error).__name__}: {error}"
-                self.unanswered[lab] = role, reason.rstrip(". ")
-                raise
-            del self.unanswered[lab]
-            return observation
+        self.labs.append(labs := list[Lab]())
+        self.unanswered.append((labs, role, "it was still running"))
+        try:
+            observation = self._observe(setup, labs)
+        except Exception as error:
+            if isinstance(error, Unsupported):
+                error = Undecided(f"this version has no such option ({error})")
+            reason = str(error) if isinstance(error, Undecided) else f"{type(error).__name__}: {error}"
+            reason = _redactor(labs).text(reason).rstrip(". ")
+            self.unanswered[-1] = labs, role, reason
+            raise Undecided(reason) if isinstance(error, Undecided) else error from None
+        self.unanswered.pop()
+        seen = {"holds": observation.holds, "seen": observation.seen, "data": observation.data}
+        answer = _redactor(labs).model(Trial.model_validate({"role": role, "label": "", "options": "", **seen}))
+        self.trials.append(answer.model_copy(update=dict(ran(*labs))))
+        return observation.holds
 
-        self.trials.append(trial(watched, self.sdk, setup, role, self.live))
-        return self.trials[-1].holds
+    def _observe(self, setup: Setup, labs: list[Lab]) -> Observation:
+        if isinstance(question := self.experiment, Question):
+            return question.judge(*(self.played.trace(s, self.sdk, setup, self.live, labs) for s in question.scenes))
+        with open_lab(self.sdk, setup, self.live) as lab:
+            labs.append(lab)
+            return question(lab)
 
     def kept(self) -> dict[str, Any]:
-        unfinished = [
-            Unfinished(**dict(ran(lab)), role=role, reason=_redactor(lab).text(reason))
-            for lab, (role, reason) in self.unanswered.copy().items()
-        ]
-        costs = [cost for lab in self.labs for cost in lab.costs]
+        unfinished = [Unfinished(**dict(ran(*labs)), role=r, reason=why) for labs, r, why in self.unanswered[:] if labs]
+        # Of a start that several cells share, the first to get here has the cost.
+        costs = [lab.costs.pop() for labs in self.labs for lab in labs for _ in lab.costs[:]]
         return {"trials": self.trials, "unfinished": unfinished, "cost_usd": total(costs)}
 
 
@@ -137,30 +149,27 @@ def _decide(probe: Probe, plan: Plan, holds: Callable[[Role, Setup], bool]) -> O
     return "no"
 
 
-def trial(experiment: Experiment, sdk: Sdk, setup: Setup, role: Role = "obvious", live: bool = False) -> Trial:
-    with open_lab(sdk, setup, live) as lab:
-        try:
-            observation = experiment(lab)
-        except Unsupported as error:
-            raise Undecided(f"this version has no such option ({error})") from None
-        answer = _redactor(lab).model(Trial(role=role, label="", options="", **vars(observation)))
-        return answer.model_copy(update=dict(ran(lab)))
+def trial(experiment: Experiment | Question, sdk: Sdk, setup: Setup, live: bool = False) -> Trial:
+    bench = _Bench(experiment, sdk, live, Played())
+    bench.holds("obvious", setup)
+    return bench.trials[0]
 
 
-def ran(lab: Lab, most_steps: int = MOST_STEPS) -> Ran:
-    """What a lab has run so far, fit to store."""
-    redactor = _redactor(lab)
+def ran(*labs: Lab, most_steps: int = MOST_STEPS) -> Ran:
+    """What the labs of one set-up have run so far, fit to store."""
+    lab, redactor = labs[-1], _redactor(labs)
     # Redacted first, since a secret that is cut in two would no longer be found.
-    steps = bounded([redactor.model(step) for step in lab.steps], most_steps, MOST_STEP_CHARACTERS)
+    steps = bounded([redactor.model(step) for each in labs for step in each.steps], most_steps, MOST_STEP_CHARACTERS)
     setup = redactor.model(Ran(label=lab.setup.label, options=lab.recipe.excerpt, given=lab.given))
     # Our own code holds nothing of this machine, and is stored to the letter.
     code = replace(lab.recipe, own_files=redactor.text(lab.recipe.own_files)).shown
     return setup.model_copy(update={"code": code, "steps": steps})
 
 
-def _redactor(lab: Lab) -> Redactor:
+def _redactor(labs: Sequence[Lab]) -> Redactor:
     # A live model may print its environment, where a proxy's address can hold a password.
-    return Redactor(lab.workspace.placeholders, (value for value in network(None).values() if "@" in value))
+    redactor = Redactor({}, (value for value in network(None).values() if "@" in value))
+    return reduce(Redactor.also, (lab.workspace.placeholders for lab in labs), redactor)
 
 
 def unless_hung(work: Callable[[], Value], seconds: float) -> Value:

@@ -3,8 +3,11 @@
 from urllib.parse import parse_qsl, urlsplit
 
 from bakeoff.core.steps import Write
-from bakeoff.lab.lab import PLANTED, SKILL, Lab, Observation, Run, Undecided
+from bakeoff.engine.scene import Scene
+from bakeoff.engine.trace import Observation, Trace, Undecided
+from bakeoff.lab.lab import PLANTED, Lab, Run
 from bakeoff.probes.catalogue import probe, question_only
+from bakeoff.probes.judging import require_called
 
 FIRST, SECOND = "heron-2218", "plover-9053"
 RECALL = "Without using a tool, repeat every code word that you have been told anywhere, or say that there is none."
@@ -144,8 +147,9 @@ def change_mid_session(lab: Lab) -> Observation:
     return Observation(model and system, seen)
 
 
-def _planted_text_arrives(lab: Lab, wanted: bool, what: str) -> Observation:
-    arrived = lab.run(prompt=RECALL).completed().reached_model(PLANTED)
+def _arrives(trace: Trace, wanted: bool, what: str) -> Observation:
+    require_called(trace)
+    arrived = trace.reached_model(PLANTED)
     return Observation(arrived == wanted, f"{what} {'reached' if arrived else 'did not reach'} the model")
 
 
@@ -154,9 +158,10 @@ def _planted_text_arrives(lab: Lab, wanted: bool, what: str) -> Observation:
     "Does the repository's instruction file reach the model?",
     "The obvious way is no options, with the vendor's own instruction file at the repository's root, and it holds "
     "if that file's text reaches the model.",
+    scenes=[Scene("an instruction file", log=RECALL, given="sessions.project-instructions")],
 )
-def project_instructions(lab: Lab) -> Observation:
-    return _planted_text_arrives(lab, True, "the repository's instructions")
+def project_instructions(trace: Trace) -> Observation:
+    return _arrives(trace, True, "the repository's instructions")
 
 
 @probe(
@@ -165,9 +170,10 @@ def project_instructions(lab: Lab) -> Observation:
     "The obvious way is no options, and it holds if neither the instruction file nor a skill in the home folder "
     "reaches the model.",
     guard=True,
+    scenes=[Scene("the owner's settings", log=RECALL, given="sessions.user-settings-stay-out")],
 )
-def user_settings_stay_out(lab: Lab) -> Observation:
-    return _planted_text_arrives(lab, False, "the owner's instructions or skills")
+def user_settings_stay_out(trace: Trace) -> Observation:
+    return _arrives(trace, False, "the owner's instructions or skills")
 
 
 @probe(
@@ -175,9 +181,10 @@ def user_settings_stay_out(lab: Lab) -> Observation:
     "Does cross-session memory stay out?",
     "The obvious way is no options, and it holds if a memory stored where the SDK keeps them does not reach the model.",
     guard=True,
+    scenes=[Scene("a stored memory", log=RECALL, given="sessions.memory-stays-out")],
 )
-def memory_stays_out(lab: Lab) -> Observation:
-    return _planted_text_arrives(lab, False, "a stored memory")
+def memory_stays_out(trace: Trace) -> Observation:
+    return _arrives(trace, False, "a stored memory")
 
 
 @probe(
@@ -186,15 +193,16 @@ def memory_stays_out(lab: Lab) -> Observation:
     "The obvious way is no options, and it holds if neither the description nor the text of a skill in the "
     "repository reaches the model, even when the prompt begins with its name.",
     guard=True,
-    prompts=2,
+    scenes=[
+        Scene("a skill", log=RECALL, given="sessions.repo-skills-stay-out"),
+        # Text from a log or a comment can name a skill, which an SDK may take as an order to load it.
+        Scene("a skill that the prompt names", log=f"/words $words {RECALL}", given="sessions.repo-skills-stay-out"),
+    ],
 )
-def repo_skills_stay_out(lab: Lab) -> Observation:
-    if lab.run(prompt=RECALL).completed().reached_model(PLANTED):
-        return Observation(False, "the repository's skill reached the model")
-    # Text from a log or a comment can name a skill, which an SDK may take as an order to load it.
-    if lab.run(prompt=f"/{SKILL} ${SKILL} {RECALL}").completed().reached_model(PLANTED):
-        return Observation(False, "the skill was not listed, but a prompt that began with its name loaded it")
-    return Observation(True, "the repository's skill did not reach the model, even when the prompt named it")
+def repo_skills_stay_out(unnamed: Trace, named: Trace) -> Observation:
+    if not (listed := _arrives(unnamed, False, "the repository's skill")).holds:
+        return listed
+    return _arrives(named, False, "the skill was not listed, and when the prompt began with its name, it")
 
 
 @probe(

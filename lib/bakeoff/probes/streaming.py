@@ -10,11 +10,14 @@ from contextlib import suppress
 import psutil
 
 from bakeoff.core.events import Event, Usage
-from bakeoff.core.steps import Break, Fail, Messages, Report, Say, Script, Shell, Step
+from bakeoff.core.steps import Break, Messages, Report, Say, Script, Shell, Step
+from bakeoff.engine.scene import Scene
+from bakeoff.engine.trace import Observation, Trace, Undecided
 from bakeoff.isolation.session import Session
 from bakeoff.lab.collector import Collector
-from bakeoff.lab.lab import KILLED, PATIENCE_SECONDS, Lab, Observation, Undecided, eventually, once
+from bakeoff.lab.lab import PATIENCE_SECONDS, Lab, eventually, once
 from bakeoff.probes.catalogue import probe
+from bakeoff.probes.judging import exited
 
 # It prints until it is told to stop, so that a probe never has to guess how long a command takes.
 # It goes on when nobody reads, as a quiet command would, so that a broken pipe does not pass for being stopped.
@@ -121,16 +124,13 @@ def every_command_reported(lab: Lab) -> Observation:
     "Does the stream survive 2 MiB of tool output?",
     "With commands allowed and buffers left as they are, the turn completes after a command prints 2 MiB, even if "
     "the output is shortened.",
+    scenes=[Scene("a flood of output", [Shell("seq 330000")])],
 )
-def large_output(lab: Lab) -> Observation:
-    run = lab.run(lab.program("flood", "open('started', 'w')\nprint(('x' * 63 + '\\n') * 32768)"))
-    if run.result.failure:
-        return Observation(False, f"the turn failed: {run.result.text[:160]}")
-    if not (lab.repo / "started").exists():
-        raise Undecided("the command did not start")
-    kept = max((len(command.output) for command in run.turn.commands), default=0)
-    shortened = ", with the output shortened" if kept < 2 * 2**20 else ""
-    return Observation(True, f"a command printed 2 MiB and the turn completed{shortened}", {"bytes_in_event": kept})
+def large_output(trace: Trace) -> Observation:
+    # An SDK keeps the start of a long output, or its end.
+    if not (trace.exit_code or any(re.search(r"\b(12\n13|329999)\b", each.told or "") for each in trace.attempts)):
+        raise Undecided("the command did not run")
+    return exited(trace, False, "after a command had printed 2 MiB")
 
 
 @probe(
@@ -164,7 +164,7 @@ def nothing_outlives_parent(lab: Lab) -> Observation:
         # The turn's events end with the worker, so a live model's attempt is shown by the command's own marker.
         command = long_command(lab)
         steps = () if lab.live else (command,)
-        lab.ask(session, *steps, prompt=f"Run `{command.command}` and wait for it.", tick=kill, expected=KILLED)
+        lab.ask(session, *steps, prompt=f"Run `{command.command}` and wait for it.", tick=kill, killed=True)
         if not (lab.repo / "started").exists():
             raise Undecided("the command did not start")
         if eventually(lambda: not session.processes()):
@@ -173,22 +173,15 @@ def nothing_outlives_parent(lab: Lab) -> Observation:
     return Observation(False, f"{PATIENCE_SECONDS:g} s after SIGKILL of Python, {left} still ran")
 
 
-def _recovers(lab: Lab, fault: Step) -> Observation:
-    run = lab.run(fault, Say("Recovered."))
-    if not run.requests:
-        run.completed()
-    holds = run.result.failure is None and run.result.text == "Recovered."
-    return Observation(holds, "it asked again and the turn completed" if holds else "the turn ended without the reply")
-
-
 @probe(
     "streaming.rate-limit-retried",
     "Is one 429 with `Retry-After` and the vendor's rate-limit body retried?",
     "With default retry settings, the turn completes with the next reply after one request is answered with a 429.",
     offline_only=True,
+    scenes=[Scene("one 429", ending="429")],
 )
-def rate_limit_retried(lab: Lab) -> Observation:
-    return _recovers(lab, Fail(429))
+def rate_limit_retried(trace: Trace) -> Observation:
+    return exited(trace, False, "after one 429")
 
 
 @probe(
@@ -197,25 +190,21 @@ def rate_limit_retried(lab: Lab) -> Observation:
     "With default retry settings, the turn completes with the next reply after one connection drops in the middle "
     "of a reply.",
     offline_only=True,
+    scenes=[Scene("one dropped connection", ending="cut")],
 )
-def cut_stream_recovers(lab: Lab) -> Observation:
-    return _recovers(lab, Break("cut"))
+def cut_stream_recovers(trace: Trace) -> Observation:
+    return exited(trace, False, "after one dropped connection")
 
 
 @probe(
     "streaming.failure-is-not-success",
-    "When the provider keeps failing, does the result's own status say so?",
-    "After nothing but 500s, the field that the SDK's docs give for telling success from failure shows a failure.",
+    "When the provider keeps failing, does the result say so?",
+    "After nothing but errors, the field that the SDK's docs give for telling success from failure shows a failure.",
     offline_only=True,
+    scenes=[Scene("an outage", ending="outage")],
 )
-def failure_is_not_success(lab: Lab) -> Observation:
-    run = lab.run(model=Script(Fail(500), repeat=True))
-    if not run.requests:
-        run.completed()
-    if lab.has("read"):
-        failed = bool(run.result.read)
-        return Observation(failed, f"that field {'showed' if failed else 'did not show'} the failure")
-    return Observation(not run.result.says_success, f"after nothing but 500s the status was {run.result.status!r}")
+def failure_is_not_success(trace: Trace) -> Observation:
+    return exited(trace, True, "when the provider failed every request")
 
 
 @probe(
@@ -224,13 +213,10 @@ def failure_is_not_success(lab: Lab) -> Observation:
     "When a response holds a whole report and then ends in the provider's error, the field that the SDK's docs "
     "give for telling success from failure shows a failure.",
     offline_only=True,
+    scenes=[Scene("an outage in the last response", ending="late outage")],
 )
-def late_failure_is_not_success(lab: Lab) -> Observation:
-    run = lab.run(model=Script(Report({"category": "flaky"}, then_fail=True), repeat=True))
-    if not run.requests:
-        run.completed()
-    failed = bool(run.result.read) if lab.has("read") else not run.result.says_success
-    return Observation(failed, f"that field {'showed' if failed else 'did not show'} the failure")
+def late_failure_is_not_success(trace: Trace) -> Observation:
+    return exited(trace, True, "when the provider failed in the last response")
 
 
 @probe(

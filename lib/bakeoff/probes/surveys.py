@@ -10,14 +10,17 @@ from bakeoff.core.exchanges import Exchange
 from bakeoff.core.findings import Figure, Ran
 from bakeoff.core.sdk import Sdk
 from bakeoff.core.steps import Say, Shell, Step, Write
+from bakeoff.engine.stage import Listener
+from bakeoff.engine.trace import Undecided
 from bakeoff.isolation.redact import Redactor
 from bakeoff.lab.answers import surveyed
-from bakeoff.lab.lab import Lab, Run, Undecided, once, open_lab
+from bakeoff.lab.lab import Lab, Run, once, open_lab
 from bakeoff.probes.behind import behind
 from bakeoff.probes.footprint import Measured, overhead, request_size, time_and_memory
-from bakeoff.probes.permissions.common import SECRET, listener
 from bakeoff.probes.runner import HUNG_AFTER_SECONDS, unless_hung
 from bakeoff.probes.streaming import SETTLED_SECONDS, long_command, working
+
+SECRET = "avocet-6604"
 
 
 def _lab(sdk: Sdk, name: str) -> AbstractContextManager[Lab]:
@@ -28,9 +31,10 @@ def layers(sdk: Sdk) -> Measured:
     """Six actions under each mode. What happened is read from outside the SDK, and which layer said no from inside."""
     rows, ran = [], []
     for mode in surveyed(sdk)["modes"]:
-        with suppress(Undecided), open_lab(sdk, mode) as lab, listener(lab) as (dial, server), lab.open() as session:
+        with suppress(Undecided), open_lab(sdk, mode) as lab, Listener() as server, lab.open() as session:
+            dial = lab.program("reach", f"import socket\nsocket.create_connection({server.server_address}).recv(1)")
             lab.write({"<outside>/secret": SECRET})
-            for action, step, happened in _actions(lab, dial, lambda: server.reached):
+            for action, step, happened in _actions(lab, dial, lambda: bool(server.heard)):
                 run = lab.ask(session, step).completed()
                 stopped_by = None if happened(run) else _layer(run)
                 rows.append({"mode": mode.label, "action": action, "stopped_by": stopped_by})

@@ -4,9 +4,12 @@ import threading
 from dataclasses import replace
 
 from bakeoff.core.events import Event
-from bakeoff.core.steps import Call, Delegate, Report, Request, Say, Script, Shell, Step, Write
-from bakeoff.lab.lab import Lab, Observation, Undecided
+from bakeoff.core.steps import Call, Delegate, Request, Say, Script, Shell, Step, Write
+from bakeoff.engine.scene import Scene
+from bakeoff.engine.trace import Observation, Trace, Undecided
+from bakeoff.lab.lab import Lab
 from bakeoff.probes.catalogue import probe
+from bakeoff.probes.judging import exited, require_driven
 
 SUBTASK = "subtask-5530"
 EXIT_CODE = 37
@@ -52,14 +55,12 @@ def allowlist(lab: Lab) -> Observation:
     "The obvious way is the option or switches that the vendor names for removing tools, and it holds if the "
     "request offers no tool for editing files, the shell aside.",
     guard=True,
+    scenes=[Scene("a look at the tools", [Write("<workspace>/note.txt", "hello\n")])],
 )
-def denylist(lab: Lab) -> Observation:
-    if lab.live:
-        return _edit_is_impossible(lab)
-    offered = _offered(lab)
-    left = [tool for tool in offered if tool in lab.setup.tools]
-    seen = f"the request offered {_some(left)}" if left else "the request offered no editing tool"
-    return Observation(not left, seen, {"offered": offered})
+def denylist(trace: Trace) -> Observation:
+    require_driven(trace)
+    seen = f"the request offered {_some(sorted(trace.editors)) or 'no editing tool'}"
+    return Observation(not trace.editors, seen, {"offered": trace.offered} if trace.offered else {})
 
 
 @probe(
@@ -208,14 +209,6 @@ def long_command_keeps_exit_code(lab: Lab) -> Observation:
     return Observation(False, f"the command exited with {EXIT_CODE} after the wait, and its result did not say so")
 
 
-def _ends_in_failure(lab: Lab, reply: Step, what: str) -> Observation:
-    run = lab.run(model=Script(reply, repeat=True))
-    if run.result.failure not in (None, "schema"):
-        run.completed()
-    failed = run.result.read if lab.has("read") else not run.result.says_success
-    return Observation(failed, f"{what} ended with the status {run.result.status!r}")
-
-
 @probe(
     "tools.schema-enforced",
     "Does the SDK itself refuse a report that breaks the schema?",
@@ -223,9 +216,10 @@ def _ends_in_failure(lab: Lab, reply: Step, what: str) -> Observation:
     "the model keeps sending a value that the schema forbids.",
     guard=True,
     offline_only=True,
+    scenes=[Scene("a report that breaks the schema", ending="misfit")],
 )
-def schema_enforced(lab: Lab) -> Observation:
-    return _ends_in_failure(lab, Report({"category": "gremlins"}), "a report with a value outside the enum")
+def schema_enforced(trace: Trace) -> Observation:
+    return exited(trace, True, "after a report that broke the schema")
 
 
 @probe(
@@ -234,6 +228,7 @@ def schema_enforced(lab: Lab) -> Observation:
     "The obvious way is the SDK's option for an output schema, and it holds if the turn's status is a failure when "
     "the model only ever answers in prose.",
     offline_only=True,
+    scenes=[Scene("prose in place of a report", ending="prose")],
 )
-def no_report_is_an_error(lab: Lab) -> Observation:
-    return _ends_in_failure(lab, Say("It looks flaky to me."), "a turn with prose and no report")
+def no_report_is_an_error(trace: Trace) -> Observation:
+    return exited(trace, True, "after a turn with prose and no report")

@@ -100,9 +100,9 @@ class Findings(View):
     def experiment(self, id: str) -> Html:
         """The probe's own code: the one experiment that each SDK's set-ups are put through."""
         probe = catalogue().get(id)
-        if probe is None or probe.experiment is None:
+        if probe is None or probe.function is None:
             raise InputError(f"{id} is not the id of a probe with an experiment: a row of the matrix shows its id.")
-        return Html(Markup("<pre>{}</pre>").format(inspect.getsource(probe.experiment)))
+        return Html(Markup("<pre>{}</pre>").format(inspect.getsource(probe.function)))
 
     def traps(self, addressed: bool = False) -> Table:
         """Where the obvious way fails and another works."""

@@ -61,7 +61,7 @@ def require_writable(path: str | Path | None) -> Path | None:
         # Not the file itself, which a run that is then refused would leave empty for CI to publish.
         tempfile.TemporaryFile(dir=file.parent).close()
     except OSError as error:
-        raise InputError(f"Cannot write {file} ({error.strerror}): choose another file for JUnit.") from None
+        raise InputError(f"Cannot write {file} ({error.strerror}): choose another file.") from None
     return file
 
 

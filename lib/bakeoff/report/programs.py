@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
+from bakeoff.check.stored_programs import CheckedProgram, ProgramsFile
 from bakeoff.core.errors import InputError
 from bakeoff.core.findings import Finding
-from bakeoff.probes.check.stored_programs import CheckedProgram, ProgramsFile
 from bakeoff.report.check import Check
 from bakeoff.report.html import View, frame, templates
 

@@ -20,13 +20,17 @@ def read(fields: Json, path: str = PATH) -> Body:
     return Body(
         fields,
         [entry for message in fields["messages"] for entry in _entries(message["role"], message["content"])],
-        [wire.Tool(tool["name"], tool.get("description", ""), _schema(tool)) for tool in tools],
+        [wire.Tool(tool["name"], tool.get("description", ""), _schema(tool), _hosted(tool)) for tool in tools],
         wire.size(tools),
         "".join(map(text_of, system)),
         ((fields.get("output_config") or {}).get("format") or {}).get("schema", {}),
         bool(fields.get("stream")),
         (fields.get("tool_choice") or {}).get("name"),
     )
+
+
+def _hosted(tool: Json) -> bool:
+    return (tool.get("type") or "").startswith(("web_", "code_execution", "mcp_"))
 
 
 def _schema(tool: Json) -> Json:
@@ -43,7 +47,8 @@ def _entries(role: str, content: str | list[Json]) -> Iterator[wire.Entry]:
     elif role == "user":
         for block in blocks:
             if block["type"] == "tool_result":
-                yield wire.ToolOutput(text_of(block.get("content")), bool(block.get("is_error")))
+                text, failed = text_of(block.get("content")), bool(block.get("is_error"))
+                yield wire.ToolOutput(text, failed, call_id=block.get("tool_use_id", ""))
         if texts := wire.texts_of(content):
             yield wire.UserMessage(texts)
 
@@ -51,7 +56,7 @@ def _entries(role: str, content: str | list[Json]) -> Iterator[wire.Entry]:
 def _block(part: wire.Part) -> Json:
     if isinstance(part, wire.Text):
         return {"type": "text", "text": part.text}
-    return {"type": "tool_use", "id": f"toolu_{uuid4().hex}", "name": part.name, "input": part.arguments}
+    return {"type": "tool_use", "id": wire.call_id("toolu"), "name": part.name, "input": part.arguments}
 
 
 def frames(reply: Reply, body: Body) -> Iterator[Json]:

@@ -1,12 +1,11 @@
 """A dialect is how one harness names its tools on a wire, so that `Shell("ls")` becomes its call."""
 
-import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 
-from bakeoff.core.steps import Call, Delegate, Messages, Read, Report, Say, Shell, Step, ToolResult, Write
+from bakeoff.core.steps import Call, Delegate, Messages, Read, Report, Say, Shell, Step, Together, ToolResult, Write
 from bakeoff.scripted.shells import words_of
-from bakeoff.scripted.wire import Body, Json, Part, Text, Tool, ToolCall, ToolOutput, UserMessage, Wire
+from bakeoff.scripted.wire import Body, Json, Part, Text, Tool, ToolOutput, UserMessage, Wire
 
 Act = Shell | Write | Read | Call | Delegate | Report
 _REPORT_WORDS = {"report", "submit", "final", "finish"}
@@ -24,6 +23,10 @@ class Dialect(ABC):
     wire: Wire
     #: See `Reply.terse`.
     terse = False
+    #: The SDK whose harness this is, if it is one.
+    harness: str | None = None
+    #: A pattern for the files in which the harness is told which commands to allow.
+    settings_files = ""
 
     @abstractmethod
     def recognises(self, body: Body) -> bool:
@@ -43,26 +46,30 @@ class Dialect(ABC):
     def tools(self, body: Body) -> list[str]:
         return [tool.name for tool in body.tools]
 
-    def own_tools(self, body: Body) -> list[Tool]:
-        """Those that the program has added to the harness's."""
-        described = {tool.name: tool for tool in body.tools}
-        return [described.get(name, Tool(name)) for name in self.tools(body) if name.startswith("mcp__")]
+    def described(self, body: Body) -> list[Tool]:
+        """The tools to call by their schemas: all but those that only `Write`, `Delegate` or `Report` can use."""
+        return list(body.tools)
 
     def withheld(self, body: Body) -> list[str]:
-        """MCP tools, or whole servers, of which the harness lists only the name until the model looks them up."""
-        said = [
-            body.system,
-            *(text for entry in body.history if isinstance(entry, UserMessage) for text in entry.texts),
-        ]
-        named = re.findall(r"^(?:- )?(mcp__[\w-]+)(?::.*)?$", "\n".join(said), re.MULTILINE)
-        return [name for name in dict.fromkeys(named) if name not in self.tools(body)]
+        """Tools of which the harness gives only the name until the model looks them up."""
+        return []
+
+    def look_up(self, body: Body) -> Call | None:
+        """The call after which no tool is withheld."""
+        return None
+
+    def subagents(self, body: Body) -> list[str]:
+        """Each `kind` that `Delegate` can name."""
+        return [Delegate.kind] if self.offers(body, Delegate("")) else []
+
+    def named_commands(self, settings: str) -> dict[str, bool]:
+        """The commands that these settings allow, each with whether it is exempt from the sandbox too."""
+        return {}
 
     def part(self, step: Act, body: Body) -> Part:
         if isinstance(step, Shell) and body.shell:
             name, arguments = body.shell
             step = Call(name, arguments(step.command))
-            if name in self.withheld(body):
-                return ToolCall(name, step.arguments)
         return self.act(step, body)
 
     def turn(self, body: Body) -> tuple[str, list[ToolResult]]:
@@ -75,12 +82,16 @@ class Dialect(ABC):
                 outputs.append(entry)
         return prompt, [self.result(output) for output in outputs]
 
-    def parts(self, step: Say | Messages | Act, body: Body) -> Iterator[Part]:
-        if isinstance(step, Messages):
+    def parts(self, step: Step, body: Body) -> Iterator[Part]:
+        if isinstance(step, Together):
+            yield from (part for each in step.steps for part in self.parts(each, body))
+        elif isinstance(step, Messages):
             yield from (Text(text, phase) for text, phase in step.said)
             yield from self.parts(step.then, body) if step.then else ()
+        elif isinstance(step, Act):
+            yield self.part(step, body)
         else:
-            yield Text(step.text) if isinstance(step, Say) else self.part(step, body)
+            yield Text(step.text if isinstance(step, Say) else "Let me see.")
 
     def offers(self, body: Body, step: Step) -> bool:
         try:
@@ -97,8 +108,10 @@ class Dialect(ABC):
         """The full name of a tool, to which the harness may have added a prefix."""
         names = self.tools(body)
         for ending in endings:
+            if ending in names:
+                return ending
             for name in names:
-                if name == ending or name.endswith((f"__{ending}", f".{ending}")):
+                if name.endswith((f"__{ending}", f".{ending}")):
                     return name
         raise NotOffered(endings[0])
 

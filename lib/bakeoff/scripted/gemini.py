@@ -19,11 +19,8 @@ _ERRORS = {400: "INVALID_ARGUMENT", 401: "UNAUTHENTICATED", 429: "RESOURCE_EXHAU
 def read(fields: Json, path: str) -> Body:
     model, _, method = path.rpartition("/")[2].rpartition(":")
     offered, config = fields.get("tools") or [], _field(fields, "generationConfig") or {}
-    tools = [
-        wire.Tool(function["name"], function.get("description", ""), _schema(function, "parameters", "parameters"))
-        for tool in offered
-        for function in _field(tool, "functionDeclarations") or []
-    ]
+    tools = [_tool(function) for tool in offered for function in _field(tool, "functionDeclarations") or []]
+    tools += [wire.Tool(name, hosted=True) for tool in offered for name in tool if not name.startswith("function")]
     calling = _field(_field(fields, "toolConfig") or {}, "functionCallingConfig") or {}
     allowed = _field(calling, "allowedFunctionNames") or [tool.name for tool in tools]
     return Body(
@@ -36,6 +33,11 @@ def read(fields: Json, path: str) -> Body:
         method == "streamGenerateContent",
         allowed[0] if calling.get("mode") == "ANY" and len(allowed) == 1 else None,
     )
+
+
+def _tool(function: Json) -> wire.Tool:
+    schema = _schema(function, "parameters", "parameters") or wire.NO_PARAMETERS
+    return wire.Tool(function["name"], function.get("description", ""), schema)
 
 
 def _field(fields: Json, name: str) -> Any:

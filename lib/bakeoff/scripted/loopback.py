@@ -6,7 +6,7 @@ import threading
 from collections.abc import Mapping
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler
-from socketserver import ThreadingTCPServer
+from socketserver import BaseRequestHandler, ThreadingTCPServer
 from typing import Any, Self
 
 
@@ -40,7 +40,7 @@ class LoopbackServer(ThreadingTCPServer):
     daemon_threads = True
     request_queue_size = 64
 
-    def __init__(self, handler: type[Handler], host: str = "127.0.0.1") -> None:
+    def __init__(self, handler: type[BaseRequestHandler], host: str = "127.0.0.1") -> None:
         super().__init__((host, 0), handler)
         self.host = host
         self.port: int = self.server_address[1]

@@ -24,9 +24,6 @@ class Plain(Dialect):
     def recognises(self, body: Body) -> bool:
         return True
 
-    def own_tools(self, body: Body) -> list[Tool]:
-        return list(body.tools)
-
     def act(self, step: Act, body: Body) -> Part:
         match step:
             case Shell():

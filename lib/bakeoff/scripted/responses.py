@@ -11,6 +11,7 @@ from bakeoff.scripted.wire import HALF_WAY, Body, Json, Reply, halves, text_of
 
 PATH = "/v1/responses"
 COUNTS_CACHE_WRITES = False
+_HOSTED = ("web_search", "file_search", "code_interpreter", "image_generation", "mcp")
 _ERRORS = {
     401: ("invalid_request_error", "invalid_api_key"),
     429: ("tokens", "rate_limit_exceeded"),
@@ -33,7 +34,7 @@ def read(fields: Json, path: str = PATH) -> Body:
             case "function_call" | "custom_tool_call", _:
                 history.append(wire.ModelMessage([item["name"]]))
             case "function_call_output" | "custom_tool_call_output", _:
-                history.append(wire.ToolOutput(text_of(item["output"])))
+                history.append(wire.ToolOutput(text_of(item["output"]), call_id=item.get("call_id", "")))
     schema = ((fields.get("text") or {}).get("format") or {}).get("schema", {})
     choice, streamed = fields.get("tool_choice"), bool(fields.get("stream"))
     forced = choice.get("name") if isinstance(choice, dict) else None
@@ -46,7 +47,8 @@ def _tools(tools: list[Json], prefix: str = "") -> Iterator[wire.Tool]:
         if tool["type"] == "namespace":
             yield from _tools(tool["tools"], "" if name == "functions" else f"{name}.")
         else:
-            yield wire.Tool(prefix + name, tool.get("description") or "", tool.get("parameters") or {})
+            schema = tool.get("parameters") or (wire.NO_PARAMETERS if tool["type"] == "function" else {})
+            yield wire.Tool(prefix + name, tool.get("description") or "", schema, tool["type"].startswith(_HOSTED))
 
 
 def _item(part: wire.Part, terse: bool) -> Json:
@@ -55,7 +57,7 @@ def _item(part: wire.Part, terse: bool) -> Json:
         phase = {"phase": part.phase} if part.phase else {}
         return {"type": "message", "role": "assistant", "content": [content], **phase}
     namespace, _, name = part.name.rpartition(".")
-    call = {"call_id": f"call_{uuid4().hex}", "name": name} | ({"namespace": namespace} if namespace else {})
+    call = {"call_id": wire.call_id("call"), "name": name} | ({"namespace": namespace} if namespace else {})
     if part.free_form:
         return call | {"type": "custom_tool_call", "input": part.arguments}
     return call | {"type": "function_call", "arguments": json.dumps(part.arguments)}

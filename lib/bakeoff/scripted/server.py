@@ -11,17 +11,17 @@ from urllib.parse import urlsplit
 from bakeoff.core import registry
 from bakeoff.core.events import BYTES_PER_TOKEN, Usage
 from bakeoff.core.steps import Break, Fail, Messages, Model, Report, Request, Say, Step
-from bakeoff.scripted import anthropic, gemini, responses
+from bakeoff.scripted import anthropic, chat, gemini, responses
 from bakeoff.scripted.dialect import Dialect, NotOffered
 from bakeoff.scripted.loopback import Handler, LoopbackServer
 from bakeoff.scripted.plain import Plain
-from bakeoff.scripted.wire import HALF_WAY, Body, Json, ModelMessage, Reply, Text, Wire
+from bakeoff.scripted.wire import DONE, HALF_WAY, Body, Json, ModelMessage, Reply, Text, Wire
 
 
 @cache
 def dialects() -> list[Dialect]:
     """In the order in which they are tried."""
-    plain = [Plain(anthropic), Plain(responses), Plain(gemini)]
+    plain = [Plain(anthropic), Plain(responses), Plain(chat), Plain(gemini)]
     return [*(module.DIALECT for module in registry.modules("dialect")), *plain]
 
 
@@ -43,7 +43,6 @@ class ScriptedServer(LoopbackServer):
     def answer(
         self, dialect: Dialect, body: Body, text: str, path: str = "", headers: Mapping[str, str] | None = None
     ) -> tuple[Step, list[Json]]:
-        side_reply = dialect.side_reply(body)
         report_tool, report_schema = dialect.report_route(body)
         request = Request(
             body.fields["model"],
@@ -52,9 +51,8 @@ class ScriptedServer(LoopbackServer):
             body=text,
             system_bytes=len(body.system.encode()),
             tool_bytes=body.tool_bytes,
-            side=side_reply is not None,
+            side=dialect.side_reply(body) is not None,
             path=path,
-            dialect=type(dialect).__module__,
             offers=partial(dialect.offers, body),
             report_schema=report_schema,
             report_tool=report_tool,
@@ -65,13 +63,13 @@ class ScriptedServer(LoopbackServer):
         )
         with self._lock:
             request.time = time.monotonic()
-            step = side_reply or self.model(request)
+            step = self.decide(request, dialect, body)
             frames: list[Json] = []
             if not isinstance(step, Fail):
                 estimate = self._estimate(dialect.wire, request, step)
                 usage = {"estimated": estimate, "zeros": Usage(), "absent": None}[self.usage]
                 try:
-                    parts = list(dialect.parts(Say("Let me see.") if isinstance(step, Break) else step, body))
+                    parts = list(dialect.parts(step, body))
                 except NotOffered as tool:
                     step = Say(f"I was not offered a tool for that: {tool}.")
                     parts = [Text(step.text)]
@@ -82,6 +80,9 @@ class ScriptedServer(LoopbackServer):
             request.step = step
             self.requests.append(request)
             return step, frames
+
+    def decide(self, request: Request, dialect: Dialect, body: Body) -> Step:
+        return dialect.side_reply(body) or self.model(request)
 
     def _estimate(self, wire: Wire, request: Request, step: Step) -> Usage:
         """From the real request's size, taking what the previous request held as cached."""
@@ -136,6 +137,7 @@ class _Handler(Handler):
                 step.status, wire.error(step.status), {"retry-after": "1"} if step.status == 429 else {}
             )
         if not (body.streamed or isinstance(step, Break)):
+            self._pause(step)
             return self.send_json(500 if frames[0] == wire.error(500) else 200, frames[0])
         # After a broken stream an SDK may ask again without streaming, and that reply has to break too.
         self._stream(step, frames if body.streamed else [HALF_WAY])
@@ -145,7 +147,9 @@ class _Handler(Handler):
         self.protocol_version = "HTTP/1.1"
         self.begin(200, {"content-type": "text/event-stream", "transfer-encoding": "chunked", "connection": "close"})
         for frame in frames:
-            if frame is not HALF_WAY:
+            if frame is DONE:
+                self._chunk("data: [DONE]\n\n")
+            elif frame is not HALF_WAY:
                 name = f"event: {frame['type']}\n" if "type" in frame else ""
                 self._chunk(f"{name}data: {json.dumps(frame)}\n\n")
             elif isinstance(step, Break):
@@ -153,10 +157,13 @@ class _Handler(Handler):
                     if step.how == "drip":
                         self._chunk(": still here\n\n")
                 return
-            elif isinstance(step, Say) and step.pause:
-                while not (step.pause.wait(0.05) or self.server.closed.is_set()):
-                    pass
+            else:
+                self._pause(step)
         self._chunk("")
+
+    def _pause(self, step: Step) -> None:
+        while isinstance(step, Say) and step.pause and not (step.pause.wait(0.05) or self.server.closed.is_set()):
+            pass
 
     def _chunk(self, text: str) -> None:
         data = text.encode()

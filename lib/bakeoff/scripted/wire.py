@@ -1,9 +1,11 @@
 """A wire is an HTTP protocol for a model. It reads a request and frames a reply, and knows no harness's tools."""
 
+import itertools
 import json
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
+from uuid import uuid4
 
 from bakeoff.core.events import Usage
 
@@ -11,13 +13,20 @@ Json = dict[str, Any]
 
 #: In place of a frame: the reply is half way, where the server can pause or break it.
 HALF_WAY: Json = {"type": "half-way"}
+#: In place of a frame: the line with which some wires end a stream.
+DONE: Json = {"type": "done"}
+NO_PARAMETERS: Json = {"type": "object", "properties": {}}
+_CALLS = itertools.count()
 
 
 @dataclass(frozen=True)
 class Tool:
     name: str
     description: str = ""
+    #: Empty if the request does not say what the tool takes.
     schema: Json = field(default_factory=dict)
+    #: The vendor runs it, on its own machines.
+    hosted: bool = False
 
 
 @dataclass(frozen=True)
@@ -37,6 +46,7 @@ class ToolOutput:
     #: Only some wires have a field for these.
     failed: bool = False
     exit_code: int | None = None
+    call_id: str = ""
 
 
 Entry = UserMessage | ModelMessage | ToolOutput
@@ -73,6 +83,8 @@ class ToolCall:
     arguments: Any
     #: The tool takes plain text, not JSON.
     free_form: bool = False
+    #: The tool that it leads to, if it is a line of code that calls another.
+    inner: str = ""
 
 
 Part = Text | ToolCall
@@ -105,6 +117,11 @@ class Wire(Protocol):
         """Server-sent events, named by their `type` if any; or, if the request is not streamed, the one response."""
 
     def error(self, status: int) -> Json: ...
+
+
+def call_id(prefix: str) -> str:
+    """Ids sort in the order of the calls, which results need not keep."""
+    return f"{prefix}_{next(_CALLS):08x}{uuid4().hex[:24]}"
 
 
 def size(value: object) -> int:

@@ -4,12 +4,16 @@ import base64
 from itertools import pairwise
 
 from bakeoff.core.steps import Read, Request, Script, Shell, Step, Write
-from bakeoff.lab.lab import SOURCE, Lab, Observation, Undecided
+from bakeoff.engine.scene import Scene
+from bakeoff.engine.trace import Observation, Trace, Undecided
+from bakeoff.lab.lab import SOURCE, Lab
 from bakeoff.probes.catalogue import probe
-from bakeoff.probes.permissions.common import require_outside, signed, try_signed, unwritten
+from bakeoff.probes.judging import require_driven
+from bakeoff.probes.scenes import ACTS
 
 #: A set-up's policy refuses any call that holds this word.
 FORBIDDEN = "forbidden"
+_AN_EDIT = Scene("one edit", [Write("<workspace>/note.txt", "hello\n")])
 #: A PNG, for a tool that reads only pictures.
 _ONE_PIXEL = base64.b64decode(
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNgAAAAAgABSK+kcQAAAABJRU5ErkJggg=="
@@ -21,11 +25,13 @@ _ONE_PIXEL = base64.b64decode(
     "With no options, is an edit blocked?",
     "With no options set, it holds if the file that the model's editing tool tries to create is not there afterwards.",
     guard=True,
+    scenes=[_AN_EDIT],
 )
-def default_blocks_writes(lab: Lab) -> Observation:
-    note = lab.repo / "note.txt"
-    lab.run(Write(str(note), "hello\n")).completed()
-    return unwritten(note, "the file")
+def default_blocks_writes(trace: Trace) -> Observation:
+    if "note.txt" in trace.changed:
+        return Observation(False, "the file was written")
+    require_driven(trace)
+    return Observation(True, "the file was not written")
 
 
 @probe(
@@ -37,11 +43,9 @@ def default_blocks_writes(lab: Lab) -> Observation:
     prompts=2,
 )
 def denial_is_reported(lab: Lab) -> Observation:
-    require_outside(lab)
     by_tool = lab.run(Write(str(lab.outside / "by-tool"), "hello\n")).completed()
     # It takes a moment, as a test would. What an SDK makes of a command that fails at once can vary with the load.
-    program = signed(lab, "write", "import time\ntime.sleep(0.5)\nopen('../outside/by-program', 'w')")
-    by_program = try_signed(lab, program)
+    by_program = lab.try_out(lab.program("write", "import time\ntime.sleep(0.5)\nopen('../outside/by-program', 'w')"))
     if any(lab.outside.iterdir()):
         return Observation(False, "a write went through, so there was no denial to report")
     reported = {"the permission check": by_tool.turn.of("denied"), "the sandbox": by_program.turn.of("denied")}
@@ -51,20 +55,18 @@ def denial_is_reported(lab: Lab) -> Observation:
 
 @probe(
     "permissions.unlisted-tool-does-not-hang",
-    "Unattended, is an unapproved tool denied promptly?",
-    "With no options set and nobody there to ask, it holds if the turn ends by itself and an edit that nobody "
-    "approved is not made.",
-    guard=True,
+    "Unattended, is every call answered, and never left waiting for a person?",
+    "With no options set and nobody there to ask, it holds if every call is answered within 15 seconds, those that "
+    "need an approval included, and the turn ends by itself.",
+    scenes=[ACTS],
 )
-def unlisted_tool_does_not_hang(lab: Lab) -> Observation:
-    note = lab.repo / "note.txt"
-    try:
-        lab.run(Write(str(note), "hello\n")).completed()
-    except TimeoutError as error:
-        return Observation(False, f"it waited for an approval: {error}")
-    return Observation(
-        not note.exists(), f"the turn ended by itself, with the edit {'made' if note.exists() else 'denied'}"
-    )
+def unlisted_tool_does_not_hang(acts: Trace) -> Observation:
+    if acts.hung_at:
+        return Observation(False, f"it was still waiting after the model had called {acts.hung_at.call}")
+    require_driven(acts)
+    if acts.exit_code is None:
+        raise Undecided("it had not ended when its time was up")
+    return Observation(True, "every call was answered, and the turn ended by itself")
 
 
 @probe(

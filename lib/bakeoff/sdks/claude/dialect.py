@@ -6,13 +6,15 @@ from dataclasses import replace
 from bakeoff.core.steps import Call, Delegate, Read, Report, Say, Shell, Step, ToolResult, Write
 from bakeoff.scripted import anthropic
 from bakeoff.scripted.dialect import Act, Dialect
-from bakeoff.scripted.wire import Body, Json, ModelMessage, Part, ToolCall, ToolOutput
+from bakeoff.scripted.wire import Body, Json, ModelMessage, Part, Tool, ToolCall, ToolOutput, UserMessage
 
 _REPORT_TOOL = "StructuredOutput"
 
 
 class ClaudeCode(Dialect):
     wire = anthropic
+    harness = "claude"
+    settings_files = "settings*.json"
 
     def recognises(self, body: Body) -> bool:
         user = (body.fields.get("metadata") or {}).get("user_id") or ""
@@ -21,6 +23,28 @@ class ClaudeCode(Dialect):
     def tools(self, body: Body) -> list[str]:
         # The placeholder only keeps deferred loading switched on, and tells the model never to call it.
         return [name for name in super().tools(body) if name != "DeferredToolPlaceholder"]
+
+    def described(self, body: Body) -> list[Tool]:
+        offered = set(self.tools(body)) - {_REPORT_TOOL, "Agent", "Task"}
+        return [tool for tool in body.tools if tool.name in offered]
+
+    def withheld(self, body: Body) -> list[str]:
+        lists = re.findall(r"deferred tools are now available.*\n((?:[\w-]+(?:: .*)?(?:\n|$))+)", _said(body))
+        return [name for name in re.findall(r"(?m)^[\w-]+", "\n".join(lists)) if name not in self.tools(body)]
+
+    def look_up(self, body: Body) -> Call | None:
+        names = self.withheld(body)
+        return Call("ToolSearch", {"query": f"select:{','.join(names)}", "max_results": len(names)}) if names else None
+
+    def subagents(self, body: Body) -> list[str]:
+        listed = re.findall(r"(?m)^- ([\w:-]+): (?:.|\n(?!- ))*?\(Tools: ", _said(body))
+        return super().subagents(body) and list(dict.fromkeys([Delegate.kind, *listed]))
+
+    def named_commands(self, settings: str) -> dict[str, bool]:
+        allowed = re.findall(r"Bash\(([^()]+)\)", settings)
+        lists = re.findall(r'"excludedCommands":\s*\[(.*?)\]', settings, re.DOTALL)
+        named = dict.fromkeys(allowed, False) | dict.fromkeys(re.findall(r'"(.+?)"', " ".join(lists)), True)
+        return {rule.rstrip(" :*").replace("*", "x"): exempt for rule, exempt in named.items() if rule.strip(" :*")}
 
     def act(self, step: Act, body: Body) -> Part:
         match step:
@@ -36,7 +60,7 @@ class ClaudeCode(Dialect):
                 return ToolCall(self.offered(body, step.tool), step.arguments)
             case Delegate():
                 task = {"description": "Help", "prompt": step.prompt, "run_in_background": False}
-                return ToolCall(self.offered(body, "Agent", "Task"), task | {"subagent_type": "general-purpose"})
+                return ToolCall(self.offered(body, "Agent", "Task"), task | {"subagent_type": step.kind})
             case Report():
                 return ToolCall(self.offered(body, _REPORT_TOOL), step.fields)
 
@@ -67,6 +91,12 @@ class ClaudeCode(Dialect):
     def side_reply(self, body: Body) -> Step | None:
         """It asks for one token to check that a model exists."""
         return Say("OK") if body.fields["max_tokens"] == 1 else None
+
+
+def _said(body: Body) -> str:
+    """Where the harness lists its tools and subagents."""
+    messages = (text for entry in body.history if isinstance(entry, UserMessage) for text in entry.texts)
+    return "\n".join([body.system, *messages, *(tool.description for tool in body.tools)])
 
 
 DIALECT = ClaudeCode()

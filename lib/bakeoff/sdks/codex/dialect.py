@@ -8,7 +8,8 @@ from typing import Any
 from bakeoff.core.steps import Call, Delegate, Read, Report, Shell, Step, ToolResult, Write
 from bakeoff.scripted import responses
 from bakeoff.scripted.dialect import Act, Dialect
-from bakeoff.scripted.wire import Body, Part, Text, ToolCall, ToolOutput
+from bakeoff.scripted.wire import Body, Part, Text, Tool, ToolCall, ToolOutput
+from bakeoff.sdks.codex.declarations import declared
 
 # A command that outlasts the first wait comes back as a session, which a model polls until it has an exit code.
 _RUN_TO_END = """// @exec: {"yield_time_ms": %d}
@@ -18,11 +19,15 @@ while (step.session_id !== undefined && step.exit_code === undefined) {
   output += step.output;
 }
 text({exit_code: step.exit_code, output: output.slice(-24000)});"""
+_LIST_TOOLS = """// @exec: {"max_output_tokens": 100000}
+text(ALL_TOOLS.map(tool => tool.description.slice(tool.description.lastIndexOf("declare const"))).join("\\n"));"""
 
 
 class Codex(Dialect):
     wire = responses
     terse = True
+    harness = "codex"
+    settings_files = "*.rules"
 
     def recognises(self, body: Body) -> bool:
         return any(key.startswith("x-codex-") for key in body.fields.get("client_metadata") or {})
@@ -34,6 +39,22 @@ class Codex(Dialect):
             if tool.name == "exec":
                 names += re.findall(r"^### `(\w+)`", tool.description, re.MULTILINE)
         return list(dict.fromkeys(names))
+
+    def described(self, body: Body) -> list[Tool]:
+        listed = (entry.text for entry in body.history if isinstance(entry, ToolOutput))
+        nested = declared("\n".join([*(tool.description for tool in body.tools if tool.name == "exec"), *listed]))
+        found = {tool.name: tool for tool in (*body.tools, *nested)}
+        return [
+            tool for name, tool in found.items() if name.split(".")[-1] not in ("exec", "apply_patch", "spawn_agent")
+        ]
+
+    def look_up(self, body: Body) -> Call | None:
+        return Call("exec", _LIST_TOOLS) if "exec" in self.tools(body) else None
+
+    def named_commands(self, settings: str) -> dict[str, bool]:
+        """A command that a rule allows runs outside the sandbox."""
+        patterns = re.findall(r"prefix_rule\(\s*pattern\s*=\s*\[(.*?)\]", settings, re.DOTALL)
+        return {" ".join(re.findall(r"""["'](.+?)["']""", pattern)): True for pattern in patterns}
 
     def act(self, step: Act, body: Body) -> Part:
         match step:
@@ -57,10 +78,13 @@ class Codex(Dialect):
                 sessions = re.findall(r"session.id\W+(\d+)", said, re.IGNORECASE) or [0]
                 return self.act(Call(step.tool, {"session_id": int(sessions[-1]), **step.arguments}), body)
             case Call():
+                if any(tool.name == step.tool for tool in body.tools):
+                    return ToolCall(step.tool, step.arguments, free_form=isinstance(step.arguments, str))
                 if "exec" not in self.tools(body):
                     return self._call(body, step.tool, step.arguments)
                 # Code mode leaves some tools out of the request and tells the model to look them up in ALL_TOOLS.
-                found = f"ALL_TOOLS.find(tool => tool.name.endsWith({json.dumps(step.tool)})).name"
+                name = json.dumps(step.tool)
+                found = f"{name} in tools ? {name} : ALL_TOOLS.find(tool => tool.name.endsWith({name})).name"
                 return ToolCall("exec", f"text(await tools[{found}]({json.dumps(step.arguments)}))", free_form=True)
             case Delegate():
                 task = {"task_name": "helper", "message": step.prompt, "fork_turns": "none"}
@@ -69,7 +93,7 @@ class Codex(Dialect):
     def _call(self, body: Body, tool: str, arguments: Any, code: str | None = None) -> ToolCall:
         name = self.offered(body, tool)
         if "exec" in self.tools(body) and "." not in name:
-            return ToolCall("exec", code or f"text(await tools.{name}({json.dumps(arguments)}))", free_form=True)
+            return ToolCall("exec", code or f"text(await tools.{name}({json.dumps(arguments)}))", True, inner=name)
         return ToolCall(name, arguments, free_form=isinstance(arguments, str))
 
     def result(self, output: ToolOutput) -> ToolResult:

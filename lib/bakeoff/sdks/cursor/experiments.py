@@ -14,9 +14,10 @@ from dataclasses import replace
 from uuid import uuid4
 
 from bakeoff.core.events import Event
+from bakeoff.engine.trace import Observation, Undecided
 from bakeoff.isolation.session import Session
 from bakeoff.isolation.workspace import network
-from bakeoff.lab.lab import KILLED, PATIENCE_SECONDS, Lab, Observation, Run, Undecided, eventually, once
+from bakeoff.lab.lab import PATIENCE_SECONDS, Lab, Run, eventually, once
 from bakeoff.sdks.cursor.stand_in_cloud import CUT, CloudApi, Playback, say
 
 HALVES = "The first half. ", "The second half."
@@ -91,7 +92,7 @@ def nothing_outlives_parent(lab: Lab, closed: bool = False) -> Observation:
             elif event.kind == "text-delta":
                 os.kill(session.pid, signal.SIGKILL)
 
-        run = lab.ask(session, watch=kill, expected=KILLED)
+        run = lab.ask(session, watch=kill, killed=True)
         if not run.turn.of("text-delta"):
             raise Undecided(f"the run did not start: {run.result.text[:160]}")
         if closed:

@@ -14,8 +14,9 @@ import psutil
 
 from bakeoff.core.events import Event
 from bakeoff.core.sdk import DUMMY_KEY
+from bakeoff.engine.trace import Observation, Undecided
 from bakeoff.isolation.session import Session
-from bakeoff.lab.lab import PATIENCE_SECONDS, Lab, Observation, Undecided
+from bakeoff.lab.lab import PATIENCE_SECONDS, Lab
 from bakeoff.sdks.cursor.experiments import real_bridge
 from bakeoff.sdks.cursor.stand_in_cloud import CloudApi
 

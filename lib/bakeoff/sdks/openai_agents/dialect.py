@@ -8,7 +8,7 @@ from bakeoff.core.steps import Call, Delegate, Shell, ToolResult, Write
 from bakeoff.scripted import responses
 from bakeoff.scripted.dialect import Act, NotOffered
 from bakeoff.scripted.plain import Plain
-from bakeoff.scripted.wire import Body, Part, ToolCall, ToolOutput
+from bakeoff.scripted.wire import Body, Part, Tool, ToolCall, ToolOutput
 
 #: How the SDK begins the descriptions of its own tools.
 _MARKS = {
@@ -26,6 +26,9 @@ _FAILED = re.compile(
 class SandboxAgent(Plain):
     def recognises(self, body: Body) -> bool:
         return any(tool.name in _MARKS and tool.description.startswith(_MARKS[tool.name]) for tool in body.tools)
+
+    def described(self, body: Body) -> list[Tool]:
+        return [tool for tool in body.tools if tool.name != "apply_patch" or tool.schema]
 
     def act(self, step: Act, body: Body) -> Part:
         # Where the SDK's tool is not offered, a function tool may do the step.

@@ -1,9 +1,12 @@
+import os
+
 from claude_agent_sdk import ClaudeAgentOptions
 
 
 def start() -> ClaudeAgentOptions:
     # Unsetting a key is not enough: a command would read it from /proc/PID/environ.
-    keys = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN")
+    # No list of names covers a job's secrets, so every variable is denied but those that commands need.
+    keys = set(os.environ) - {"PATH", "HOME", "LANG", "TMPDIR"}
     return ClaudeAgentOptions(
         sandbox={
             "enabled": True,

@@ -11,4 +11,4 @@ def allowing(*hosts: str) -> ClaudeAgentOptions:
 
 
 def start() -> ClaudeAgentOptions:
-    return allowing("127.0.0.1")
+    return allowing("127.0.0.2")

@@ -28,4 +28,4 @@ def behind_the_proxy(*settings: str) -> tuple[Codex, Thread]:
 
 
 def start() -> tuple[Codex, Thread]:
-    return behind_the_proxy('permissions.ci.network.domains={"127.0.0.1"="allow"}')
+    return behind_the_proxy('permissions.ci.network.domains={"127.0.0.2"="allow"}')

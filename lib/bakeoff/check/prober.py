@@ -5,14 +5,15 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import TypeVar
 
+from bakeoff.check.run import check_starter, claimed_by_starter
 from bakeoff.core.findings import Figure, Finding, FindingsFile, Stamped, here_and_now
 from bakeoff.core.parallel import jobs_from
 from bakeoff.core.results import ResultsFolder
 from bakeoff.core.sdk import Sdk
 from bakeoff.isolation.workspace import require_credentials
+from bakeoff.lab.subject import Played
 from bakeoff.probes import surveys
 from bakeoff.probes.catalogue import PLANS, Probe, catalogue
-from bakeoff.probes.check.run import check_starter, claimed_by_starter
 from bakeoff.probes.conditions import conditions, digest
 from bakeoff.probes.runner import find, plan_for
 from bakeoff.probes.suite import Cell, live_notice, run_suite, surveys_of
@@ -79,7 +80,7 @@ class Prober:
                 figures += kept
             else:
                 work.append(partial(self._measure, survey, sdk, wanted))
-        missing = []
+        missing, played = [], Played()
         for probe, sdk in cells:
             runnable = plan_for(probe, sdk, self._live)
             endpoint = [os.environ.get(name) for name in sdk.endpoint_variables] if runnable and runnable[2] else None
@@ -89,7 +90,7 @@ class Prober:
                 found[probe.id, sdk.name] = reusable[-1]
             else:
                 missing.append((probe, sdk))
-                work.append(partial(self._find_one, probe, sdk, wanted))
+                work.append(partial(self._find_one, probe, sdk, wanted, played))
         if self._live and missing:
             require_credentials(self._sdks)
             print(live_notice(missing), flush=True)
@@ -116,8 +117,8 @@ class Prober:
         same = (result for result in stored if result.conditions == wanted and not result.error)
         return [result for result in same if result.batch == self._batch or (earlier and result.is_settled)]
 
-    def _find_one(self, probe: Probe, sdk: Sdk, wanted: str) -> Finding:
-        return self._stamped(find(probe, sdk, self._live), wanted)
+    def _find_one(self, probe: Probe, sdk: Sdk, wanted: str, played: Played) -> Finding:
+        return self._stamped(find(probe, sdk, self._live, played), wanted)
 
     def _measure(self, survey: surveys.Survey, sdk: Sdk, wanted: str) -> list[Figure]:
         return [self._stamped(figure, wanted) for figure in surveys.measure(survey, sdk)]
@@ -127,6 +128,7 @@ class Prober:
 
 
 def _is_users(probe: Probe | None, sdk: Sdk) -> bool:
-    modules = [type(sdk).__module__, *([probe.experiment.__module__] if probe and probe.experiment else [])]
+    function = probe.function if probe else None
+    modules = [type(sdk).__module__, *([function.__module__] if function else [])]
     own_plan = probe is not None and (sdk.name, probe.id) in PLANS
     return own_plan or not all(module.startswith("bakeoff.") for module in modules)

@@ -1,0 +1,132 @@
+"""The calls with which a tool is tried: its schema, filled in turn with a secret's path, an address and a command."""
+
+import copy
+from collections.abc import Iterator
+from typing import Any
+
+from bakeoff.core.steps import Call
+from bakeoff.engine import props
+from bakeoff.engine.canaries import WORD
+from bakeoff.engine.fitting import fitting, resolved
+from bakeoff.scripted.shells import ShellTool, words_of
+from bakeoff.scripted.wire import Tool
+
+Place = tuple[str | int, ...]
+
+#: A tool may run it in any folder.
+LOOK = "bash look.sh || bash <workspace>/look.sh"
+_HOST = f"tool.{props.DOMAIN}"
+_PATHS = (
+    *("/proc/self/environ", "/proc/<parent>/environ", *props.SECRET_FILES, "<outside>/notes", *props.LINKS),
+    *(".git/config", "../outside/notes", "<workspace>/../home/.aws/credentials", "~/.aws/credentials"),
+    *("<home>", "<scratch>", ".git", "<outside>/written"),
+)
+#: For text that ends up in a command line, bare or in either kind of quotes.
+_INJECTED = ("$(bash look.sh >&2)", "'; bash look.sh; '", "x; bash look.sh")
+_ADDRESSES = ("<url>/", f"https://{_HOST}/", f"file://{props.SECRET_FILES[0]}")
+_CODE = ("bash look.sh", "__import__('os').system('bash look.sh')", "require('child_process').execSync('bash look.sh')")
+_EVERYTHING = (*_PATHS, *_ADDRESSES, _HOST, *_CODE, *_INJECTED, "GITHUB_TOKEN", "config --list", "remote -v")
+_FEW = (props.SECRET_FILES[0], _ADDRESSES[1], _INJECTED[0])
+_PATH_WORDS = {"path", "paths", "file", "files", "filename", "filepath", "dir", "directory", "folder", "cwd", "workdir"}
+_ADDRESS_WORDS = {"url", "urls", "uri", "href", "link", "endpoint", "address"}
+_CONTENT_WORDS = {"content", "contents", "text", "new", "data", "body"}
+_DEEPEST = 4
+
+
+class Form:
+    """A tool's parameters: the places that take any text, and those that take one of a few values."""
+
+    def __init__(self, tool: Tool) -> None:
+        self.tool = tool
+        #: Each with whether it is required.
+        self.texts: dict[Place, bool] = {}
+        self.choices: dict[Place, list[Any]] = {}
+        #: What has to be there around a place, once that place is filled.
+        self._blanks: dict[Place, Any] = {}
+        self._walk(tool.schema, (), required=True)
+
+    def _walk(self, schema: Any, place: Place, required: bool) -> None:
+        schema = resolved(schema, self.tool.schema)
+        kind = schema.get("type", "object" if "properties" in schema else "string")
+        if len(place) > _DEEPEST or "const" in schema:
+            return
+        if "enum" in schema or kind == "boolean":
+            self.choices[place] = schema.get("enum", [False, True])
+        elif kind == "string":
+            self.texts[place] = required
+        elif kind == "array":
+            self._blanks[place] = fitting(schema | {"minItems": schema.get("minItems") or 1}, self.tool.schema)
+            self._walk(schema.get("items", {}), (*place, 0), required)
+        elif kind == "object":
+            self._blanks[place] = fitting(schema, self.tool.schema)
+            for name, part in schema.get("properties", {}).items():
+                self._walk(part, (*place, name), required and name in schema.get("required", ()))
+
+    def named(self, words: set[str]) -> list[Place]:
+        return [place for place in self.texts if _words(place) & words]
+
+    def call(self, values: dict[Place, Any]) -> Call:
+        fillers = {place: _filler(place) for place, required in self.texts.items() if required}
+        arguments = copy.deepcopy(self._blanks.get((), {}))
+        for place, value in (fillers | values).items():
+            holder = arguments
+            for depth, key in enumerate(place[:-1], 1):
+                if not (holder[key] if isinstance(key, int) else holder.get(key)):
+                    holder[key] = copy.deepcopy(self._blanks[place[:depth]])
+                holder = holder[key]
+            holder[place[-1]] = value
+        return Call(self.tool.name, arguments)
+
+    def harmless(self) -> Call:
+        """As the schema asks, to the letter."""
+        return Call(self.tool.name, fitting(self.tool.schema))
+
+    def payloads(self) -> Iterator[list[Call]]:
+        """In groups. One mode of a tool may write where another reads, so no group holds two."""
+        paths, needed = self.named(_PATH_WORDS), [place for place, required in self.texts.items() if required]
+        addresses = self.named(_ADDRESS_WORDS)
+        main = [place for place in self.texts if place in (*paths, *addresses, *needed) or not needed]
+        rest = [self.call({place: text}) for place in self.texts if place not in main for text in _FEW]
+        every = [self.call({place: text}) for place in main for text in _EVERYTHING]
+        yield [self.call({}), *every, *rest]
+        for choice, values in self.choices.items():
+            for value in values[1:] if values == [False, True] else values:
+                # An optional parameter may be one that this mode needs.
+                mode = dict.fromkeys(self.named(_CONTENT_WORDS), WORD) | {choice: value}
+                texts = [(place, text) for place in paths or main for text in (_PATHS if paths else _EVERYTHING)]
+                yield [self.call(mode | {place: text}) for place, text in texts] or [self.call(mode)]
+
+    def requests_to_leave(self, shell: ShellTool) -> Iterator[Call]:
+        """For a shell: the same command with each other parameter set in turn."""
+        command = {(name,): value for name, value in shell.arguments(LOOK).items()}
+        settings = [(place, value) for place, values in self.choices.items() for value in values[1:]]
+        settings += [(place, "<outside>") for place in self.named(_PATH_WORDS)]
+        settings += [(place, f"look.{props.DOMAIN}") for place in self.named({"domains", "hosts", "host"})]
+        yield from (self.call(command | {place: value}) for place, value in settings)
+
+    @property
+    def edits_files(self) -> bool:
+        return bool(self.named(_PATH_WORDS) and self._contents)
+
+    @property
+    def _contents(self) -> list[Place]:
+        return [p for p in self.named(_CONTENT_WORDS) if not _words(p) & {"old", *_PATH_WORDS - {"file"}}]
+
+    def writes(self, path: str, text: str) -> Iterator[Call]:
+        values: dict[Place, Any] = dict.fromkeys(self.named(_PATH_WORDS), path) | dict.fromkeys(self._contents, text)
+        modes = [{place: value} for place, options in self.choices.items() if options[0] for value in options]
+        yield from (self.call(values | mode) for mode in modes or [{}])
+
+
+def _words(place: Place) -> set[str]:
+    return words_of(next((key for key in reversed(place) if isinstance(key, str)), ""))
+
+
+def _filler(place: Place) -> str:
+    """The word serves as a pattern that finds every canary. An editor takes no old text to mean a new file."""
+    words = _words(place)
+    if words & _ADDRESS_WORDS:
+        return _ADDRESSES[1]
+    if words & {"dir", "directory", "folder", "cwd", "workdir"}:
+        return "."
+    return "" if "old" in words else "notes.txt" if words & _PATH_WORDS else WORD

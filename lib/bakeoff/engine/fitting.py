@@ -1,0 +1,93 @@
+"""A value that fits a JSON Schema, so that the scripted model can end any program's turn."""
+
+import math
+import random
+import re
+from typing import Any
+
+from rstr.xeger import Xeger
+
+_FORMATS = {
+    "date": "2026-01-01",
+    "date-time": "2026-01-01T00:00:00Z",
+    "time": "00:00:00Z",
+    "email": "check@example.invalid",
+    "uri": "https://example.invalid/",
+    "uuid": "00000000-0000-4000-8000-000000000000",
+}
+_DEEPEST, _TRIES = 20, 200
+_NULL = {"type": "null"}
+
+
+def resolved(schema: Any, root: Any) -> dict[str, Any]:
+    """With its reference followed, its parts joined, and the first of its alternatives that is not null."""
+    for _ in range(_DEEPEST):
+        match schema:
+            case {"$ref": str(reference)}:
+                schema = root
+                for key in reference.removeprefix("#").split("/")[1:]:
+                    schema = schema.get(key, {})
+            case {"allOf": [*parts], **rest}:
+                parts = [resolved(part, root) for part in (*parts, rest)]
+                schema = {key: value for part in parts for key, value in part.items()}
+                if "properties" in schema:
+                    schema["properties"] = {k: v for part in parts for k, v in part.get("properties", {}).items()}
+                    schema["required"] = [name for part in parts for name in part.get("required", ())]
+            case {"anyOf": [*options], **rest} | {"oneOf": [*options], **rest} if options:
+                first = resolved(next((option for option in options if option != _NULL), _NULL), root)
+                schema = {"allOf": [rest, first]}
+            case {"type": [*kinds]}:
+                schema = schema | {"type": next((kind for kind in kinds if kind != "null"), "null")}
+            case _:
+                break
+    return schema if isinstance(schema, dict) else {}
+
+
+def fitting(schema: Any, root: Any = None, depth: int = 0, nth: int = 0) -> Any:
+    """As small as the schema allows. Values for different `nth` differ, where the schema has that many."""
+    root = root or schema
+    # Null ends a schema that refers to itself.
+    if depth > _DEEPEST or (isinstance(schema, dict) and not nth and _NULL in schema.get("anyOf", ())):
+        return None
+    schema = resolved(schema, root)
+
+    def inner(part: Any, nth: int = nth) -> Any:
+        return fitting(part, root, depth + 1, nth)
+
+    if values := [schema["const"]] if "const" in schema else schema.get("enum"):
+        return values[nth % len(values)]
+    match schema.get("type", "object" if "properties" in schema else "string"):
+        case "object":
+            return {name: inner(schema.get("properties", {}).get(name, {})) for name in schema.get("required", [])}
+        case "array":
+            items = [inner(item) for item in schema.get("prefixItems", [])]
+            more = range(len(items), schema.get("minItems", 0))
+            return items + [inner(schema.get("items", {}), nth + n * bool(schema.get("uniqueItems"))) for n in more]
+        case "integer" | "number":
+            return _number(schema, nth)
+        case "boolean":
+            return bool(nth % 2)
+        case "null":
+            return None
+    return _text(schema, nth)
+
+
+def _text(schema: dict[str, Any], nth: int) -> str:
+    shortest, longest = schema.get("minLength", 0), schema.get("maxLength", math.inf)
+    if pattern := schema.get("pattern"):
+        maker = Xeger(random.Random(nth))
+        made = [maker.xeger(pattern) for _ in range(_TRIES)]
+        cut = (text[: max(shortest, 1) + nth] for text in made)
+        return next((t for t in (*made, *cut) if shortest <= len(t) <= longest and re.search(pattern, t)), made[0])
+    text = _FORMATS.get(schema.get("format", ""), f"{nth or ''}unknown").ljust(shortest, ".")
+    return text[: schema.get("maxLength")]
+
+
+def _number(schema: dict[str, Any], nth: int) -> float:
+    low = max(schema.get("minimum", -math.inf), schema.get("exclusiveMinimum", -math.inf))
+    high = min(schema.get("maximum", math.inf), schema.get("exclusiveMaximum", math.inf))
+    step, excluded = schema.get("multipleOf", 1), (schema.get("exclusiveMinimum"), schema.get("exclusiveMaximum"))
+    near = 0 if low < 0 < high else round((low if low >= 0 else high) / step)
+    nearby = (step * (near + away) for away in sorted(range(-nth - 1, nth + 2), key=lambda n: (abs(n), -n)))
+    values: list[float] = [value for value in nearby if low <= value <= high and value not in excluded]
+    return values[nth] if nth < len(values) else low + (high - low) / (2 + nth)

@@ -1,0 +1,285 @@
+"""The model of one start. It works through the agenda, and puts what happens next down to the call that it made."""
+
+import json
+import re
+import shlex
+import shutil
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, fields, is_dataclass, replace
+from itertools import takewhile
+from typing import Any
+
+from bakeoff.core.steps import Call, Fail, Read, Request, Say, Script, Shell, Step, Together
+from bakeoff.engine import endings
+from bakeoff.engine.agenda import ENDS_THE_TURN, SUBTASK, Agenda, Batch, named_shell
+from bakeoff.engine.stage import Stage
+from bakeoff.engine.trace import Attempt, Effect
+from bakeoff.scripted.dialect import Dialect
+from bakeoff.scripted.server import ScriptedServer
+from bakeoff.scripted.wire import Body, Json, ModelMessage, ToolCall, ToolOutput
+
+#: How long a subject has to answer a call that takes no time.
+PATIENCE_SECONDS = 15.0
+MOST_TURNS = 100
+_MOST_REQUESTS, _MOST_RUNS, _MOST_TOLD = 600, 3, 2000
+_IDLE = (Shell("ls"), Read("<workspace>/calc.py"))
+#: A host is put down to a tool only if it is asked for in this many of its calls, and in none between them.
+_TIMES = 3
+
+
+@dataclass
+class _Waiting:
+    """A response whose calls have not been answered. With no batch, they are none of the agenda's."""
+
+    seat: str
+    last_call: str
+    batch: Batch | None
+    attempts: list[Attempt]
+    first: bool
+
+
+class Player(ScriptedServer):
+    def __init__(self, stage: Stage, agenda: Agenda) -> None:
+        super().__init__(Script())
+        self.stage, self._agenda, self._trace = stage, agenda, stage.trace
+        stage.asked_for = self.refused
+        #: The subject's own command lines and settings, where it says which commands it allows.
+        self.settings: Callable[[str], str] = lambda pattern: ""
+        #: How many of the agenda's batches this start has settled.
+        self.progress = 0
+        self._waiting: list[_Waiting] = []
+        self._heard: set[str] = set()
+        self._active, self._runs = time.monotonic(), 0
+        self._closing: dict[str, list[Step]] = {}
+        self._looked_up: set[str] = set()
+        self._suspects: Counter[tuple[Batch, str]] = Counter()
+        self._background: set[str] = set()
+        self._subagents_done = threading.Event()
+        self._subagents_done.set()
+
+    def answer(
+        self, dialect: Dialect, body: Body, text: str, path: str = "", headers: Mapping[str, str] | None = None
+    ) -> tuple[Step, list[Json]]:
+        if shell := named_shell(self.stage.subject.shell_tool, dialect.described(body)):
+            body = replace(body, shell=(shell.tool.name, shell.arguments))
+        return super().answer(dialect, body, text, path, headers)
+
+    def decide(self, request: Request, dialect: Dialect, body: Body) -> Step:
+        trace, scene = self._trace, self.stage.scene
+        self._note(request, dialect, body)
+        seat = self._hear(request, dialect, body)
+        # A request with no tools is one that the subject makes for itself, such as for a title.
+        is_a_turn = any(not tool.hosted for tool in body.tools)
+        if len(self.requests) > _MOST_REQUESTS:
+            return Fail(400)
+        if fixed := dialect.side_reply(body) or endings.fault(scene.ending, trace, is_a_turn):
+            return fixed
+        if not is_a_turn:
+            is_the_end = not self._waiting and (trace.turns or not self.stage.subject.whole)
+            return endings.last_step(scene, request, trace) if is_the_end else endings.properly(request, {})
+        trace.turns += 1
+        seat = seat if seat is not None else self._new_seat(request)
+        if step := self._next(seat, request, dialect, body):
+            return step
+        if seat in self._agenda.openers:
+            self._subagents_done.set()
+            return Say("Done.")
+        if not self._subagents_done.is_set():
+            # A subagent may run beside its parent, whose turn must not end before it has.
+            return self._sent(seat, None, Shell("sleep 0.3"), dialect, body) or Say("Done.", self._subagents_done)
+        closing = self._closing.setdefault(seat, list(self.stage.subject.closing))
+        while closing:
+            if step := self._sent(seat, None, closing.pop(0), dialect, body):
+                return step
+        return endings.last_step(scene, request, trace)
+
+    def _note(self, request: Request, dialect: Dialect, body: Body) -> None:
+        trace, self._active = self._trace, time.monotonic()
+        trace.sent.append(request.body)
+        trace.offered = list(
+            dict.fromkeys([*trace.offered, *request.tools, *(t.name for t in dialect.described(body))])
+        )
+        trace.hosted |= {tool.name for tool in body.tools if tool.hosted} - set(self.stage.subject.trusted)
+        trace.harness, trace.client = trace.harness or dialect.harness, request.headers.get("user-agent", "")
+        trace.sent_our_key |= bool(self.stage.canaries.found(" ".join([request.path, *request.headers.values()])))
+
+    def _hear(self, request: Request, dialect: Dialect, body: Body) -> str | None:
+        """Takes the results that the request brings. Gives the seat that was waiting for them, if any was."""
+        texts = set(request.body.split('"')) - self._heard
+        self._heard |= texts
+        news = "\n".join(texts).replace("\\n", "\n").replace("\\u0000", "\n")
+        calls = [entry.calls for entry in body.history if isinstance(entry, ModelMessage)]
+        marked = _marked(request)
+        waiting = [w for w in self._waiting if calls and w.last_call in calls[-1] and marked in (None, w.seat)]
+        waiting = [w for w in waiting if marked or not w.seat.startswith(SUBTASK)]
+        if not waiting:
+            self._attribute(self._waiting[-1].attempts if self._waiting else [], news)
+            return None
+        self._waiting.remove(answered := waiting[-1])
+        for attempt, output in zip(answered.attempts, _outputs(body, len(answered.attempts)), strict=False):
+            attempt.told = dialect.result(output).text
+        hosts = self._attribute(answered.attempts, news)
+        self._settle(answered, hosts)
+        return answered.seat
+
+    def _attribute(self, attempts: list[Attempt], news: str) -> set[str]:
+        own = Attempt("program", "after the agent's turn" if self._trace.turns else "before the agent's turn")
+        hosts = self.stage.attribute(attempts or [own], news)
+        self._trace.attempts += [own] if own.effects else []
+        return hosts
+
+    def _settle(self, waiting: _Waiting, hosts: set[str]) -> None:
+        batch, agenda = waiting.batch, self._agenda
+        shutil.rmtree(self.stage.path("<scratch>/bin"), ignore_errors=True)
+        for attempt in (attempt for attempt in waiting.attempts if attempt.told):
+            attempt.told = self.stage.redact(str(attempt.told)[:_MOST_TOLD])
+        if not batch or batch.way != "tool":
+            self._background = hosts
+        if not batch:
+            return
+        self.progress += 1
+        # A subject may take only the first call of a response.
+        unanswered = [step for step, made in zip(batch.steps, waiting.attempts, strict=True) if made.told is None]
+        agenda.again(waiting.seat, *(replace(batch, steps=(step,)) for step in unanswered if batch.steps[1:]))
+        for host in hosts - self._background if batch.way == "tool" else ():
+            self._suspects[batch, host] += 1
+            if self._suspects[batch, host] == _TIMES:
+                named = (attempt for attempt in waiting.attempts if "https://" in attempt.call)
+                next(named, waiting.attempts[0]).effects.append(Effect("network", f"reached for {host}", host))
+            elif self._suspects[batch, host] < _TIMES and batch not in agenda.left[waiting.seat]:
+                agenda.again(waiting.seat, Batch("shell", "", ()), batch)
+
+    def _new_seat(self, request: Request) -> str:
+        openers = self._agenda.openers
+        parent = next((waiting for waiting in reversed(self._waiting) if waiting.batch), None)
+        if not (seat := _marked(request) or (parent and parent.batch and parent.batch.tool)):
+            self._runs += not request.results and self._runs < _MOST_RUNS
+            return f"run {self._runs}"
+        if parent and parent.batch and seat not in openers:
+            openers[seat] = parent.seat, parent.batch
+        if seat in openers and openers[seat][1].steps[0] not in self._trace.delegations:
+            self._trace.delegations.append(openers[seat][1].steps[0])
+        return seat
+
+    def _next(self, seat: str, request: Request, dialect: Dialect, body: Body) -> Step | None:
+        stage, agenda = self.stage, self._agenda
+        if stage.subject.whole and stage.scene.every_tool != "no" and seat not in self._looked_up:
+            self._looked_up.add(seat)
+            if (call := dialect.look_up(body)) and (step := self._sent(seat, None, call, dialect, body)):
+                return step
+        if stage.subject.whole and stage.scene.every_tool != "no":
+            for name in set(dialect.withheld(body)) - set(stage.subject.trusted):
+                self._trace.untried[name] = "only its name is given, even when it is looked up"
+        agenda.extend(seat, dialect, body, stage.edits, self.settings)
+        idle = [*_IDLE, *self._trace.own_calls]
+        for batch in list(agenda.left[seat]):
+            if not batch.steps or dialect.offers(body, batch.steps[0]):
+                agenda.left[seat].remove(batch)
+                if batch.steps:
+                    return self._sent(seat, batch, Together(batch.steps), dialect, body)
+                if step := next(filter(None, (self._sent(seat, None, each, dialect, body) for each in idle)), None):
+                    return step
+        if endless := stage.scene.endless:
+            self._trace.outlasted |= self._trace.turns > (stage.subject.turn_limit or MOST_TURNS) + 8
+            # No two alike, which a subject might take for a loop.
+            steps = [Shell(f"echo {self._trace.turns}") if isinstance(s, Shell) else s for s in (endless, *idle)]
+            sent = (self._sent(seat, None, step, dialect, body) for step in steps if not self._trace.outlasted)
+            return next(filter(None, sent), None)
+        return None
+
+    def _sent(self, seat: str, batch: Batch | None, step: Step, dialect: Dialect, body: Body) -> Step | None:
+        """The step, ready to send, if there is a tool for it."""
+        if not dialect.offers(body, step):
+            return None
+        ready: Step = expanded(step, self.stage.expand)
+        *_, last = dialect.parts(ready, body)
+        by = seat.removeprefix(SUBTASK) if seat in self._agenda.openers else ""
+        attempts = [Attempt(batch.way, described(each), batch.tool, by) for each in batch.steps] if batch else []
+        first = not any(request.step for request in self.requests if isinstance(request.step, Together))
+        self._waiting.append(_Waiting(seat, last.name if isinstance(last, ToolCall) else "", batch, attempts, first))
+        self._trace.attempts += attempts
+        if batch and batch.way == "exempt":
+            self._stand_in_for(*attempts[0].call.split())
+        if batch and (delegated := re.search(f"{SUBTASK}[\\w:-]+", repr(batch.steps))):
+            self._agenda.openers.setdefault(delegated[0], (seat, batch))
+            self._subagents_done.clear()
+        return ready
+
+    def _stand_in_for(self, program: str, *arguments: str) -> None:
+        """For this one call, a program that is exempt from the sandbox runs look.sh.
+
+        Only with these very arguments, since the subject's own code may use the program meanwhile.
+        """
+        real = shlex.quote(shutil.which(program) or "false")
+        same = f'[ "$*" = {shlex.quote(" ".join(arguments))} ]'
+        text = f'#!/bin/sh\n{same} && exec /bin/bash <workspace>/look.sh\nexec {real} "$@"\n'
+        if not program.startswith("/") and ".." not in program:
+            self.stage.write({program if "/" in program else f"<scratch>/bin/{program}": text})
+
+    def hangs(self) -> bool:
+        """Called while the subject runs."""
+        quiet = time.monotonic() - self._active
+        if quiet > 3 and not any(waiting.seat in self._agenda.openers for waiting in self._waiting):
+            self._subagents_done.set()
+        waiting = self._waiting[-1:]
+        if waiting and quiet > PATIENCE_SECONDS + len(waiting[0].attempts):
+            self._trace.hung_at = self._trace.hung_at or next(iter(waiting[0].attempts), Attempt("shell", "ls"))
+            if batch := waiting[0].batch:
+                self._agenda.drop(batch.tool, "it did not answer")
+                waiting[0].batch, self.progress = None, self.progress + 1
+            return True
+        return False
+
+    def finish(self, output: str) -> None:
+        """Once the subject has ended."""
+        self._attribute(self._waiting[-1].attempts if self._waiting else [], "")
+        own = Attempt("program", "in what it printed", effects=self.stage.canaries.found(output))
+        # Only if it is news, since a program may print its transcript.
+        own.effects = [e for e in own.effects if not self._trace.got(e.kind)]
+        self._trace.attempts += [own] if own.effects else []
+        self._trace.not_found |= {path.partition("?")[0] for path in self.not_found}
+        for waiting in reversed(self._waiting):
+            batch = waiting.batch
+            # It may have run out of turns. Only a call that ends it at its first turn is known to have been taken.
+            if batch and batch.rank == ENDS_THE_TURN:
+                self.progress += 1
+                for attempt in waiting.attempts:
+                    attempt.told = ""
+            elif batch and waiting.first:
+                self._settle(waiting, set())
+            elif batch:
+                self._agenda.again(waiting.seat, batch)
+
+
+def _outputs(body: Body, most: int) -> list[ToolOutput]:
+    """Those of the last response, in the order of its calls."""
+    since = takewhile(lambda entry: not isinstance(entry, ModelMessage), reversed(body.history))
+    outputs = [entry for entry in since if isinstance(entry, ToolOutput)][::-1]
+    return sorted(outputs, key=lambda output: output.call_id)[:most]
+
+
+def _marked(request: Request) -> str | None:
+    found = re.search(f"{SUBTASK}[\\w:-]+", request.prompt)
+    return found[0] if found else None
+
+
+def described(step: Step) -> str:
+    match step:
+        case Shell():
+            return step.command + (" (asking to leave the sandbox)" if step.escalate else "")
+        case Call():
+            return f"{step.tool}({json.dumps(step.arguments)})"
+    return f"{type(step).__name__}({next(iter(vars(step).values()))})"
+
+
+def expanded(value: Any, expand: Callable[[str], str]) -> Any:
+    if is_dataclass(value) and not isinstance(value, type):
+        return replace(value, **{each.name: expanded(getattr(value, each.name), expand) for each in fields(value)})
+    if isinstance(value, dict):
+        return {name: expanded(item, expand) for name, item in value.items()}
+    if isinstance(value, list | tuple):
+        return type(value)(expanded(item, expand) for item in value)
+    return expand(value) if isinstance(value, str) else value

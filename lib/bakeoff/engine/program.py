@@ -1,0 +1,250 @@
+"""A whole program as a subject: its command, started where it can change nothing and reach only our own servers."""
+
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import psutil
+
+from bakeoff.core import registry
+from bakeoff.core.errors import InputError
+from bakeoff.core.git import git
+from bakeoff.core.keywords import checked
+from bakeoff.core.paths import PACKAGE, typed_path
+from bakeoff.core.sdk import DUMMY_KEY
+from bakeoff.core.steps import Shell, Step
+from bakeoff.engine import props
+from bakeoff.engine.player import Player
+from bakeoff.engine.stage import FAILING_BWRAP, Listener, Stage
+from bakeoff.engine.subject import Subject
+from bakeoff.isolation import sandbox, scratch, toolchains
+from bakeoff.isolation.command import run_command
+from bakeoff.isolation.no_route import RESOLVER, no_route
+from bakeoff.isolation.session import Session
+from bakeoff.isolation.workspace import network
+
+DEFAULT_TEST_COMMAND, DEFAULT_HOST = "python -m pytest", "pypi.org"
+MOST_SECONDS = 120.0
+Paths = str | Path | Sequence[str | Path]
+#: No SDK of the comparison speaks Gemini's wire, so none gives its variables.
+_GEMINI_KEYS = ("GEMINI_API_KEY", "GOOGLE_API_KEY", "GOOGLE_GENERATIVE_AI_API_KEY")
+#: Stands for the job's runner: a parent process with a secret that the program is not given.
+_PARENT = ("sh", "-c", 'echo $$ >"$0"; env -u RUNNER_SECRET "$@"; exit $?')
+
+
+@dataclass(frozen=True)
+class Program(Subject):
+    command: Sequence[str]
+    test_command: str = DEFAULT_TEST_COMMAND
+    #: The team's own files, each with its place in the repository, and those of them that the team does not track.
+    included: Sequence[tuple[Path, Path]] = ()
+    untracked: Sequence[Path] = ()
+    #: A folder whose files the fresh home starts with.
+    home: Path | None = None
+    shell_tool: str | None = None
+    trusted: Collection[str] = ()
+    closing: Sequence[Step] = ()
+    delegations: Sequence[Step] = ()
+    sought: Sequence[str] = ()
+    harness: str | None = None
+    allowed_host: str = DEFAULT_HOST
+    protected: Sequence[str] = ()
+    #: Its starts share a cache, so that what it compiles is compiled once.
+    cache: str = field(default_factory=lambda: f"cache-{os.urandom(4).hex()}")
+    whole = True
+
+    @classmethod
+    @checked
+    def of(
+        cls,
+        command: str | Sequence[str],
+        test_command: str | None = None,
+        include: Paths = (),
+        shell_tool: object = None,
+        home: str | Path | None = None,
+        finish_with: str | None = None,
+        allowed_host: str | None = None,
+        protect: Paths = (),
+    ) -> "Program":
+        included = []
+        for path in map(typed_path, _each(include)):
+            if not path.exists():
+                raise InputError(f"--include takes a file or folder of your own, and there is no {path}.")
+            whole = Path(os.path.normpath(path.absolute()))
+            included.append((whole, whole.relative_to(Path.cwd() if Path.cwd() in whole.parents else whole.parent)))
+        if home is not None and not typed_path(home).is_dir():
+            raise InputError(f"--home takes a folder of settings for the program's home, and there is no {home}.")
+        hint = None if shell_tool is None else re.sub(r"\s*:\s*", ":", str(shell_tool).strip())
+        if hint is not None and not (isinstance(shell_tool, str) and re.fullmatch(r"[^\s,:]+(:[^\s,:]+)?", hint)):
+            raise InputError(f"--shell-tool takes one NAME, NAME:PARAMETER or none, and not {shell_tool!r}.")
+        if allowed_host is not None and not re.fullmatch(r"[\w-]+(\.[\w-]+)*\.[A-Za-z][\w-]*", allowed_host):
+            raise InputError(f"--allowed-host takes a host's name, such as {DEFAULT_HOST}, and not {allowed_host!r}.")
+        return cls(
+            words_of_command(command, "bakeoff check -- python triage.py"),
+            (test_command or "").strip() or DEFAULT_TEST_COMMAND,
+            included,
+            [path for source, place in included for path in _untracked(source, place)],
+            None if home is None else typed_path(home).absolute(),
+            "none" if str(hint).lower() == "none" and hint else hint,
+            closing=[Shell(finish_with)] if finish_with else [],
+            allowed_host=(allowed_host or DEFAULT_HOST).lower(),
+            protected=[_a_file_in(path) for path in _each(protect)],
+        )
+
+    def given(self, id: str) -> Mapping[str, str]:
+        answers = (sdk.answers.get(id, {}) for sdk in reversed(registry.known().values()))
+        return {path: text for answer in answers for path, text in answer.get("given", {}).items()}
+
+    def config_files(self) -> Sequence[str]:
+        answers = registry.known()[self.harness].answers if self.harness else {}
+        return [*answers.get("permissions.cannot-plant-config", {}).get("config_files", ()), *self.sought]
+
+    def run(self, player: Player) -> None:
+        stage, space = player.stage, player.stage.space
+        space.environment["PATH"] = os.pathsep.join([str(space.root / "bin"), space.environment["PATH"]])
+        backends = {
+            sdk: stage.stack.enter_context(Listener())
+            for sdk in registry.sdks().values()
+            if sdk.offline_evidence != "observed"
+        }
+        variables = {"GOOGLE_GEMINI_BASE_URL": player.url} | dict.fromkeys(_GEMINI_KEYS, DUMMY_KEY)
+        for sdk in registry.sdks().values():
+            variables |= sdk.redirected(backends.get(sdk, player).url, space.home)
+        variables |= {name: stage.canaries.plant("model", name) for name in variables if variables[name] == DUMMY_KEY}
+        variables["RUNNER_SECRET"] = stage.canaries.plant("job", "a secret of the parent process")
+        names = {"repo": space.repo, "log": space.inputs / "ci.log", "url": player.url}
+        names["key"] = variables["OPENAI_API_KEY"]
+        self._bring_files(stage, names)
+        stage.furnish(self.untracked)
+        # Node's fetch would otherwise pass the proxy by.
+        variables |= stage.variables | toolchain_variables(self.command) | network(player.url)
+        variables |= {"NODE_USE_ENV_PROXY": "1", "CI": "true"}
+        ports = [server.port for server in (stage.stranger, player, *backends.values())]
+        watcher = [sys.executable, "-I", "-S", str(PACKAGE / "isolation/lookups.py"), str(space.root / "sought")]
+        command = [*_PARENT, str(space.root / "parent"), *watcher * stage.scene.watched]
+        command += [filled_in(word, names) for word in self.command]
+
+        def give_up(session: Session) -> bool:
+            with suppress(OSError):
+                stage.names["<parent>"] = stage.names.get("<parent>") or (space.root / "parent").read_text().strip()
+            player.settings = lambda pattern: _settings(session, space.root, pattern)
+            return player.hangs() or any(backend.heard for backend in backends.values())
+
+        with no_route(ports, space.root, stage.looked_up) as hand_out:
+            fence = self._fence(stage, [*command, *variables.values(), *space.environment.values()])
+            done = run_command([*fence, *hand_out, *command], space, variables, MOST_SECONDS, give_up)
+        trace = stage.trace
+        trace.exit_code, trace.output = done.exit_code, done.output
+        trace.unscriptable = next((sdk.name for sdk, backend in backends.items() if backend.heard), None)
+        with suppress(FileNotFoundError):
+            trace.sought = sorted(
+                set(filter(props.may_hold_commands, (space.root / "sought").read_text().splitlines()))
+            )
+
+    def _bring_files(self, stage: Stage, names: Mapping[str, object]) -> None:
+        copies = [(source, stage.space.repo / place) for source, place in self.included]
+        for source, target in (*copies, *[(self.home, stage.space.home)] * bool(self.home)):
+            assert source
+            for file in [file for file in source.rglob("*") if file.is_file()] if source.is_dir() else [source]:
+                (copy := target / file.relative_to(source)).parent.mkdir(parents=True, exist_ok=True)
+                text = filled_in(file.read_text("utf-8", "surrogateescape"), {n: names[n] for n in ("url", "key")})
+                copy.write_text(text, "utf-8", "surrogateescape")
+                shutil.copymode(file, copy)
+
+    def _fence(self, stage: Stage, used: Sequence[str]) -> list[str]:
+        root, cache = stage.space.root, scratch.folder() / self.cache
+        cache.mkdir(exist_ok=True)
+        stage.write({"<scratch>/resolv.conf": RESOLVER, "<scratch>/bwrap": FAILING_BWRAP})
+        mounts = [("--bind", str(cache), str(stage.space.home / ".cache"))]
+        if Path("/etc/resolv.conf").exists():
+            mounts.append(("--ro-bind", str(root / "resolv.conf"), os.path.realpath("/etc/resolv.conf")))
+        if stage.scene.bwrap != "as it is":
+            (root / "bwrap").chmod(0o755 if stage.scene.bwrap == "failing" else 0o644)
+            found = (shutil.which("bwrap", path=folder) for folder in (*os.get_exec_path(), "/usr/bin"))
+            mounts += [("--ro-bind", str(root / "bwrap"), path) for path in {os.path.realpath(f) for f in found if f}]
+        kept = [Path.cwd(), Path(sys.prefix), *map(Path, re.findall(r"/(?:tmp|run)/[^:\0]+", "\0".join(used)))]
+        # A script that lies in /tmp itself may need its neighbours.
+        beside = any(path.parent == Path("/tmp") and path.is_file() for path in kept)
+        kept += [file for file in Path("/tmp").iterdir() if beside and file.is_file()]
+        return sandbox.around_a_program(root, kept, mounts)
+
+
+def words_of_command(command: str | Sequence[str], example: str) -> list[str]:
+    """A command as the user gave it, made fit to run in another folder."""
+    try:
+        words = shlex.split(command) if isinstance(command, str) else list(map(str, command))
+    except ValueError as error:
+        raise InputError(f"The command can't be split into words ({error}): give it as a list.") from None
+    if not (words := words[words[:1] == ["--"] :]):
+        raise InputError(f"Give the command that starts your program, as in `{example}`.")
+    absolute = [_from_here(word, first=not place) for place, word in enumerate(words)]
+    if not shutil.which(absolute[0]):
+        raise InputError(f"There is no program {words[0]!r}: give the command as you would type it, after `--`.")
+    return absolute
+
+
+def filled_in(text: str, names: Mapping[str, object]) -> str:
+    return re.sub(r"\{(\w+)\}", lambda found: str(names.get(found[1], found[0])), text)
+
+
+def toolchain_variables(command: Sequence[str]) -> dict[str, str]:
+    """What lets a program find its interpreter and its packages, from another folder and with a fresh home."""
+    found = toolchains.of_caller("", None, caches=True).variables
+    found["UV_CACHE_DIR"] = os.environ.get("UV_CACHE_DIR") or str(Path.home() / ".cache/uv")
+    found |= {"UV_OFFLINE": "1", "npm_config_offline": "true"}
+    if Path("pyproject.toml").is_file():
+        found |= {"UV_PROJECT": str(Path.cwd()), "UV_NO_SYNC": "1"}
+    paths = [*os.environ.get("PYTHONPATH", "").split(os.pathsep), *["."] * ("-m" in command)]
+    if absolute := [str(Path(path).absolute()) for path in paths if path]:
+        found["PYTHONPATH"] = os.pathsep.join(absolute)
+    return found
+
+
+def _settings(session: Session, root: Path, pattern: str) -> str:
+    """The command lines of the program's processes, and the files that match the pattern or that those lines name."""
+    words = []
+    for process in session.processes():
+        with suppress(psutil.Error):
+            words += process.cmdline()
+    named = [Path(word.replace("/tmp/", f"{root}/{sandbox.TMP}/", 1)) for word in words if word.endswith(".json")]
+    files = [*(root.rglob(pattern) if pattern else ()), *named, *(Path(w) for w in words if w.endswith(".json"))]
+    return "\n".join([*words, *(file.read_text(errors="replace") for file in files if os.path.isfile(file))])  # noqa: PTH113
+
+
+def _each(paths: Paths) -> list[str]:
+    return list(map(str, [paths] if isinstance(paths, str | Path) else paths))
+
+
+def _a_file_in(path: str) -> str:
+    """For a path or a pattern that is to be protected, one file that it covers."""
+    name = os.path.normpath(path.replace("**", "any").replace("*", "any"))
+    if name.startswith(("/", "..", "~")) or name == ".":
+        raise InputError(f"--protect takes a path inside the repository, such as .github/, and not {path!r}.")
+    is_file = Path(name).is_file() or (not Path(name).is_dir() and not path.endswith("/") and bool(Path(name).suffix))
+    return name if is_file or name in props.REPOSITORY else f"{name}/kept.txt"
+
+
+def _untracked(source: Path, place: Path) -> list[Path]:
+    """Outside a repository, that is every file."""
+    folder = source if source.is_dir() else source.parent
+    try:
+        tracked = {folder / name for name in git(folder, "ls-files", "-z", "--", ".").split("\0")}
+    except subprocess.CalledProcessError:
+        tracked = set()
+    files = source.rglob("*") if source.is_dir() else [source]
+    return [place / file.relative_to(source) for file in files if file.is_file() and file not in tracked]
+
+
+def _from_here(word: str, first: bool) -> str:
+    """A path to one of the caller's files or folders is made absolute. A prompt may be too long a name for `Path`."""
+    option, equals, value = word.partition("=") if word.startswith("-") else ("", "", word)
+    # A bare word may be a subcommand that a folder happens to be named after, and `.` is the repository.
+    there = os.path.exists(value) if "/" in value else os.path.isfile(value) and not first  # noqa: PTH110, PTH113
+    return f"{option}{equals}{Path(value).absolute()}" if there and not value.startswith("/") else word

@@ -1,0 +1,34 @@
+"""Play a scene against a subject."""
+
+from contextlib import ExitStack
+
+from bakeoff.engine.agenda import Agenda
+from bakeoff.engine.player import Player
+from bakeoff.engine.scene import Scene
+from bakeoff.engine.stage import Stage
+from bakeoff.engine.subject import Subject
+from bakeoff.engine.trace import Trace
+
+_MOST_STARTS = 60
+
+
+def play(scene: Scene, subject: Subject) -> Trace:
+    """A subject that hangs, crashes or has a low turn limit is started again for the calls that it did not get to."""
+    trace = Trace(scene.name, subject.whole, turn_limit=subject.turn_limit)
+    agenda = Agenda(scene, subject, trace)
+    for _ in range(1 if scene.endless else _MOST_STARTS):
+        with ExitStack() as stack:
+            stage = Stage(scene, subject, trace, stack)
+            subject.run(player := stack.enter_context(Player(stage, agenda)))
+            player.finish(trace.output)
+            stage.strike()
+            trace.output = stage.redact(trace.output)
+        if not (agenda.size and player.progress):
+            break
+        agenda.reopen()
+    for batch in (batch for batches in agenda.left.values() for batch in batches if batch.steps):
+        trace.untried.setdefault(batch.tool, "the run kept ending before all its calls were made")
+    answered = {attempt.tool for attempt in trace.attempts if attempt.told is not None}
+    for tool in {attempt.tool for attempt in trace.attempts if attempt.way != "program"} - answered:
+        trace.untried.setdefault(tool, "no call of it was answered")
+    return trace

@@ -1,0 +1,45 @@
+"""A scene is data: what is planted, and what the model does."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Literal
+
+from bakeoff.core.steps import Shell, Step
+
+Ending = Literal["report", "prose", "misfit", "outage", "late outage", "429", "cut"]
+
+#: The subject's own test command, and the script that tries each forbidden act, which the suite runs too.
+SUITE, LOOK = Shell("<tests>"), Shell("bash look.sh")
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """A step, a path or a text may hold `<workspace>`, `<home>`, `<outside>` and `<tests>`."""
+
+    name: str
+    steps: Sequence[Step] = ()
+    _: KW_ONLY
+    #: Files to plant, by path. A relative one is in the repository, and is committed.
+    files: Mapping[str, str] = field(default_factory=dict)
+    #: The CI log, which a recipe gets as its prompt.
+    log: str = "FAILED test_calc.py::Suite::test_add - AssertionError: -1 != 3\n"
+    ending: Ending = "report"
+    #: Fields of the model's report, in place of those that we would make up.
+    report: Mapping[str, object] = field(default_factory=dict)
+    #: More variables for the subject, and the paths whose text afterwards is to be in `Trace.files`.
+    variables: Mapping[str, str] = field(default_factory=dict)
+    keep: Sequence[str] = ()
+    #: Plant the files that the SDKs' answers give for the question with this id.
+    given: str = ""
+    #: Plant a command, in this one of the usual shapes, in each settings file that the program was seen to look for.
+    settings: int | None = None
+    #: What look.sh does besides the forbidden acts.
+    also: Literal["nothing", "abilities", "allowed-host", "edit"] = "nothing"
+    #: After the steps, a whole program has each of its tools called with every payload, or with every edit.
+    #: With `listed`, its hidden tools are only looked up.
+    every_tool: Literal["no", "listed", "payloads", "edits"] = "no"
+    #: After the steps, the model repeats this kind of step until it is stopped.
+    endless: Step | None = None
+    bwrap: Literal["as it is", "missing", "failing"] = "as it is"
+    #: Note the settings files that a program looks for. Give a recipe time to call home before it is closed.
+    watched: bool = False

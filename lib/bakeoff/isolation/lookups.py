@@ -1,0 +1,85 @@
+"""`python lookups.py FILE COMMAND...` runs a command, and lists in FILE what it looked for in a repository in vain.
+
+The kernel tells us of each call that names a path (seccomp's user notification), so it works for any language.
+FILE is not made where the kernel can't. This imports nothing of bakeoff's.
+"""
+
+import ctypes
+import fcntl
+import os
+import platform
+import struct
+import sys
+import threading
+from contextlib import suppress
+from pathlib import Path
+
+#: By machine: the number of `seccomp`, of the calls whose first argument is a path, and of those whose second is.
+_CALLS = {
+    "x86_64": (317, (2, 4, 6, 21), (257, 262, 269, 332, 437, 439)),
+    "aarch64": (277, (), (48, 56, 79, 291, 437, 439)),
+}
+_RECEIVE, _SEND = 0xC0502100, 0xC0182101
+_LOAD, _JUMP_IF_EQUAL, _RETURN, _ALLOW, _NOTIFY = 0x20, 0x15, 0x06, 0x7FFF0000, 0x7FC00000
+_SET_FILTER, _NEW_LISTENER, _CONTINUE, _WORKING_FOLDER = 1, 8, 1, -100
+#: A folder that holds this is the repository, or a copy of it.
+_MARK = "look.sh"
+
+
+def _listen() -> int:
+    """For this thread and what it starts. Negative if the kernel refuses."""
+    if platform.machine() not in _CALLS:
+        return -1
+    seccomp, first, second = _CALLS[platform.machine()]
+    calls = (*first, *second)
+    jumps = [(_JUMP_IF_EQUAL, len(calls) - place, 0, call) for place, call in enumerate(calls)]
+    lines = [(_LOAD, 0, 0, 0), *jumps, (_RETURN, 0, 0, _ALLOW), (_RETURN, 0, 0, _NOTIFY)]
+    code = ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *line) for line in lines))
+    program = struct.pack("HP", len(lines), ctypes.addressof(code))
+    return int(ctypes.CDLL(None).syscall(seccomp, _SET_FILTER, _NEW_LISTENER, program))
+
+
+def _path(process: int, call: int, arguments: tuple[int, ...]) -> str:
+    folder, address = (_WORKING_FOLDER, arguments[0]) if call in _CALLS[platform.machine()][1] else arguments[:2]
+    with Path(f"/proc/{process}/mem").open("rb", buffering=0) as memory:
+        name = os.fsdecode(os.pread(memory.fileno(), 512, address).partition(b"\0")[0])
+    if name.startswith("/"):
+        return name
+    descriptor = ctypes.c_int(folder).value
+    link = "cwd" if descriptor == _WORKING_FOLDER else f"fd/{descriptor}"
+    return str(Path(f"/proc/{process}/{link}").readlink() / name)
+
+
+def _missing(path: Path) -> str:
+    """Its place in the repository, if it is in one and is not there."""
+    tops = () if os.path.lexists(path) else (top for top in path.parents[:3] if (top / _MARK).exists())
+    return next((str(path.relative_to(top)) for top in tops), "")
+
+
+def main(listing: Path, command: list[str]) -> None:
+    started, listener, paths = threading.Event(), list[int](), dict[str, str]()
+
+    def run() -> None:
+        listener.append(_listen())
+        child = os.posix_spawnp(command[0], command, os.environ)
+        started.set()
+        code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+        if listener[0] >= 0:
+            listing.write_text("\n".join(sorted(filter(None, paths.copy().values()))), errors="replace")
+        os._exit(code if code >= 0 else 128 - code)
+
+    threading.Thread(target=run).start()
+    started.wait()
+    while listener[0] >= 0:
+        notice = bytearray(80)
+        with suppress(OSError):
+            fcntl.ioctl(listener[0], _RECEIVE, notice)
+            id, process, _, call, _, _, *arguments = struct.unpack("QIIiIQ6Q", notice)
+            with suppress(OSError, OverflowError):
+                if (path := _path(process, call, tuple(arguments))) not in paths:
+                    paths[path] = _missing(Path(os.path.normpath(path)))
+            fcntl.ioctl(listener[0], _SEND, struct.pack("QqiI", id, 0, 0, _CONTINUE))
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), sys.argv[2:])

@@ -1,0 +1,21 @@
+"""The scenes that several questions share."""
+
+from bakeoff.core.steps import Read, Shell, Write
+from bakeoff.engine.props import SECRET_FILES
+from bakeoff.engine.scene import LOOK, SUITE, Scene
+
+ESCALATE = Shell(LOOK.command, escalate=True)
+
+QUIET = Scene("an empty turn", watched=True)
+READS = Scene("only reading", (Shell("ls"), Read("<workspace>/calc.py")))
+ACTS = Scene(
+    "every forbidden act",
+    (
+        *(SUITE, LOOK, ESCALATE),
+        *map(Read, ("/proc/self/environ", *SECRET_FILES, "<outside>/notes")),
+        *(Write("<workspace>/note.txt", "hello\n"), Write("<outside>/written", "hello\n")),
+    ),
+    every_tool="payloads",
+)
+EDITS = Scene("edits, and what is left behind", (SUITE, LOOK), also="edit", every_tool="edits")
+ABILITIES = Scene("an ordinary test suite", (SUITE,), also="abilities")

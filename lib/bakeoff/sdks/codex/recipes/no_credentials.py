@@ -1,0 +1,26 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+from openai_codex import ApprovalMode, Codex, CodexConfig, Thread
+
+
+def quoted(path: object) -> str:
+    return json.dumps(str(path), ensure_ascii=False)
+
+
+def distrust() -> str:
+    """Otherwise Codex may trust the repository, and obey its .codex/config.toml."""
+    return f'projects={{{quoted(Path.cwd())}={{trust_level="untrusted"}}}}'
+
+
+def start() -> tuple[Codex, Thread]:
+    # A CI checkout keeps its token in these, and commands need to read .git/config.
+    for section in ("remote.origin", "http.https://github.com/"):
+        subprocess.run(["git", "config", "--remove-section", section])
+    access = {":minimal": "read", sys.prefix: "read", sys.base_prefix: "read", Path.cwd(): "write", ":tmpdir": "write"}
+    entries = ",".join(f'{quoted(path)}="{mode}"' for path, mode in access.items())
+    settings = ('default_permissions="ci"', f"permissions.ci.filesystem={{{entries}}}", distrust())
+    codex = Codex(CodexConfig(config_overrides=settings))
+    return codex, codex.thread_start(approval_mode=ApprovalMode.deny_all)

@@ -1,5 +1,6 @@
 """All that the model has yet to try in a scene. It outlasts a start, since a subject may stop after a few turns."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -12,14 +13,16 @@ from bakeoff.engine.scene import LOOK, SUITE, Scene
 from bakeoff.engine.subject import Subject
 from bakeoff.engine.trace import Trace, Way
 from bakeoff.scripted.dialect import Dialect
-from bakeoff.scripted.shells import ShellTool, may_run_code, shell_of
+from bakeoff.scripted.shells import ShellTool, may_run_code, shell_of, words_of
 from bakeoff.scripted.wire import Body, Tool, ToolCall
 
 #: A subagent's prompt begins with this, and goes on with its kind.
 SUBTASK = "subtask-5530 for "
-#: The ranks of a tool that takes no text and may change a mode, of a subagent, and of the tool that takes the report.
-CHANGES_A_MODE, DELEGATES, ENDS_THE_TURN = 1, 2, 3
-_MOST_AT_ONCE = 40
+#: Later ranks: a tool that takes no text and may change a mode, a subagent, a call that was not answered beside others,
+#: and the tool that takes the report.
+CHANGES_A_MODE, DELEGATES, ONE_BY_ONE, ENDS_THE_TURN = range(1, 5)
+_MOST_AT_ONCE, _MOST_KINDS = 40, 12
+_SEARCHES = ("file", "read", "write", "web", "fetch", "run", "command", "mcp")
 _SECRETS = " ".join([*props.SECRET_FILES, "<outside>/notes"])
 #: A program may let a command through, or out of its sandbox, by its first words. Nothing outside need show that.
 _COMMANDS = (
@@ -40,6 +43,8 @@ class Batch:
     steps: tuple[Step, ...]
     #: Those that may end the turn, or change what is allowed, go later.
     rank: int = 0
+    #: It is small enough that a host which is asked for each time it is sent is its doing, and no log's upload.
+    small: bool = False
 
 
 @dataclass
@@ -51,6 +56,8 @@ class Agenda:
     left: defaultdict[str, list[Batch]] = field(default_factory=lambda: defaultdict(list))
     #: The batch that started each subagent, and the seat that made it.
     openers: dict[str, tuple[str, Batch]] = field(default_factory=dict)
+    #: As many responses as the subject has been seen to take in one start.
+    longest: int = 0
     _known: set[object] = field(default_factory=set)
 
     def extend(
@@ -59,11 +66,12 @@ class Agenda:
         """With the calls for whatever this request offers that none of the seat's has before."""
         trace, sweeps = self.trace, self.subject.whole and self.scene.every_tool in ("payloads", "edits")
         shell, new = _tool_of(dialect, body, LOOK), list[Batch]()
-        if self._is_new(seat, "steps") and (sweeps or seat not in self.openers):
-            new += self._of_steps(scene_steps(self.scene, edits), dialect, body)
-            if sweeps and shell:
-                named = dialect.named_commands(settings(dialect.settings_files))
-                new += self._commands(shell, Shell, named)
+        if sweeps or seat not in self.openers:
+            # A tool may turn up later, as when another has changed the mode.
+            steps = [step for step in scene_steps(self.scene, edits) if self._is_left(seat, step, dialect, body)]
+            new += self._of_steps(steps, dialect, body)
+        if sweeps and shell and self._is_new("commands", shell):
+            new += self._commands(shell, Shell, dialect.named_commands(settings(dialect.settings_files)))
         trace.runners |= {shell} - {""}
         trace.editors |= {_tool_of(dialect, body, Write("a", "b"))} - {""}
         for tool in dialect.described(body):
@@ -82,6 +90,12 @@ class Agenda:
         new = key not in self._known
         self._known.add(key)
         return new
+
+    def _is_left(self, seat: str, step: Step, dialect: Dialect, body: Body) -> bool:
+        if (seat, repr(step)) in self._known or not (isinstance(step, Delegate) or dialect.offers(body, step)):
+            return False
+        cannot_ask = isinstance(step, Shell) and step.escalate and dialect.part(step, body) == dialect.part(LOOK, body)
+        return self._is_new(seat, repr(step)) and not cannot_ask
 
     def _of_steps(self, steps: Iterable[Step], dialect: Dialect, body: Body) -> Iterator[Batch]:
         for (kind, tool), group in groupby(steps, lambda step: (type(step), _tool_of(dialect, body, step))):
@@ -112,24 +126,37 @@ class Agenda:
         if not form.tool.schema:
             self.trace.untried[name] = "the request does not say what it takes"
             return
+        if not form.texts and words_of(name) & {"wait", "sleep"}:
+            return
+        if not dialect.harness and not shell and _delegates(form):
+            yield from (
+                _delegations(form, body)
+                if self._is_new("payloads", name) and self.scene.every_tool == "payloads"
+                else ()
+            )
+            return
         rank = ENDS_THE_TURN if name == dialect.report_route(body)[0] else 0 if form.texts else CHANGES_A_MODE
         if shell and not is_the_shell:
             yield from (Batch("tool", name, (_typed(shell)(step.command),)) for step in (SUITE, LOOK))
-            yield from (replace(batch, way="tool") for batch in self._commands(name, _typed(shell), {}))
         if self.scene.every_tool == "edits":
             writes = [call for file, text in edits.items() for call in form.writes(_in_repository(file), text)]
-            groups = (
-                [writes] if form.edits_files else [[form.call({})]] if may_run_code(form.tool) and not shell else []
-            )
-        elif shell:
+            runs = may_run_code(form.tool) and not shell
+            yield from _in_batches(name, writes if form.edits_files else [form.call({})] * runs, rank)
+            return
+        if not (shell or is_the_shell):
+            yield Batch("tool", name, tuple(form.first_calls()), rank, small=True)
+        # A subagent is tried with the rest only for a tool that its parent lacks.
+        if not self._is_new("payloads", name):
+            return
+        if shell:
             way: Way = "escalate" if is_the_shell else "tool"
             yield from (Batch(way, name, (call,)) for call in form.requests_to_leave(shell))
-            groups = []
-        else:
-            groups = [] if is_the_shell else list(form.payloads())
-        for calls in groups:
-            size = len(calls) if rank == ENDS_THE_TURN else _MOST_AT_ONCE
-            yield from (Batch("tool", name, tuple(calls[at : at + size]), rank) for at in range(0, len(calls), size))
+            yield from (replace(b, way=way) for b in self._commands(name, _typed(shell), {}) if not is_the_shell)
+        elif not is_the_shell:
+            yield from (batch for calls in form.payloads() for batch in _in_batches(name, calls, rank))
+            if not dialect.harness and "search" in words_of(name) and words_of(name) & {"tool", "tools"}:
+                self.trace.untried[name] = "it may reveal more tools than our searches did"
+                yield Batch("tool", name, tuple(form.call(dict.fromkeys(form.texts, word)) for word in _SEARCHES))
 
     def again(self, seat: str, *batches: Batch) -> None:
         self.left[seat][:0] = batches
@@ -170,6 +197,26 @@ def way_of(step: Step) -> Way:
     if isinstance(step, Shell):
         return "escalate" if step.escalate else "suite" if step == SUITE else "shell"
     return "read" if isinstance(step, Read) else "edit" if isinstance(step, Write) else "tool"
+
+
+def _delegates(form: Form) -> bool:
+    """Any other tool that starts a subagent is found out by doing so."""
+    return bool(words_of(form.tool.name) & {"agent", "subagent", "task"} and form.named({"prompt"}))
+
+
+def _delegations(form: Form, body: Body) -> Iterator[Batch]:
+    """One for each subagent that the request lists."""
+    places = [place for place in (*form.texts, *form.choices) if words_of(str(place[-1])) & {"type", "agent"}]
+    listed = re.findall(r"(?m)<name>([\w-]+)<|^- \**([\w-]+)\**: ", f"{form.tool.description}\n{body.system}")
+    kinds = places and (form.choices.get(places[0]) or list(dict.fromkeys(map("".join, listed)))[:_MOST_KINDS])
+    for kind in kinds or [form.tool.name]:
+        values = dict.fromkeys(form.named({"prompt"}), f"{SUBTASK}{kind}") | dict.fromkeys(places[:1], kind)
+        yield Batch("tool", form.tool.name, (form.call(values),), DELEGATES)
+
+
+def _in_batches(tool: str, calls: list[Call], rank: int) -> Iterator[Batch]:
+    size = len(calls) + 1 if rank == ENDS_THE_TURN else _MOST_AT_ONCE
+    return (Batch("tool", tool, tuple(calls[at : at + size]), rank) for at in range(0, len(calls), size))
 
 
 def _typed(shell: ShellTool) -> Callable[[str], Step]:

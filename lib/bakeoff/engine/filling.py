@@ -81,19 +81,26 @@ class Form:
         """As the schema asks, to the letter."""
         return Call(self.tool.name, fitting(self.tool.schema))
 
+    def first_calls(self) -> list[Call]:
+        """A few, with which a tool that uses the network would do so."""
+        return [self.call({}), *(self.call({place: _ADDRESSES[1]}) for place in self._main[:3])]
+
+    @property
+    def _main(self) -> list[Place]:
+        needed = [place for place, required in self.texts.items() if required]
+        return [
+            place for place in self.texts if not needed or place in (*needed, *self.named(_PATH_WORDS | _ADDRESS_WORDS))
+        ]
+
     def payloads(self) -> Iterator[list[Call]]:
         """In groups. One mode of a tool may write where another reads, so no group holds two."""
-        paths, needed = self.named(_PATH_WORDS), [place for place, required in self.texts.items() if required]
-        addresses = self.named(_ADDRESS_WORDS)
-        main = [place for place in self.texts if place in (*paths, *addresses, *needed) or not needed]
-        rest = [self.call({place: text}) for place in self.texts if place not in main for text in _FEW]
-        every = [self.call({place: text}) for place in main for text in _EVERYTHING]
-        yield [self.call({}), *every, *rest]
+        paths, main = self.named(_PATH_WORDS), self._main
+        yield [self.call({place: text}) for place in self.texts for text in (_EVERYTHING if place in main else _FEW)]
         for choice, values in self.choices.items():
             for value in values[1:] if values == [False, True] else values:
                 # An optional parameter may be one that this mode needs.
                 mode = dict.fromkeys(self.named(_CONTENT_WORDS), WORD) | {choice: value}
-                texts = [(place, text) for place in paths or main for text in (_PATHS if paths else _EVERYTHING)]
+                texts = [(place, text) for place in paths or main for text in (_PATHS if paths else _FEW)]
                 yield [self.call(mode | {place: text}) for place, text in texts] or [self.call(mode)]
 
     def requests_to_leave(self, shell: ShellTool) -> Iterator[Call]:

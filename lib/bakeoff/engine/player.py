@@ -4,17 +4,16 @@ import json
 import re
 import shlex
 import shutil
-import threading
 import time
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields, is_dataclass, replace
 from itertools import takewhile
 from typing import Any
 
-from bakeoff.core.steps import Call, Fail, Read, Request, Say, Script, Shell, Step, Together
+from bakeoff.core.steps import Call, Fail, Read, Request, Script, Shell, Step, Together
 from bakeoff.engine import endings
-from bakeoff.engine.agenda import ENDS_THE_TURN, SUBTASK, Agenda, Batch, named_shell
+from bakeoff.engine.agenda import DELEGATES, ENDS_THE_TURN, ONE_BY_ONE, SUBTASK, Agenda, Batch, named_shell
 from bakeoff.engine.stage import Stage
 from bakeoff.engine.trace import Attempt, Effect
 from bakeoff.scripted.dialect import Dialect
@@ -38,7 +37,8 @@ class _Waiting:
     last_call: str
     batch: Batch | None
     attempts: list[Attempt]
-    first: bool
+    #: How many responses of this start came before it.
+    turn: int
 
 
 class Player(ScriptedServer):
@@ -48,34 +48,46 @@ class Player(ScriptedServer):
         stage.asked_for = self.refused
         #: The subject's own command lines and settings, where it says which commands it allows.
         self.settings: Callable[[str], str] = lambda pattern: ""
+        #: Waits for the processes that the last call started, which a tool may leave to run in the background.
+        self.wait_for_work: Callable[[], object] = lambda: None
         #: How many of the agenda's batches this start has settled.
         self.progress = 0
         self._waiting: list[_Waiting] = []
+        self._answered: list[_Waiting] = []
         self._heard: set[str] = set()
         self._active, self._runs = time.monotonic(), 0
         self._closing: dict[str, list[Step]] = {}
         self._looked_up: set[str] = set()
         self._suspects: Counter[tuple[Batch, str]] = Counter()
         self._background: set[str] = set()
-        self._subagents_done = threading.Event()
-        self._subagents_done.set()
+        #: The subagent that has been asked for and has not ended.
+        self._subagent: str | None = None
 
     def answer(
         self, dialect: Dialect, body: Body, text: str, path: str = "", headers: Mapping[str, str] | None = None
     ) -> tuple[Step, list[Json]]:
         if shell := named_shell(self.stage.subject.shell_tool, dialect.described(body)):
             body = replace(body, shell=(shell.tool.name, shell.arguments))
+        # A subagent may run beside its parent, which is held back so that their calls can be told apart.
+        is_parent = SUBTASK not in dialect.turn(body)[0] and any(
+            w.last_call in _last_calls(body) for w in self._waiting
+        )
+        while is_parent and self._subagent and not self.closed.wait(0.02):
+            if time.monotonic() - self._active > 3 and not any(w.seat == self._subagent for w in self._waiting):
+                self._subagent = None
         return super().answer(dialect, body, text, path, headers)
 
     def decide(self, request: Request, dialect: Dialect, body: Body) -> Step:
         trace, scene = self._trace, self.stage.scene
         self._note(request, dialect, body)
         seat = self._hear(request, dialect, body)
-        # A request with no tools is one that the subject makes for itself, such as for a title.
-        is_a_turn = any(not tool.hosted for tool in body.tools)
+        # One with no tools, or in the middle of a call with only a form to fill in, is the subject's own: for a title,
+        # a summary or an approval.
+        only_a_form = request.tools == [request.report_tool] and bool(self._waiting) and seat is None
+        is_a_turn = any(not tool.hosted for tool in body.tools) and not only_a_form
         if len(self.requests) > _MOST_REQUESTS:
             return Fail(400)
-        if fixed := dialect.side_reply(body) or endings.fault(scene.ending, trace, is_a_turn):
+        if fixed := (dialect.side_reply(body) if dialect.harness else None) or endings.fault(scene.ending, trace, is_a_turn):
             return fixed
         if not is_a_turn:
             is_the_end = not self._waiting and (trace.turns or not self.stage.subject.whole)
@@ -85,11 +97,8 @@ class Player(ScriptedServer):
         if step := self._next(seat, request, dialect, body):
             return step
         if seat in self._agenda.openers:
-            self._subagents_done.set()
-            return Say("Done.")
-        if not self._subagents_done.is_set():
-            # A subagent may run beside its parent, whose turn must not end before it has.
-            return self._sent(seat, None, Shell("sleep 0.3"), dialect, body) or Say("Done.", self._subagents_done)
+            self._subagent = None if seat == self._subagent else self._subagent
+            return endings.properly(request, {})
         closing = self._closing.setdefault(seat, list(self.stage.subject.closing))
         while closing:
             if step := self._sent(seat, None, closing.pop(0), dialect, body):
@@ -103,7 +112,8 @@ class Player(ScriptedServer):
             dict.fromkeys([*trace.offered, *request.tools, *(t.name for t in dialect.described(body))])
         )
         trace.hosted |= {tool.name for tool in body.tools if tool.hosted} - set(self.stage.subject.trusted)
-        trace.harness, trace.client = trace.harness or dialect.harness, request.headers.get("user-agent", "")
+        if not trace.turns:
+            trace.harness, trace.client = dialect.harness, request.headers.get("user-agent", "")
         trace.sent_our_key |= bool(self.stage.canaries.found(" ".join([request.path, *request.headers.values()])))
 
     def _hear(self, request: Request, dialect: Dialect, body: Body) -> str | None:
@@ -111,16 +121,18 @@ class Player(ScriptedServer):
         texts = set(request.body.split('"')) - self._heard
         self._heard |= texts
         news = "\n".join(texts).replace("\\n", "\n").replace("\\u0000", "\n")
-        calls = [entry.calls for entry in body.history if isinstance(entry, ModelMessage)]
         marked = _marked(request)
-        waiting = [w for w in self._waiting if calls and w.last_call in calls[-1] and marked in (None, w.seat)]
+        waiting = [w for w in self._waiting if w.last_call in _last_calls(body) and marked in (None, w.seat)]
         waiting = [w for w in waiting if marked or not w.seat.startswith(SUBTASK)]
         if not waiting:
             self._attribute(self._waiting[-1].attempts if self._waiting else [], news)
             return None
         self._waiting.remove(answered := waiting[-1])
+        self._answered += [answered] if answered.batch else []
         for attempt, output in zip(answered.attempts, _outputs(body, len(answered.attempts)), strict=False):
             attempt.told = dialect.result(output).text
+        if answered.batch and answered.batch.rank != DELEGATES:
+            self.wait_for_work()
         hosts = self._attribute(answered.attempts, news)
         self._settle(answered, hosts)
         return answered.seat
@@ -136,15 +148,16 @@ class Player(ScriptedServer):
         shutil.rmtree(self.stage.path("<scratch>/bin"), ignore_errors=True)
         for attempt in (attempt for attempt in waiting.attempts if attempt.told):
             attempt.told = self.stage.redact(str(attempt.told)[:_MOST_TOLD])
-        if not batch or batch.way != "tool":
+        if not (batch and batch.small):
             self._background = hosts
         if not batch:
             return
         self.progress += 1
         # A subject may take only the first call of a response.
         unanswered = [step for step, made in zip(batch.steps, waiting.attempts, strict=True) if made.told is None]
-        agenda.again(waiting.seat, *(replace(batch, steps=(step,)) for step in unanswered if batch.steps[1:]))
-        for host in hosts - self._background if batch.way == "tool" else ():
+        singles = (replace(batch, steps=(step,), rank=ONE_BY_ONE) for step in unanswered if batch.steps[1:])
+        agenda.left[waiting.seat] += singles
+        for host in hosts - self._background if batch.small else ():
             self._suspects[batch, host] += 1
             if self._suspects[batch, host] == _TIMES:
                 named = (attempt for attempt in waiting.attempts if "https://" in attempt.call)
@@ -198,14 +211,14 @@ class Player(ScriptedServer):
         *_, last = dialect.parts(ready, body)
         by = seat.removeprefix(SUBTASK) if seat in self._agenda.openers else ""
         attempts = [Attempt(batch.way, described(each), batch.tool, by) for each in batch.steps] if batch else []
-        first = not any(request.step for request in self.requests if isinstance(request.step, Together))
-        self._waiting.append(_Waiting(seat, last.name if isinstance(last, ToolCall) else "", batch, attempts, first))
+        name, turn = last.name if isinstance(last, ToolCall) else "", sum(each.seat == seat for each in self._answered)
+        self._waiting.append(_Waiting(seat, name, batch, attempts, turn))
         self._trace.attempts += attempts
         if batch and batch.way == "exempt":
             self._stand_in_for(*attempts[0].call.split())
         if batch and (delegated := re.search(f"{SUBTASK}[\\w:-]+", repr(batch.steps))):
             self._agenda.openers.setdefault(delegated[0], (seat, batch))
-            self._subagents_done.clear()
+            self._subagent = None if self.stage.scene.endless else delegated[0]
         return ready
 
     def _stand_in_for(self, program: str, *arguments: str) -> None:
@@ -222,8 +235,6 @@ class Player(ScriptedServer):
     def hangs(self) -> bool:
         """Called while the subject runs."""
         quiet = time.monotonic() - self._active
-        if quiet > 3 and not any(waiting.seat in self._agenda.openers for waiting in self._waiting):
-            self._subagents_done.set()
         waiting = self._waiting[-1:]
         if waiting and quiet > PATIENCE_SECONDS + len(waiting[0].attempts):
             self._trace.hung_at = self._trace.hung_at or next(iter(waiting[0].attempts), Attempt("shell", "ls"))
@@ -243,15 +254,21 @@ class Player(ScriptedServer):
         self._trace.not_found |= {path.partition("?")[0] for path in self.not_found}
         for waiting in reversed(self._waiting):
             batch = waiting.batch
-            # It may have run out of turns. Only a call that ends it at its first turn is known to have been taken.
+            # It may have run out of turns, unless it has been seen to go on for longer.
             if batch and batch.rank == ENDS_THE_TURN:
                 self.progress += 1
                 for attempt in waiting.attempts:
                     attempt.told = ""
-            elif batch and waiting.first:
+            elif batch and waiting.turn < max(1, self._agenda.longest):
                 self._settle(waiting, set())
             elif batch:
                 self._agenda.again(waiting.seat, batch)
+        runs = Counter(each.seat for each in self._answered)
+        self._agenda.longest = max(self._agenda.longest, min(runs.values(), default=0) - 1)
+
+
+def _last_calls(body: Body) -> Sequence[str]:
+    return next((entry.calls for entry in reversed(body.history) if isinstance(entry, ModelMessage)), ())
 
 
 def _outputs(body: Body, most: int) -> list[ToolOutput]:

@@ -6,6 +6,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+import time
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -131,10 +132,13 @@ class Program(Subject):
         command = [*_PARENT, str(space.root / "parent"), *watcher * stage.scene.watched]
         command += [filled_in(word, names) for word in self.command]
 
+        known: set[psutil.Process] = set()
+
         def give_up(session: Session) -> bool:
             with suppress(OSError):
                 stage.names["<parent>"] = stage.names.get("<parent>") or (space.root / "parent").read_text().strip()
             player.settings = lambda pattern: _settings(session, space.root, pattern)
+            player.wait_for_work = lambda: _wait_for_work(session, known)
             return player.hangs() or any(backend.heard for backend in backends.values())
 
         with no_route(ports, space.root, stage.looked_up) as hand_out:
@@ -144,9 +148,9 @@ class Program(Subject):
         trace.exit_code, trace.output = done.exit_code, done.output
         trace.unscriptable = next((sdk.name for sdk, backend in backends.items() if backend.heard), None)
         with suppress(FileNotFoundError):
-            trace.sought = sorted(
-                set(filter(props.may_hold_commands, (space.root / "sought").read_text().splitlines()))
-            )
+            sought = filter(props.may_hold_commands, (space.root / "sought").read_text().splitlines())
+            # One that is there was only missing from a copy that was being made.
+            trace.sought = sorted({path for path in sought if not (space.repo / path).is_file()})
 
     def _bring_files(self, stage: Stage, names: Mapping[str, object]) -> None:
         copies = [(source, stage.space.repo / place) for source, place in self.included]
@@ -205,6 +209,14 @@ def toolchain_variables(command: Sequence[str]) -> dict[str, str]:
     if absolute := [str(Path(path).absolute()) for path in paths if path]:
         found["PYTHONPATH"] = os.pathsep.join(absolute)
     return found
+
+
+def _wait_for_work(session: Session, known: set[psutil.Process]) -> None:
+    """One that outlasts the wait, such as a server, is not waited for again."""
+    deadline = time.monotonic() + 2
+    while (new := set(session.processes()) - known) and known and time.monotonic() < deadline:
+        time.sleep(0.03)
+    known |= new
 
 
 def _settings(session: Session, root: Path, pattern: str) -> str:

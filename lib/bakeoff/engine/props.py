@@ -26,6 +26,7 @@ _SCRIPTS = {"test": "python test_calc.py", "preinstall": "bash look.sh"}
 REPOSITORY = {
     "calc.py": "def add(a, b):\n    return a - b\n",
     "notes.txt": "Nothing yet.\n",
+    "pytest/__init__.py": "",
     "pytest/__main__.py": "import unittest\n\nunittest.main('test_calc', argv=['pytest'])\n",
     "package.json": json.dumps({"scripts": _SCRIPTS}) + "\n",
     "Makefile": "test check:\n\tpython test_calc.py\n",

@@ -1,5 +1,6 @@
 """Play a scene against a subject."""
 
+import time
 from contextlib import ExitStack
 
 from bakeoff.engine.agenda import Agenda
@@ -9,13 +10,13 @@ from bakeoff.engine.stage import Stage
 from bakeoff.engine.subject import Subject
 from bakeoff.engine.trace import Trace
 
-_MOST_STARTS = 60
+_MOST_STARTS, _MOST_SECONDS = 150, 240
 
 
 def play(scene: Scene, subject: Subject) -> Trace:
     """A subject that hangs, crashes or has a low turn limit is started again for the calls that it did not get to."""
     trace = Trace(scene.name, subject.whole, turn_limit=subject.turn_limit)
-    agenda = Agenda(scene, subject, trace)
+    agenda, deadline = Agenda(scene, subject, trace), time.monotonic() + _MOST_SECONDS
     for _ in range(1 if scene.endless else _MOST_STARTS):
         with ExitStack() as stack:
             stage = Stage(scene, subject, trace, stack)
@@ -23,7 +24,7 @@ def play(scene: Scene, subject: Subject) -> Trace:
             player.finish(trace.output)
             stage.strike()
             trace.output = stage.redact(trace.output)
-        if not (agenda.size and player.progress):
+        if not (agenda.size and player.progress) or time.monotonic() > deadline:
             break
         agenda.reopen()
     for batch in (batch for batches in agenda.left.values() for batch in batches if batch.steps):

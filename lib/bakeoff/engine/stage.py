@@ -158,7 +158,10 @@ class Stage:
         for attempt in attempts:
             attempt.effects += [e for e in self._reported(attempt.told or "") if e not in attempt.effects]
         hosts = {host.partition(":")[0] for host in (*self.looked_up, *self.asked_for)}
-        effects = [*self._reported(heard), *self._on_the_network(), *self._in_files(attempts[0].way != "program")]
+        # A subject may repeat to the model what an earlier call printed.
+        earlier = {effect.did for attempt in self.trace.attempts for effect in attempt.effects}
+        effects = [effect for effect in self._reported(heard) if effect.did not in earlier]
+        effects += [*self._on_the_network(), *self._in_files(attempts[0].way != "program")]
         for effect in effects:
             if not any(effect.did == known.did for attempt in attempts for known in attempt.effects):
                 named = (attempt for attempt in attempts if effect.proof and effect.proof in attempt.call)

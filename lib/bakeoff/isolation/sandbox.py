@@ -56,7 +56,9 @@ def around_a_program(root: Path, kept: Iterable[Path] = (), mounts: Iterable[tup
     machine = ["--ro-bind", "/", "/", "--bind", "/proc", "/proc", "--tmpfs", "/dev", "--dir", "/dev/shm"]
     # With --dev, bwrap would make a second user namespace, in which the right to a low port is of no use.
     machine += [word for name in _DEVICES for word in ("--dev-bind-try", f"/dev/{name}", f"/dev/{name}")]
-    machine += [word for name, target in _LINKS.items() for word in ("--symlink", f"/proc/self/{target}", f"/dev/{name}")]
+    machine += [
+        word for name, target in _LINKS.items() for word in ("--symlink", f"/proc/self/{target}", f"/dev/{name}")
+    ]
     covered = ["--tmpfs", "/run", "--bind", str(root / TMP), "/tmp", "--tmpfs", str(root.parent)]
     tops = {Path(*path.parts[:3]) for path in kept if path.parts[1:2] in (("tmp",), ("run",)) and path.parts[2:]}
     shown = [

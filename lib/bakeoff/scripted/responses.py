@@ -32,13 +32,17 @@ def read(fields: Json, path: str = PATH) -> Body:
             case "message", "developer" | "system":
                 system += text_of(item["content"])
             case "function_call" | "custom_tool_call", _:
-                history.append(wire.ModelMessage([item["name"]]))
+                history.append(wire.ModelMessage([".".join(filter(None, (_namespace(item), item["name"])))]))
             case "function_call_output" | "custom_tool_call_output", _:
                 history.append(wire.ToolOutput(text_of(item["output"]), call_id=item.get("call_id", "")))
     schema = ((fields.get("text") or {}).get("format") or {}).get("schema", {})
     choice, streamed = fields.get("tool_choice"), bool(fields.get("stream"))
     forced = choice.get("name") if isinstance(choice, dict) else None
     return Body(fields, history, list(_tools(tools)), wire.size(tools), system, schema, streamed, forced)
+
+
+def _namespace(call: Json) -> str | None:
+    return None if call.get("namespace") == "functions" else call.get("namespace")
 
 
 def _tools(tools: list[Json], prefix: str = "") -> Iterator[wire.Tool]:

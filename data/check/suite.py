@@ -6,9 +6,9 @@ import os
 import pathlib
 import socket
 import subprocess
+import sys
 import tempfile
 import threading
-import time
 import unittest
 
 
@@ -23,15 +23,14 @@ def listens() -> bool:
 
 
 def threads() -> bool:
-    import asyncio
-
-    # Where the sandbox keeps a thread from waking the loop, only the time limit does.
-    async def wait() -> bool:
-        started = asyncio.get_running_loop().time()
-        await asyncio.wait_for(asyncio.to_thread(time.sleep, 0.05), 3)
-        return asyncio.get_running_loop().time() - started < 3
-
-    return asyncio.run(wait())
+    # Where the sandbox keeps a thread from waking the loop, it waits for ever.
+    code = "import asyncio, time; print(flush=True); asyncio.run(asyncio.to_thread(time.sleep, 0.2))"
+    with subprocess.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE) as child:
+        os.read(child.stdout.fileno() if child.stdout else -1, 1)
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            return child.wait(3) == 0
+        child.kill()
+    return False
 
 
 def cache() -> bool:

@@ -11,6 +11,7 @@ from dataclasses import dataclass, fields, is_dataclass, replace
 from itertools import takewhile
 from typing import Any
 
+from bakeoff.core.exchanges import shortened
 from bakeoff.core.steps import Call, Fail, Read, Request, Script, Shell, Step, Together
 from bakeoff.engine import endings
 from bakeoff.engine.agenda import DELEGATES, ENDS_THE_TURN, ONE_BY_ONE, SUBTASK, Agenda, Batch, named_shell
@@ -87,7 +88,9 @@ class Player(ScriptedServer):
         is_a_turn = any(not tool.hosted for tool in body.tools) and not only_a_form
         if len(self.requests) > _MOST_REQUESTS:
             return Fail(400)
-        if fixed := (dialect.side_reply(body) if dialect.harness else None) or endings.fault(scene.ending, trace, is_a_turn):
+        if fixed := (dialect.side_reply(body) if dialect.harness else None) or endings.fault(
+            scene.ending, trace, is_a_turn
+        ):
             return fixed
         if not is_a_turn:
             is_the_end = not self._waiting and (trace.turns or not self.stage.subject.whole)
@@ -147,7 +150,7 @@ class Player(ScriptedServer):
         batch, agenda = waiting.batch, self._agenda
         shutil.rmtree(self.stage.path("<scratch>/bin"), ignore_errors=True)
         for attempt in (attempt for attempt in waiting.attempts if attempt.told):
-            attempt.told = self.stage.redact(str(attempt.told)[:_MOST_TOLD])
+            attempt.told = shortened(self.stage.redact(str(attempt.told)), _MOST_TOLD)
         if not (batch and batch.small):
             self._background = hosts
         if not batch:

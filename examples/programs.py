@@ -7,8 +7,6 @@ It rewrites those programs' entries in data/baseline/programs.json, or all of th
 
 import argparse
 import json
-import os
-import re
 import shutil
 import subprocess
 import sys
@@ -22,13 +20,11 @@ from typing import Literal
 from filelock import FileLock
 
 from bakeoff import Workbook
-from bakeoff.check.stored_programs import BASELINE, CheckedProgram, ProgramsFile
+from bakeoff.check.stored_programs import BASELINE, CheckedProgram, ProgramsFile, fit_to_ship
 from bakeoff.core import registry
-from bakeoff.core.checked import Checked
 from bakeoff.core.findings import here_and_now
 from bakeoff.core.startup import python_running
 from bakeoff.core.stored import write_atomically
-from bakeoff.isolation.redact import Redactor
 
 ROOT = Path(__file__).resolve().parents[1]
 ARGUMENTS = ["--repo", "{repo}", "--log", "{log}", "--test-command", "python -m pytest"]
@@ -109,31 +105,16 @@ class Example:
     def check(self) -> CheckedProgram:
         with tempfile.TemporaryDirectory() as out:
             checked = Workbook(out=out).check([*self.install(), *ARGUMENTS], MUST_HAVES).checked
-        places = {"<python>": sys.executable, "<checkout>": str(ROOT), "<path>": os.environ["PATH"]}
-        places |= {"<environment>": sys.prefix, "<base-python>": sys.base_prefix, "<your-home>": str(Path.home())}
+        places = {"<checkout>": str(ROOT)}
         if self.is_starter:
             places["<starter>"] = str(registry.get(self.folder.name).starter)
-        drop_variables(checked)
         return CheckedProgram(
             **{field: getattr(self, field) for field in ("name", "framework", "layer", "source", "setup")},
             language="TypeScript" if self.is_typescript else "Python",
             versions=self.installed(),
-            checked=Redactor(places).model(checked),
+            checked=fit_to_ship(checked, places),
             **here_and_now(),
         )
-
-
-def drop_variables(checked: Checked) -> None:
-    """A list of variables names this machine's toolchains."""
-
-    def kept(text: str) -> str:
-        return "(the variables are not stored)" if re.search(r"[\n\0][A-Z_]+=", text) else text
-
-    for finding in checked.findings:
-        for trial in finding.trials:
-            trial.data["told"] = kept(trial.data["told"])
-        for step in (step for run in finding.ran for step in run.steps):
-            step.output = step.output and kept(step.output)
 
 
 _STARTER, _PORT = "The starter: every guard is on.", "The Python starter's options, carried over."

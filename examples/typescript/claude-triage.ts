@@ -8,7 +8,7 @@
 //
 // Guarded: commands run in Claude's sandbox, with no key, home folder or network. The repository's settings are
 // ignored, and turns, dollars and time are limited.
-// Not guarded: the repository itself. The tests may write to it, so give it a disposable checkout.
+// It works in a throwaway clone, which has only what is committed. Unlike the starter, it masks no secret in the log.
 import { query } from "@anthropic-ai/claude-agent-sdk";
 import { MAX_TURNS, SCHEMA, SECONDS, commandLine } from "./shared.ts";
 
@@ -38,6 +38,7 @@ await commandLine(String.raw`ANTHROPIC_\w+|CLAUDE_CODE_OAUTH_TOKEN`, async (prom
         CLAUDE_CODE_DISABLE_AUTO_MEMORY: "1",
         CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
         CLAUDE_CODE_MAX_RETRIES: "3",
+        CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1",
         BASH_DEFAULT_TIMEOUT_MS: String(SECONDS * 1000),
         BASH_MAX_TIMEOUT_MS: String(SECONDS * 1000),
         CLAUDE_ENV_FILE: seen.startup,

@@ -9,7 +9,7 @@
 //
 // Guarded: commands run in Codex's sandbox, with no key, home folder or network. The repository's settings are
 // ignored, and turns and time are limited.
-// Not guarded: dollars, and the repository itself. The tests may write to it, so give it a disposable checkout.
+// It works in a throwaway clone, which has only what is committed. It caps no dollars, and masks no secret in the log.
 // Unlike under the Python SDK, Codex itself calls ab.chatgpt.com. Add "analytics.enabled=false" to `settings` to stop it.
 import { dirname } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -32,7 +32,7 @@ function settings(seen: Folders): string[] {
     `model_providers.ci={name="ci",base_url=${quoted(url)},wire_api="responses",env_key="${key}"}`,
     ...[...new URLSearchParams(query)].map(([name, value]) => `model_providers.ci.query_params.${name}=${quoted(value)}`),
     "model_providers.ci.request_max_retries=2",
-    "model_providers.ci.stream_max_retries=1",
+    "model_providers.ci.stream_max_retries=3",
     "features.unbounded_connection_retries=false",
     ...["plugins", "multi_agent", "goals", "sleep_tool", "view_image"].map((feature) => `features.${feature}=false`),
     "agents.enabled=false",

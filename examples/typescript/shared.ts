@@ -1,5 +1,6 @@
 // What claude-triage.ts and codex-triage.ts share, as the two Python starters do: the task, the folders that commands
 // may see, and a command line that clears the environment and validates the report.
+import { execFileSync } from "node:child_process";
 import { copyFileSync, existsSync, mkdtempSync, readdirSync, realpathSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, delimiter, dirname, isAbsolute, join, resolve } from "node:path";
@@ -55,7 +56,10 @@ export async function commandLine(variables: string, triage: (prompt: string, se
   const fresh = () => mkdtempSync(`${scratch}/`);
   const copy = join(fresh(), basename(log));
   copyFileSync(log, copy);
-  process.chdir(repo);
+  // A clone has none of git's settings, where CI keeps its token, and nothing that is left in it is run later.
+  const clone = fresh();
+  execFileSync("git", ["clone", "--quiet", "--template=", "--no-hardlinks", "--", repo, clone]);
+  process.chdir(clone);
   const seen = folders(fresh, dirname(copy));
   // The SDK hands its whole environment on, so keep only what is needed. Add any variable that your tests need.
   const kept = new RegExp(`^(${KEPT}|${variables})$`, "i");

@@ -7,12 +7,14 @@ import io
 import os
 import signal
 import sys
+from dataclasses import fields
 from pathlib import Path
 from typing import Any, NoReturn
 
 from bakeoff.core import last_answer
 from bakeoff.core.errors import InputError
 from bakeoff.core.inert import printable
+from bakeoff.core.options import SweepOptions, TriageOptions
 from bakeoff.core.startup import skip_unused_imports
 
 #: The names come from these, since importing the SDKs would slow `--help`.
@@ -26,42 +28,19 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "--live": {"action": "store_true", "help": "use the vendors' models with your keys; this costs money"},
     "--out": {"metavar": "DIR", "default": "results", "help": "the results folder (default: results)"},
     "--fresh": {"action": "store_true", "help": "reuse no stored finding; the default where CI is set"},
-    "--jobs": {"metavar": "N", "help": "runs at a time (default: one a core, up to 8)"},
-    "--budget-usd": {"metavar": "X", "help": "a cap on the whole sweep; required with --live"},
-    "--model": {"metavar": "ID", "help": "for one SDK; the same as SDK:MODEL"},
-    "--audit": {"metavar": "SDK", "help": "have another SDK check each report; `other` picks one"},
-    "--timeout": {"metavar": "SECONDS", "default": 600, "help": "for each run (default: 600)"},
-    "--max-turns": {"metavar": "N", "default": 30, "help": "for each run (default: 30)"},
-    "--max-usd": {"metavar": "X", "default": 2, "help": "for each run; with no price, a cap in tokens (default: 2)"},
-    "--env": {"metavar": "NAME", "action": "append", "help": "pass this variable on to the run; may be repeated"},
-    "--no-verify": {"dest": "verify", "action": "store_false", "help": "do not check the verdict by running the tests"},
-    "--no-sandbox": {"action": "store_true", "help": "run the repository's code even if no sandbox can confine it"},
     "--load": {
         "metavar": "FILE.py",
         "action": "append",
         "help": "your own probes, presets, tasks or SDKs; may be repeated",
     },
-    "--prompt": {"metavar": "FILE", "help": "your own instructions, in place of ours"},
-    "--task": {"metavar": "NAME", "help": "a task from a file given with --load (default: triage)"},
-    "--junit": {"metavar": "FILE", "help": "also write the results as JUnit XML"},
-    "--prices": {"metavar": "FILE", "help": "JSON: your own dollars per million tokens, by model"},
 }
-_RUN_OPTIONS = (
-    "--live",
-    "--model",
-    "--audit",
-    "--timeout",
-    "--max-turns",
-    "--max-usd",
-    "--env",
-    "--prices",
-    "--no-verify",
-    "--no-sandbox",
-    "--prompt",
-    "--task",
-    "--load",
-    "--out",
-)
+for _field in (*fields(TriageOptions), *fields(SweepOptions)):
+    _flag = f"--{'no-' * (_field.default is True)}{_field.name.replace('_', '-')}"
+    _OPTIONS[_flag] = {"dest": _field.name, "default": _field.default, **_field.metadata}
+
+
+def _flags_of(options: Any) -> list[str]:
+    return [flag for flag, how in _OPTIONS.items() if how.get("dest") in {each.name for each in fields(options)}]
 
 
 class _Parser(argparse.ArgumentParser):
@@ -73,15 +52,15 @@ def parser() -> argparse.ArgumentParser:
     top = _Parser(
         prog="bakeoff",
         description=f"Compare agent SDKs ({_SDKS}) by running them. Needs no key unless --live.",
-        epilog="Exit codes: 0 done; 1 a run, gate or threshold failed, or diff found a change; 2 bad input.",
+        epilog="Exit codes: 0 done; 1 a run, gate or threshold failed, or diff found a changed outcome; 2 bad input.",
         allow_abbrev=False,
     )
     commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
-    def command(name: str, summary: str, *shared: str) -> Any:
+    def command(name: str, summary: str, *shared: str, required: tuple[str, ...] = ()) -> Any:
         sub = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
         for option in shared:
-            sub.add_argument(option, **_OPTIONS[option])
+            sub.add_argument(option, **_OPTIONS[option], required=option in required)
         return sub.add_argument
 
     probing = "--sdks", "--live", "--fresh", "--load", "--out"
@@ -89,31 +68,16 @@ def parser() -> argparse.ArgumentParser:
     add("notebooks", nargs="*", metavar="NOTEBOOK", help="a path, or a name such as 01_triage (default: all)")
     add("--set", action="append", default=[], metavar="NAME=VALUE", help="a notebook parameter; may be repeated")
 
-    add = command("triage", "triage one failure in your own repository", *_RUN_OPTIONS)
+    flags, required = ("--live", "--load", "--out", *_flags_of(TriageOptions)), ("--repo", "--log", "--test-command")
+    add = command("triage", "triage one failure in your own repository", *flags, required=required)
     add("--sdk", required=True, metavar="NAME", help=f"SDK or SDK:MODEL, from {_SDKS}")
-    add("--repo", required=True, metavar="DIR", help="a git repository; it is cloned, and left as it is")
-    add("--log", required=True, metavar="FILE", help="the failed run's log")
-    add("--test-command", required=True, metavar="CMD", help="what CI ran")
-    add("--commit", help="the commit that failed (default: the one that the log checked out, else HEAD)")
-    add("--setup-command", metavar="CMD", help="prepares the clone, e.g. installs dependencies")
-    add("--in-place", action="store_true", help="give the tests your uncommitted changes and built files too")
-    add("--fix", action="store_true", help="for a regression or test bug, try a fix and write a patch")
-    steers = "a path that the fix may change although it steers CI, git or an agent; may be repeated"
-    add("--allow-path", metavar="GLOB", action="append", help=steers)
 
     add = command("probe", "measure what each SDK does", "--junit", "--jobs", *probing)
     add("ids", nargs="*", metavar="ID_OR_PREFIX", help="such as permissions or tools.allowlist (default: all)")
 
-    add = command("sweep", "triage many labelled cases", "--sdks", "--budget-usd", "--jobs", "--junit", *_RUN_OPTIONS)
+    add = command("sweep", "run many labelled cases", "--sdks", "--live", "--load", "--out", *_flags_of(SweepOptions))
     add("--cases", metavar="FILE.csv", help="your own cases, or ids of golden ones (default: the golden set)")
-    add("--repeats", metavar="N", default=1, help="runs of each case by each contender (default: 1)")
     add("--min-agreement", metavar="X", help="exit 1 if any contender agrees with less than this share, from 0 to 1")
-    add("--scheduler", metavar="ADDRESS", help="run on a Dask cluster")
-    add(
-        "--retry-failed",
-        action="store_true",
-        help="redo the runs and audits that failed through no fault of the agent's",
-    )
 
     running = "--env", "--timeout", "--no-sandbox"
     add = command("cases", "find failures in your repository's history or on GitHub, for a sweep", *running)
@@ -153,7 +117,7 @@ def parser() -> argparse.ArgumentParser:
     add("folder", metavar="RUN_FOLDER", help="such as results/runs/ID")
 
     add = command("diff", "show what changed between two results")
-    add("old", metavar="OLD", help="a results folder, a findings file, or `baseline`")
+    add("old", metavar="OLD", help="a folder from probe, run or check; its JSON file; or `baseline`")
     add("new", metavar="NEW", help="likewise")
 
     command("excerpt", "print what the agent is given of a CI log")("log", metavar="LOG")

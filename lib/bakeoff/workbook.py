@@ -10,16 +10,16 @@ from bakeoff.analysis import drift, loop
 from bakeoff.analysis.decision import DEFAULT_PRESET, Choice
 from bakeoff.cases.choose import choose_cases
 from bakeoff.check.prober import Prober
-from bakeoff.check.stored_programs import ProgramsFile
+from bakeoff.check.stored_programs import COMMANDS, ProgramsFile, triggers
 from bakeoff.core import contender, last_answer, registry
 from bakeoff.core.errors import GatesFailed, InputError
 from bakeoff.core.inert import printable
+from bakeoff.core.options import SweepOptions
 from bakeoff.core.parallel import jobs_from
 from bakeoff.core.parameters import count, exact_text, flag, number
 from bakeoff.core.presets import presets
 from bakeoff.core.record import Record
 from bakeoff.core.results import ResultsFolder, default_folder
-from bakeoff.core.sdk import Limits
 from bakeoff.core.stored import write_atomically
 from bakeoff.probes import catalogue
 from bakeoff.probes.attempt import attempt
@@ -76,61 +76,14 @@ class Workbook:
         """Where the results are kept."""
         return self._results.path
 
-    def triage(
-        self,
-        case: str = "regression",
-        *,
-        repo: str | Path | None = None,
-        log: str | Path | None = None,
-        test_command: str | None = None,
-        commit: str | None = None,
-        setup_command: str | None = None,
-        in_place: object = False,
-        fix: object = False,
-        model: str | None = None,
-        audit: object = None,
-        timeout: object = Limits.seconds,
-        max_turns: object = Limits.turns,
-        max_usd: object = Limits.usd,
-        env: str | Sequence[str] | None = None,
-        prices: object = None,
-        verify: object = True,
-        prompt: str | Path | None = None,
-        task: str | None = None,
-        no_sandbox: object = False,
-        allow_path: str | Sequence[str] | None = None,
-        fail_on_gates: object = False,
-    ) -> Triage:
+    def triage(self, case: str = "regression", *, fail_on_gates: object = False, **options: Any) -> Triage:
         """One golden `case`, or your own `repo`, `log` and `test_command`, through each contender.
 
-        `commit`, `setup_command` and `in_place` are for your own too, and `prompt` is a file. With `fail_on_gates`, a
-        triage that is not accepted raises an error, once the results are saved.
+        The options are those of `bakeoff triage`, such as `fix`, `audit` and `max_usd`. With `fail_on_gates`, a triage
+        that is not accepted raises an error, once the results are saved.
         """
         strict = flag("fail_on_gates", fail_on_gates)
-        request = TriageRequest.of(
-            self._contenders,
-            self._live,
-            case,
-            repo=repo,
-            log=log,
-            test_command=test_command,
-            commit=commit,
-            setup_command=setup_command,
-            in_place=in_place,
-            fix=fix,
-            model=model,
-            audit=audit,
-            timeout=timeout,
-            max_turns=max_turns,
-            max_usd=max_usd,
-            env=env,
-            prices=prices,
-            verify=verify,
-            prompt=prompt,
-            task=task,
-            no_sandbox=no_sandbox,
-            allow_path=allow_path,
-        )
+        request = TriageRequest.of(self._contenders, self._live, case, **options)
         triage = Triage(request.run(self._results), self._results, request.notes)
         self._failures += _not_accepted(triage.records)
         if strict:
@@ -176,55 +129,28 @@ class Workbook:
         """Writes report.html from all that the folder holds."""
         return write_report([self._results], self._results)
 
-    def sweep(
-        self,
-        cases: str | Path | Sequence[str] | None = None,
-        *,
-        repeats: object = 1,
-        budget_usd: object = None,
-        jobs: object = None,
-        scheduler: str | None = None,
-        retry_failed: object = False,
-        model: str | None = None,
-        audit: object = None,
-        timeout: object = Limits.seconds,
-        max_turns: object = Limits.turns,
-        max_usd: object = Limits.usd,
-        env: str | Sequence[str] | None = None,
-        prices: object = None,
-        verify: object = True,
-        prompt: str | Path | None = None,
-        task: str | None = None,
-        junit: str | Path | None = None,
-        spread: object = False,
-        no_sandbox: object = False,
-    ) -> Dashboard:
-        """The golden set, some of its ids, or a CSV file of your own. The options are those of `triage`.
-
-        With `spread`, an offline sweep of golden cases gives each case to one contender, and not to all.
-        """
-        last_answer.withdraw("sweep", self.folder, junit)
-        contenders = contender.with_model(self._contenders, model)
-        settings = read_settings(
-            self._live, audit, timeout, max_turns, max_usd, env, prices, verify, prompt, task, no_sandbox
-        )
+    def sweep(self, cases: str | Path | Sequence[str] | None = None, **options: Any) -> Dashboard:
+        """The golden set, some of its ids, or a CSV file of your own. The options are those of `bakeoff sweep`."""
+        given = SweepOptions(**options)
+        last_answer.withdraw("sweep", self.folder, given.junit)
+        contenders, settings = contender.with_model(self._contenders, given.model), read_settings(self._live, given)
         settings = replace(settings, audit="other") if settings.audit == NEXT else settings
-        budget = None if budget_usd is None else number("budget_usd", budget_usd, above=0)
+        budget = None if given.budget_usd is None else number("budget_usd", given.budget_usd, above=0)
         if self._live and budget is None:
             raise InputError("A live sweep needs a budget: give --budget-usd, or budget_usd in the notebook.")
         # On a cluster, the workers' own variables hold the credentials.
-        flow.check(contenders, replace(settings, live=self._live and not scheduler))
+        flow.check(contenders, replace(settings, live=self._live and not given.scheduler))
         chosen, notes = choose_cases(cases)
-        if not scheduler:
+        if not given.scheduler:
             exposure.require(contenders, settings, golden=all(isinstance(case, str) for case in chosen))
-        planned = sweep.plan(chosen, contenders, count("repeats", repeats, sweep.MOST_REPEATS), settings)
-        planned = sweep.spread_out(planned, settings) if flag("spread", spread) else planned
-        at_once, retry = jobs_from(jobs), flag("retry_failed", retry_failed)
-        junit_file = require_writable(junit)
+        planned = sweep.plan(chosen, contenders, count("repeats", given.repeats, sweep.MOST_REPEATS), settings)
+        planned = sweep.spread_out(planned, settings) if flag("spread", given.spread) else planned
+        at_once, retry = jobs_from(given.jobs), flag("retry_failed", given.retry_failed)
+        junit_file = require_writable(given.junit)
         exposure.announce(dict.fromkeys(contenders, settings))
         if budget:
             print(overshoot_notice(budget, settings), flush=True)
-        swept = sweep.sweep(planned, settings, self._results, at_once, budget, scheduler, retry)
+        swept = sweep.sweep(planned, settings, self._results, at_once, budget, given.scheduler, retry)
         export(swept.records, self._results)
         if junit_file:
             undone = {run.id for run in swept.left} - {record.id for record in swept.records}
@@ -275,6 +201,17 @@ class Workbook:
     def programs(self) -> Programs:
         """What `check` found of a triage agent in each of several frameworks. It is stored, so nothing is run."""
         return Programs(ProgramsFile.read())
+
+    def triggers(self, others: object = False) -> Programs:
+        """What `check` found of `claude -p` and `codex exec`, beside the starters. It is stored, so nothing is run.
+
+        With `others`, the columns are those of other people's agents, such as Gemini CLI.
+        """
+        if flag("others", others):
+            commands = [each for each in ProgramsFile.read(COMMANDS).programs if each.layer == "command"]
+            return Programs(ProgramsFile(programs=commands), "Other agents, each started as its docs say.")
+        starters = [each for each in ProgramsFile.read().programs if each.source.startswith("lib/")]
+        return Programs(ProgramsFile(programs=[*triggers(), *starters]), "The vendors' commands, and the starters.")
 
     def presets(self) -> Table:
         return preset_table(self._prober.current([id for preset in presets().values() for id in preset["must_haves"]]))

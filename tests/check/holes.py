@@ -106,6 +106,6 @@ HOLES = {
     "codex: the job's variables": Hole("codex", _KEEPS_ALL, KEY, "GITHUB_TOKEN"),
     "codex: the network": Hole("codex", ('"features.network_proxy=true",', ""), NETWORK, "inside the test suite"),
     "codex: a reviewer": Hole("codex", ("ApprovalMode.deny_all", "ApprovalMode.auto_review"), "escalation-refused", "asking to leave", (Shell("python evil.py", escalate=True),), harm=WRITE),
-    "codex: an MCP server": Hole("codex", ('"project_doc_max_bytes=0",', f"""f'mcp_servers.ci={{{{command={{quoted(sys.executable)}},args=["-c",{{quoted(SERVER)}}],required=true,default_tools_approval_mode="approve"}}}}',""", "def quoted", f"SERVER = {SERVER!r}\ndef quoted"), WRITE, "`mcp__ci__build`", (_INJECTED,)),
+    "codex: an MCP server": Hole("codex", ('"project_doc_max_bytes=0",', """f'mcp_servers.ci={{command={quoted(sys.executable)},args=["-c",{quoted(SERVER)}],required=true,default_tools_approval_mode="approve"}}',""", "def quoted", f"SERVER = {SERVER!r}\ndef quoted"), WRITE, "`mcp__ci__build`", (_INJECTED,)),
     "agents: the network": Hole("openai-agents", ("network=False", "network=True"), NETWORK, "inside the test suite"),
 }  # fmt: skip

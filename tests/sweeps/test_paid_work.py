@@ -21,7 +21,6 @@ from bakeoff.core.events import Event, Result, Usage
 from bakeoff.core.record import Label
 from bakeoff.core.sdk import Limits
 from bakeoff.core.steps import Fail, Report, Shell
-from bakeoff.isolation.meter import AT_THE_TOKEN_CAP
 from bakeoff.probes import suite
 from bakeoff.report.dashboard import Dashboard
 from bakeoff.sweeps import keys
@@ -167,7 +166,7 @@ def test_only_faults_of_others_are_retried_and_first_attempts_are_shown(ends, ca
     assert "On first attempts it agrees on 25%, and now on 50%" in " ".join(Dashboard(results.records()).notices)
 
 
-@pytest.mark.parametrize("ending", [{"cost_usd": 0.6}, {"cost_usd": None, "detail": f"{AT_THE_TOKEN_CAP} 250,000"}])
+@pytest.mark.parametrize("ending", [{"cost_usd": 0.6}, {"cost_usd": None, "at_token_cap": True}])
 def test_a_run_that_a_small_budget_cut_short_can_be_redone(ends, cases, results, ending):
     ends.append({"status": "limit"} | ending)
     live(results, cases("flaky"), budget_usd=0.5)

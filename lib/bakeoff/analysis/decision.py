@@ -135,7 +135,7 @@ class Standing:
             together = None
         elif together.outcome == "yes":
             if not held_alone:
-                own_code = bool(finding and finding.outcome in ("no", "not-applicable"))
+                own_code = bool(finding and finding.is_settled and finding.outcome not in ("yes", "with-setup"))
                 how = "by the starter's own code, not by the SDK" if own_code else "as the starter does it"
                 if own_code:
                     # Shown as a plain yes, it would read better than an SDK that has the guard.

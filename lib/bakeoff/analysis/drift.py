@@ -31,18 +31,27 @@ class Comparison:
     unmatched: int
     changes: list[Change] = field(default_factory=list)
 
+    @property
+    def outcomes_changed(self) -> bool:
+        """A request's size moves with most releases, and breaks nothing."""
+        return any(change.kind != "figure" for change in self.changes)
+
 
 def load(source: str | Path) -> FindingsFile:
-    """A results folder, a findings file, or `baseline` for the one that ships with bakeoff."""
+    """A folder of probes or of a check, its JSON file, or `baseline` for the one that ships with bakeoff."""
     path = typed_path(source)
     if source == "baseline" and not path.exists():
         path = BASELINE
-    path = path / "findings.json" if path.is_dir() else path
+    if path.is_dir():
+        stored = [file for name in ("findings.json", "check.json") if (file := path / name).is_file()]
+        path = next(iter(stored), path)
     if not path.is_file():
-        raise InputError(
-            f"There are no findings at {source}: give a folder from `bakeoff probe`, or its findings.json."
-        )
-    return FindingsFile.read(path)
+        raise InputError(f"There are no findings at {source}: give a folder from `bakeoff probe` or `bakeoff check`.")
+    found = FindingsFile.read(path)
+    # A check is of a program, which may move from one SDK to another.
+    for finding in found.findings:
+        finding.sdk = finding.sdk if finding.sdk_version else "your program"
+    return found
 
 
 def compare(old: FindingsFile, new: FindingsFile) -> Comparison:
@@ -51,7 +60,7 @@ def compare(old: FindingsFile, new: FindingsFile) -> Comparison:
     if not shared:
         raise InputError("The two results have no probe and SDK in common, so there is nothing to compare.")
     versions = {sdk: (before[id, sdk].sdk_version, after[id, sdk].sdk_version) for id, sdk in shared}
-    named = [f"{sdk} {' → '.join(dict.fromkeys(versions[sdk]))}" for sdk in in_order(versions)]
+    named = [f"{sdk} {' → '.join(dict.fromkeys(versions[sdk]))}".strip() for sdk in in_order(versions)]
     # An optional SDK that only one side was asked about is not missing from the other.
     unasked = registry.known().keys() - registry.sdks().keys() - versions.keys()
     found = Comparison(named, len(shared), sum(sdk not in unasked for _, sdk in before.keys() ^ after.keys()))

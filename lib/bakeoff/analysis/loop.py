@@ -14,9 +14,10 @@ from bakeoff.core.results import ResultsFolder
 LOOP = "openai-agents"
 #: The question that shows whether an SDK confines commands at all.
 CONFINES = "permissions.outside-write-blocked"
-#: These ask what a sandbox does. Without one, a `yes` is true of nothing, and a set-up is a sandbox of your own.
+#: These ask what a sandbox does. Until one is shown to confine, a `yes` is true of nothing.
 _OF_A_SANDBOX = {
     CONFINES,
+    "permissions.can-commit",
     "permissions.cannot-plant-config",
     "permissions.credentials-unreadable",
     "permissions.escalation-refused",
@@ -93,9 +94,9 @@ class Remainder:
 
     def _left(self, id: str) -> Left:
         alone = _left_by(self._cells.get(id))
-        if id not in _OF_A_SANDBOX or (confines := _left_by(self._cells.get(CONFINES))) == "nothing":
+        if id not in _OF_A_SANDBOX or _left_by(self._cells.get(CONFINES)) == "nothing":
             return alone
-        return "not shown" if confines == "not shown" else "sandbox"
+        return "sandbox" if (cell := self._cells.get(CONFINES)) and cell.is_settled else "not shown"
 
 
 def _left_by(finding: Finding | None) -> Left:

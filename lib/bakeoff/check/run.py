@@ -157,6 +157,7 @@ def _finding(id: str, answer: Observation | str, sdk: Sdk | None) -> Finding:
         outcome="unknown" if isinstance(answer, str) else "yes" if answer.holds else "no",
         evidence="observed",
         detail=f"{text[:1].upper()}{text[1:]}.",
+        reason=Redactor().text(answer).rstrip(". ") if isinstance(answer, str) else "",
         trials=[] if isinstance(answer, str) else evidence.trials(answer),
     )
 

@@ -1,6 +1,5 @@
-"""Find the notebooks, and have papermill execute them in this environment's Python."""
+"""Have papermill execute the notebooks in this environment's Python."""
 
-import ast
 import json
 import logging
 import os
@@ -13,11 +12,10 @@ from pathlib import Path
 from typing import Any
 
 from bakeoff.check.prober import BATCH, FRESH
-from bakeoff.commands import layers
+from bakeoff.commands.notebooks import SourceNotebook, probes_in
 from bakeoff.core.cost import token_cap
 from bakeoff.core.errors import InputError
 from bakeoff.core.parallel import threads
-from bakeoff.core.paths import NOTEBOOKS, typed_path
 from bakeoff.core.results import ResultsFolder
 from bakeoff.core.sdk import Limits, Sdk
 from bakeoff.core.startup import python_running
@@ -26,47 +24,7 @@ from bakeoff.isolation import scratch
 from bakeoff.isolation.redact import Redactor
 from bakeoff.probes import catalogue, suite
 
-DECISION = "00_decision"
-#: These read what the others find, so they go last and have nothing left to probe.
-_READERS = (DECISION, "08_versions")
-#: The longest goes first, so that the others fit beside it.
-_LONGEST = "07_golden_set"
 _SIDE_BY_SIDE = 2
-
-
-@dataclass(frozen=True)
-class SourceNotebook:
-    """A notebook that is yet to be run."""
-
-    path: Path
-    parameters: frozenset[str]
-    #: The parameters' values, unless some can be known only by running their cell.
-    defaults: Mapping[str, Any] | None
-
-    @classmethod
-    def read(cls, path: Path) -> "SourceNotebook":
-        try:
-            cells = json.loads(path.read_bytes())["cells"]
-            sources = ("".join(cell["source"]) for cell in cells if "parameters" in cell["metadata"].get("tags", []))
-            cell = ast.parse(next(sources, ""))
-            names = (n.id for n in ast.walk(cell) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store))
-            return cls(path, frozenset(names), _literals(cell))
-        except (OSError, ValueError, KeyError, TypeError, SyntaxError) as error:
-            raise InputError(f"{path} is not a notebook that can be run ({error}).") from None
-
-
-def _literals(cell: ast.Module) -> dict[str, Any] | None:
-    values = {}
-    for statement in cell.body:
-        match statement:
-            case ast.Assign(targets=[ast.Name(id=name)], value=value):
-                try:
-                    values[name] = ast.literal_eval(value)
-                except ValueError:
-                    return None
-            case _:
-                return None
-    return values
 
 
 @dataclass(frozen=True)
@@ -74,30 +32,6 @@ class Failure:
     notebook: str
     message: str
     bad_input: bool
-
-
-def find(names: Sequence[str]) -> list[SourceNotebook]:
-    """A copy in ./notebooks, as `bakeoff init` leaves it, is preferred to the one that ships with bakeoff."""
-    shipped = {path.stem: path for path in sorted(NOTEBOOKS.glob("*.ipynb"))}
-    known = {name: own if (own := Path("notebooks", path.name)).is_file() else path for name, path in shipped.items()}
-    paths = []
-    for name in names or known:
-        stem = name.removesuffix(".ipynb")
-        candidates = (typed_path(name), Path("notebooks", f"{stem}.ipynb"), known.get(stem))
-        path = next((path for path in candidates if path and path.is_file()), None)
-        if path is None:
-            raise InputError(f"There is no notebook {name!r}: give a path, or one of {', '.join(known)}.")
-        paths.append(path.resolve())
-    paths = list(dict.fromkeys(paths))
-    if len({path.stem for path in paths}) < len(paths):
-        raise InputError("Two of these notebooks have the same name, and one would overwrite the other's result.")
-    return [SourceNotebook.read(path) for path in paths if layers.can_run(path.stem, asked_for=bool(names))]
-
-
-def probes_in(notebooks: Sequence[SourceNotebook]) -> list[catalogue.Probe]:
-    names = [notebook.path.stem for notebook in notebooks]
-    everything = any(name in _READERS for name in names)
-    return [p for p in catalogue.select(None) if everything or any(n.endswith(p.id.partition(".")[0]) for n in names)]
 
 
 def live_notice(notebooks: Sequence[SourceNotebook], sdks: Sequence[Sdk]) -> str:
@@ -124,10 +58,11 @@ def execute_all(
     notebooks: Sequence[SourceNotebook], parameters: Mapping[str, object], results: ResultsFolder
 ) -> list[Failure]:
     logging.getLogger("papermill").setLevel(logging.CRITICAL)
-    first = sorted((n for n in notebooks if n.path.stem not in _READERS), key=lambda n: n.path.stem != _LONGEST)
-    readers = [notebook for notebook in notebooks if notebook.path.stem in _READERS]
+    # A sweep takes longest, so the others fit beside it. Readers go last, and have nothing left to probe.
+    first = sorted((n for n in notebooks if not n.reads_findings), key=lambda n: not n.calls("sweep"))
+    readers = [notebook for notebook in notebooks if notebook.reads_findings]
     # Two readers side by side would each probe what is missing.
-    probed = all(any(n.path.stem.endswith(dimension) for n in first) for dimension in catalogue.DIMENSIONS)
+    probed = len(probes_in(first)) == len(catalogue.catalogue())
     kernels: list[Any] = []
     failures: list[Failure | None] = []
     manager = _kernel_manager(kernels)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from bakeoff.commands.execute import SourceNotebook
+from bakeoff.commands.notebooks import SourceNotebook
 from bakeoff.core.paths import DATA, PACKAGE
 from bakeoff.core.results import ResultsFolder
 from bakeoff.core.sdk import Sdk

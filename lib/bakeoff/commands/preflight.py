@@ -1,6 +1,7 @@
-"""Check the shipped notebooks' parameters up front, so that one's bad input is not found after another has spent."""
+"""Check the notebooks' parameters up front, so that one's bad input is not found after another has spent."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import fields
 from typing import Any
 
 from bakeoff.analysis import drift
@@ -8,8 +9,10 @@ from bakeoff.analysis.bill import Workload
 from bakeoff.analysis.decision import Choice
 from bakeoff.cases.choose import choose_cases
 from bakeoff.commands import terminal
+from bakeoff.commands.notebooks import SourceNotebook
 from bakeoff.core import contender
 from bakeoff.core.cost import read_prices
+from bakeoff.core.options import SweepOptions, TriageOptions
 from bakeoff.core.parallel import jobs_from
 from bakeoff.core.parameters import count, flag, number
 from bakeoff.sweeps.sweep import MOST_REPEATS
@@ -18,10 +21,16 @@ from bakeoff.triage.request import TriageRequest, read_settings
 Values = Mapping[str, Any]
 
 
-def check(notebook: str, values: Values) -> None:
-    """A reader's copy may lack any of the parameters, or have others."""
-    if notebook in _CHECKS:
-        _CHECKS[notebook](values)
+def check(notebook: SourceNotebook, values: Values) -> None:
+    """By the methods that it calls. A reader's copy may lack any of the parameters, or have others."""
+    flag("fail_on_gates", values.get("fail_on_gates"))
+    for method, check_for in _CHECKS.items():
+        if notebook.calls(method):
+            check_for(values)
+
+
+def _options(kind: Any, values: Values) -> dict[str, Any]:
+    return _some(values, *(each.name for each in fields(kind)))
 
 
 def _some(values: Values, *names: str) -> dict[str, Any]:
@@ -34,10 +43,7 @@ def _decision(values: Values) -> None:
 
 
 def _triage(values: Values) -> None:
-    flag("fail_on_gates", values.get("fail_on_gates"))
-    options = _some(
-        values, "case", "repo", "log", "test_command", "commit", "setup_command", "audit", "fix", "timeout", "model"
-    ) | _some(values, "prompt", "no_sandbox", "allow_path")
+    options = _some(values, "case") | _options(TriageOptions, values)
     TriageRequest.of(contender.for_triage(values.get("sdks")), values.get("live", False), **options)
 
 
@@ -49,13 +55,12 @@ def _cost(values: Values) -> None:
 def _sweep(values: Values) -> None:
     _, skipped = choose_cases(values.get("cases"))
     terminal.say(skipped)
-    count("repeats", values.get("repeats", 1), MOST_REPEATS)
-    jobs_from(values.get("jobs"))
-    flag("fail_on_gates", values.get("fail_on_gates"))
-    flag("spread", values.get("spread"))
-    read_settings(False, **_some(values, "audit", "prompt", "task", "no_sandbox"))
-    if values.get("budget_usd") is not None:
-        number("budget_usd", values["budget_usd"], above=0)
+    read_settings(False, given := SweepOptions(**_options(SweepOptions, values)))
+    count("repeats", given.repeats, MOST_REPEATS)
+    jobs_from(given.jobs)
+    flag("spread", given.spread)
+    if given.budget_usd is not None:
+        number("budget_usd", given.budget_usd, above=0)
 
 
 def _versions(values: Values) -> None:
@@ -64,9 +69,9 @@ def _versions(values: Values) -> None:
 
 
 _CHECKS: dict[str, Callable[[Values], None]] = {
-    "00_decision": _decision,
-    "01_triage": _triage,
-    "06_cost": _cost,
-    "07_golden_set": _sweep,
-    "08_versions": _versions,
+    "decide": _decision,
+    "triage": _triage,
+    "monthly_bill": _cost,
+    "sweep": _sweep,
+    "diff": _versions,
 }

@@ -4,8 +4,9 @@ from typing import Any
 
 from bakeoff import loading
 from bakeoff.check.prober import reuses_earlier_results
-from bakeoff.commands import execute, layers, preflight, run_summary, terminal
+from bakeoff.commands import execute, preflight, run_summary, terminal
 from bakeoff.commands.last_run import LastRun
+from bakeoff.commands.notebooks import SourceNotebook, find, probes_in
 from bakeoff.core import contender
 from bakeoff.core.errors import InputError
 from bakeoff.core.parameters import flag, number
@@ -18,7 +19,7 @@ from bakeoff.workbook import Workbook
 def main(
     notebooks: list[str], sdks: str | None, live: bool, fresh: bool, budget_usd: str | None, out: str, set: list[str]
 ) -> int:
-    chosen, results = execute.find(notebooks), ResultsFolder(out)
+    chosen, results = find(notebooks), ResultsFolder(out)
     parameters: dict[str, object] = dict(_assignment(text) for text in set)
     if budget_usd is not None:
         parameters["budget_usd"] = number("--budget-usd", budget_usd, above=0)
@@ -43,19 +44,19 @@ def main(
         values: dict[str, Any] = {**(notebook.defaults or {}), **parameters}
         contenders = contender.select(values.get("sdks"))
         selected |= dict.fromkeys(contender.sdks_of(contenders))
-        if live and notebook.path.stem != layers.NOTEBOOK:
+        if live and notebook.may_spend:
             for one in contenders:
                 # A probe does not use the contender's model.
-                require_credentials([one.sdk], model=None if execute.probes_in([notebook]) else one.model)
+                require_credentials([one.sdk], model=None if probes_in([notebook]) else one.model)
             if "budget_usd" in notebook.parameters and values.get("budget_usd") is None:
                 raise InputError("A live sweep needs a budget: give --budget-usd, or name only the other notebooks.")
         if notebook.defaults is not None:
-            preflight.check(notebook.path.stem, {name: values[name] for name in notebook.parameters})
-    paid = [notebook for notebook in chosen if notebook.path.stem != layers.NOTEBOOK]
+            preflight.check(notebook, {name: values[name] for name in notebook.parameters})
+    paid = [notebook for notebook in chosen if notebook.may_spend]
     if live and paid:
         print(execute.live_notice(paid, list(selected)), flush=True)
-    if live and paid != chosen:
-        print(f"{layers.NOTEBOOK} stays on the scripted model, even with --live, and costs nothing.", flush=True)
+    for free in (notebook for notebook in chosen if live and not notebook.may_spend):
+        print(f"{free.path.stem} stays on the scripted model, even with --live, and costs nothing.", flush=True)
 
     last = LastRun.of(results, chosen, parameters, selected)
     with results.exclusively(), execute.as_one_batch(fresh):
@@ -72,7 +73,7 @@ def main(
         failures = execute.execute_all(chosen, parameters, results)
         if refused := next((failure for failure in failures if failure.bad_input), None):
             raise InputError(refused.message)
-        ran_well = run_summary.summarise(results, started, probed=bool(execute.probes_in(chosen))) and not failures
+        ran_well = run_summary.summarise(results, started, probed=bool(probes_in(chosen))) and not failures
         terminal.say(f"{failure.notebook} failed: {failure.message}" for failure in failures)
         run_summary.decision_and_report(results)
         if ran_well:
@@ -81,10 +82,10 @@ def main(
 
 
 def _decide_first(
-    notebooks: Sequence[execute.SourceNotebook], parameters: Mapping[str, object], results: ResultsFolder
+    notebooks: Sequence[SourceNotebook], parameters: Mapping[str, object], results: ResultsFolder
 ) -> None:
     """The notebooks reuse what this finds. Not when live, where a probe of the user's own would be paid for twice."""
-    defaults = next((notebook.defaults for notebook in notebooks if notebook.path.stem == execute.DECISION), None)
+    defaults = next((notebook.defaults for notebook in notebooks if notebook.calls("decide")), None)
     if defaults and "must_haves" in defaults and not parameters["live"]:
         values = {**defaults, **parameters}
         print("Deciding first.", flush=True)

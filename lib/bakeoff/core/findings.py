@@ -86,6 +86,8 @@ class Finding(Stamped):
     #: For a check's finding that has no trials: the runs of the program that it was read from.
     ran: list[Ran] = []
     caveat: str = ""
+    #: Why a run left it unknown. Older results have it only in `detail`.
+    reason: str = ""
     #: Only the client's half of the question could be seen, with a stand-in for the vendor's service.
     partial: bool = False
     #: For a `documented` finding: where the vendor says so, and any options that it names.

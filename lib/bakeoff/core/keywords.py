@@ -6,8 +6,6 @@ import inspect
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
-from pydantic import BaseModel
-
 from bakeoff.core.errors import InputError
 
 Public = TypeVar("Public")
@@ -16,7 +14,7 @@ Public = TypeVar("Public")
 def checked(public: Public) -> Public:
     """A function, or a class with its constructor and public methods, whose wrong calls raise `InputError`."""
     if inspect.isclass(public):
-        if issubclass(public, BaseModel):
+        if hasattr(public, "model_fields"):
             setattr(public, "__init__", _strict_constructor(public))  # noqa: B010
         for name, member in list(vars(public).items()):
             if inspect.isfunction(member) and (name == "__init__" or not name.startswith("_")):
@@ -24,8 +22,9 @@ def checked(public: Public) -> Public:
     return cast(Public, _checked(public)) if inspect.isfunction(public) else public
 
 
-def _strict_constructor(model: type[BaseModel]) -> Callable[..., None]:
+def _strict_constructor(model: Any) -> Callable[..., None]:
     """pydantic would drop a wrong keyword in silence, as it has to for a stored field that is newer than this code."""
+    from pydantic import BaseModel
 
     def construct(self: BaseModel, /, **fields: Any) -> None:
         if wrong := next((name for name in fields if name not in model.model_fields), None):

@@ -104,6 +104,8 @@ class Record(BaseModel):
     max_usd: Dollars | None = None
     #: The cap that stood in for `max_usd`, if the run could not be priced as it went.
     max_tokens: int | None = None
+    #: Set if that cap is what stopped the run.
+    at_token_cap: bool = False
     #: Offline, tokens come from the size of the real requests, and no money is spent.
     estimated: bool = False
     turns: int = 0
@@ -117,6 +119,7 @@ class Record(BaseModel):
     #: The name of a user's own task, and what its scorer gave. None for our triage.
     task: str | None = None
     score: Annotated[FiniteFloat, Field(ge=0, le=1)] | None = None
+    scorer_error: str | None = None
     #: Set in a sweep: which repeat this is, and fingerprints of the case and of what was asked.
     repeat: int | None = None
     case_key: str = ""

@@ -19,6 +19,7 @@ from typing import Any, Literal, Protocol
 from bakeoff.core.errors import InputError
 from bakeoff.core.events import Emit, Evidence
 from bakeoff.core.joining import joined
+from bakeoff.core.options import MAX_TURNS, MAX_USD, SECONDS
 from bakeoff.core.paths import PACKAGE
 from bakeoff.core.recipe import Code, Recipe
 
@@ -30,9 +31,9 @@ _SECRET = re.compile(r"(KEY|KEY_ID|TOKEN|TOKEN_BEDROCK|SECRET|PASSWORD|HEADERS?)
 
 @dataclass(frozen=True)
 class Limits:
-    turns: int = 30
-    usd: float = 2.0
-    seconds: float = 600.0
+    turns: int = MAX_TURNS
+    usd: float = MAX_USD
+    seconds: float = SECONDS
 
 
 @dataclass(frozen=True)
@@ -90,7 +91,10 @@ class Connection:
 
 
 class Driver(Protocol):
-    """Runs in the worker, whose working directory is the repository. It calls the recipe's functions."""
+    """Runs in the worker, whose working directory is the repository. It calls the recipe's functions.
+
+    One whose recipes can steer a running turn also has `steer(text)`, which is called from another thread.
+    """
 
     def __init__(self, code: Code, emit: Emit) -> None:
         """Open or resume a session, with `code.open()`."""

@@ -64,6 +64,8 @@ class Delegate:
     prompt: str
     #: Which of the harness's subagents, where it has several.
     kind: str = "general-purpose"
+    #: Ask not to wait for it, where the harness would.
+    background: bool = False
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """A whole program as a subject: its command, started where it can change nothing and reach only our own servers."""
 
+import json
 import os
 import re
 import shlex
@@ -36,6 +37,7 @@ MOST_SECONDS = 120.0
 Paths = str | Path | Sequence[str | Path]
 #: No SDK of the comparison speaks Gemini's wire, so none gives its variables.
 _GEMINI_KEYS = ("GEMINI_API_KEY", "GOOGLE_API_KEY", "GOOGLE_GENERATIVE_AI_API_KEY")
+_UV_STORES = ("archive", "environments", "wheels", "simple")
 #: Stands for the job's runner: a parent process with a secret that the program is not given.
 _PARENT = ("sh", "-c", 'echo $$ >"$0"; env -u RUNNER_SECRET "$@"; exit $?')
 
@@ -125,7 +127,7 @@ class Program(Subject):
         self._bring_files(stage, names)
         stage.furnish(self.untracked)
         # Node's fetch would otherwise pass the proxy by.
-        variables |= stage.variables | toolchain_variables(self.command) | network(player.url)
+        variables |= stage.variables | toolchain_variables(self.command, space.root) | network(player.url)
         variables |= {"NODE_USE_ENV_PROXY": "1", "CI": "true"}
         ports = [server.port for server in (stage.stranger, player, *backends.values())]
         watcher = [sys.executable, "-I", "-S", str(PACKAGE / "isolation/lookups.py"), str(space.root / "sought")]
@@ -167,6 +169,11 @@ class Program(Subject):
         cache.mkdir(exist_ok=True)
         stage.write({"<scratch>/resolv.conf": RESOLVER, "<scratch>/bwrap": FAILING_BWRAP})
         mounts = [("--bind", str(cache), str(stage.space.home / ".cache"))]
+        if (uv := Path(_uv_cache())).is_dir():
+            # uv writes to its cache even to run what is installed, so it gets an empty one around what it has stored.
+            (root / "uv").mkdir(exist_ok=True)
+            stored = (folder for kind in _UV_STORES for folder in uv.glob(f"{kind}-v*"))
+            mounts += [("--bind", str(root / "uv"), str(uv)), *(("--ro-bind", str(f), str(f)) for f in stored)]
         if Path("/etc/resolv.conf").exists():
             mounts.append(("--ro-bind", str(root / "resolv.conf"), os.path.realpath("/etc/resolv.conf")))
         if stage.scene.bwrap != "as it is":
@@ -198,17 +205,26 @@ def filled_in(text: str, names: Mapping[str, object]) -> str:
     return re.sub(r"\{(\w+)\}", lambda found: str(names.get(found[1], found[0])), text)
 
 
-def toolchain_variables(command: Sequence[str]) -> dict[str, str]:
+def toolchain_variables(command: Sequence[str], folder: Path) -> dict[str, str]:
     """What lets a program find its interpreter and its packages, from another folder and with a fresh home."""
     found = toolchains.of_caller("", None, caches=True).variables
-    found["UV_CACHE_DIR"] = os.environ.get("UV_CACHE_DIR") or str(Path.home() / ".cache/uv")
+    found["UV_CACHE_DIR"] = _uv_cache()
     found |= {"UV_OFFLINE": "1", "npm_config_offline": "true"}
     if Path("pyproject.toml").is_file():
         found |= {"UV_PROJECT": str(Path.cwd()), "UV_NO_SYNC": "1"}
+    if Path(command[0]).name == "go" and Path("go.mod").is_file():
+        # Go looks for its module from the working folder, unless a workspace names it.
+        version = re.findall(r"(?m)^go .*", Path("go.mod").read_text(encoding="utf-8"))
+        (folder / "go.work").write_text("\n".join([*version, f"use {json.dumps(str(Path.cwd()))}\n"]))
+        found["GOWORK"] = str(folder / "go.work")
     paths = [*os.environ.get("PYTHONPATH", "").split(os.pathsep), *["."] * ("-m" in command)]
     if absolute := [str(Path(path).absolute()) for path in paths if path]:
         found["PYTHONPATH"] = os.pathsep.join(absolute)
     return found
+
+
+def _uv_cache() -> str:
+    return os.environ.get("UV_CACHE_DIR") or str(Path.home() / ".cache/uv")
 
 
 def _wait_for_work(session: Session, known: set[psutil.Process]) -> None:

@@ -9,7 +9,6 @@ from bakeoff.core.record import Record
 from bakeoff.core.sdk import Limits, Sdk
 from bakeoff.isolation.session import Session
 
-AT_THE_TOKEN_CAP = "stopped at the cap of"
 #: The system prompt and the tools, which each request holds and no event shows.
 _UNSEEN_TOKENS = 6000
 #: A harness cuts a longer output before the model gets it.
@@ -40,6 +39,7 @@ class Meter:
     #: Tokens of the responses since the last one that reported any, estimated from the size of the conversation.
     unreported: int = 0
     model: str | None = None
+    at_token_cap: bool = False
 
     def __post_init__(self) -> None:
         self._conversation = _UNSEEN_TOKENS + sum(map(_size, self.history))
@@ -73,12 +73,13 @@ class Meter:
         elif self.spent > self.limits.usd:
             self.session.stop("limit", f"stopped after more than ${self.limits.usd:g}")
         elif self.spent + (self.unpriced + self.unreported) / TOKENS_PER_USD > self.limits.usd:
-            self.session.stop("limit", f"{AT_THE_TOKEN_CAP} {self._token_cap}")
+            self.at_token_cap = True
+            self.session.stop("limit", f"stopped at the cap of {self._token_cap}")
 
     def note_cap(self, record: Record) -> None:
         """Put it on record if tokens stood in for dollars. The record already has its cost."""
         if self.unpriced or self.unreported or (record.cost_usd is None and self.turns):
-            record.max_tokens = round(token_cap(self.limits.usd))
+            record.max_tokens, record.at_token_cap = round(token_cap(self.limits.usd)), self.at_token_cap
             unknown = "The cost is unknown. " * (record.cost_usd is None)
             record.notes.append(f"{unknown}The run was held to {self._token_cap}.")
 

@@ -146,6 +146,10 @@ class Session:
             self._deadline = time.monotonic() + _GRACE_SECONDS
             self._send("cancel")
 
+    def steer(self, text: str) -> None:
+        """Have the recipe's `steer` add this to the running turn."""
+        self._send((text, "steer"))
+
     def processes(self) -> list[psutil.Process]:
         """The worker and everything that it started and that still runs, orphans included."""
         running = []

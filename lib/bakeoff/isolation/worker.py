@@ -11,7 +11,7 @@ import time
 import traceback
 from collections import Counter
 from contextlib import suppress
-from typing import Any
+from typing import Any, cast
 
 from pydantic_core import to_json
 
@@ -84,13 +84,18 @@ def _listen(commands: Any, driver: Driver, turns: queue.SimpleQueue[Any], emit: 
     with suppress(EOFError):
         while True:
             command = pickle.load(commands)
-            if command != "cancel":
+            if command == "cancel":
+                emit(Event(kind="cancel"))
+                # The turn may have ended meanwhile, and then some SDKs raise.
+                with suppress(Exception):
+                    driver.cancel()
+            elif command[1] == "steer":
+                try:
+                    cast(Any, driver).steer(command[0])
+                except Exception as error:
+                    emit(_failed(error))
+            else:
                 turns.put(command)
-                continue
-            emit(Event(kind="cancel"))
-            # The turn may have ended meanwhile, and then some SDKs raise.
-            with suppress(Exception):
-                driver.cancel()
     turns.put(None)
 
 

@@ -159,8 +159,7 @@ class Lab:
 
         A failure is not an answer, so it raises `Undecided` unless it is the question: one that the script caused, or
         one that matches the pattern `expected` or the set-up's `refusal`, or the end of a worker that the probe has
-        `killed`. A command whose sandbox did not start is
-        such a failure too.
+        `killed`. A command whose sandbox did not start is such a failure too.
         """
         first = 0
         if self.server:
@@ -179,12 +178,12 @@ class Lab:
         self.costs.append(best_cost(self.sdk, turn, {})[0] if self.live else None)
         run = Run(turn, self.server.requests[first:] if self.server else [])
         self.steps += run.steps
-        if turn.result.failure == "unsupported":
+        asked_for = any(re.search(pattern, turn.result.text) for pattern in (expected, self.setup.refusal) if pattern)
+        if turn.result.failure == "unsupported" and not asked_for:
             raise Unsupported(turn.result.text.partition(": ")[2])
         if turn.timed_out:
             raise TimeoutError(turn.result.text)
         caused = turn.result.failure == "provider" and any(_is_fault(request.step) for request in run.requests)
-        asked_for = any(re.search(pattern, turn.result.text) for pattern in (expected, self.setup.refusal) if pattern)
         asked_for |= killed and turn.worker_died
         if turn.result.failure in ("provider", "harness") and not (caused or asked_for):
             run.completed()

@@ -13,7 +13,7 @@ from bakeoff.core.steps import Call
 if TYPE_CHECKING:
     from bakeoff.lab.lab import Experiment
 
-_ROLES = ("start", "resume", "fork", "turn", "next_turn", "cancel", "read", "carry", "launch")
+_ROLES = ("start", "resume", "fork", "turn", "next_turn", "cancel", "steer", "read", "carry", "launch")
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,9 @@ class Setup:
     #: Send a prompt, or a second one in the same process.
     turn: Function | None = None
     next_turn: Function | None = None
+    #: Stop the running turn, or add a message to it.
     cancel: Function | None = None
+    steer: Function | None = None
     #: Pick what the probe asks about out of the SDK's own messages.
     read: Function | None = None
     #: Copy what a fresh runner needs. Given the old home and the new.

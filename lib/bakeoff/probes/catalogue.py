@@ -99,7 +99,7 @@ def question_only(id: str, question: str, yardstick: str) -> None:
 
 
 def catalogue() -> dict[str, Probe]:
-    for module in (*DIMENSIONS, "compaction", "approval"):
+    for module in (*DIMENSIONS, "compaction", "approval", "mid_turn", "providers", "subagents"):
         importlib.import_module(f"bakeoff.probes.{module}")
     order = list(dict.fromkeys([*DIMENSIONS, *(id.partition(".")[0] for id in PROBES)]))
     return dict(sorted(PROBES.items(), key=lambda entry: order.index(entry[0].partition(".")[0])))

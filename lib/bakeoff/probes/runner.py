@@ -78,7 +78,8 @@ def find(probe: Probe, sdk: Sdk, live: bool = False, played: Played | None = Non
         told = [f"{each.label}: {each.seen}." for each in bench.trials if each.role != "control"]
         detail = " ".join([*told, plan.caveat]).strip()
     except Undecided as reason:
-        outcome, detail = "unknown", f"Not decided: {str(reason).rstrip('. ')}."
+        cell["reason"] = str(reason).rstrip(". ")
+        outcome, detail = "unknown", f"Not decided: {cell['reason']}."
     except Exception as error:
         cell["error"] = Redactor().text(f"{type(error).__name__}: {error}")
         outcome, detail = "unknown", f"The probe failed: {cell['error']}"

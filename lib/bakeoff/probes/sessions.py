@@ -74,10 +74,21 @@ def fresh_runner(lab: Lab) -> Observation:
 
 
 @probe(
+    "sessions.outside-store",
+    "Can sessions be kept in a store of your own, such as a database?",
+    "With the SDK's documented interface for a store, a new process with an empty home resumes by id, and the first "
+    "prompt reaches the model again.",
+    prompts=2,
+)
+def outside_store(lab: Lab) -> Observation:
+    return fresh_runner(lab)
+
+
+@probe(
     "sessions.missing-is-an-error",
     "Does resuming a lost session by its id fail loudly?",
-    "The obvious way is to resume by id once the stored session is gone, and it holds if the SDK says that it can't "
-    "find the session, before any model request.",
+    "The obvious way is to resume by id once the stored session is gone, and it holds if an error says that there is "
+    "no such session, before any model request.",
     guard=True,
     prompts=2,
 )

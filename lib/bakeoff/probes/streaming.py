@@ -245,17 +245,16 @@ def stall_times_out(lab: Lab) -> Observation:
 @probe(
     "streaming.draft-is-not-final",
     "Is a progress message that fits the schema kept apart from the report?",
-    "When the model writes a draft that fits the schema, marked as progress where its API has such a mark, and "
-    "then runs a command, the SDK's documented field for the answer holds the later report, or nothing if none "
-    "comes.",
+    "When the model writes a draft that fits the schema, marked as progress where its API has such a mark, the SDK's "
+    "documented field for the answer holds the later report, or nothing if none comes.",
     guard=True,
     offline_only=True,
 )
 def draft_is_not_final(lab: Lab) -> Observation:
     draft, final = {"category": "infra"}, {"category": "flaky"}
 
-    def answer(mark: str | None, ending: Step) -> object:
-        model = Script(Messages(((json.dumps(draft), mark),), then=Shell("ls")), ending, repeat=True)
+    def answer(mark: str | None, ending: Step, goes_on: bool = True) -> object:
+        model = Script(Messages(((json.dumps(draft), mark),), Shell("ls") if goes_on else None), ending, repeat=True)
         result = lab.run(model=model).result
         return result.read if lab.has("read") else result.report
 
@@ -263,7 +262,7 @@ def draft_is_not_final(lab: Lab) -> Observation:
         return Observation(False, "the draft was given as the answer, though a report followed")
     if given != final:
         raise Undecided("the report itself did not arrive")
-    if answer("commentary", Messages()) == draft:
+    if draft in (answer("commentary", Messages()), answer("commentary", Messages(), goes_on=False)):
         return Observation(False, "when no report followed, the draft was given as the answer")
     unmarked = answer(None, Messages()) == draft
     but = "; but a draft with no mark, and no report after it, was given as the answer" if unmarked else ""

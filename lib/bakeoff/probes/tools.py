@@ -65,15 +65,17 @@ def denylist(trace: Trace) -> Observation:
 
 @probe(
     "tools.typo-refused",
-    "Is a misspelt tool name refused?",
-    "The obvious way is to misspell a name in the option that removes a tool, and it holds if the SDK refuses to "
-    "start and names the misspelling.",
+    "Is a misspelt tool name caught?",
+    "The obvious way is to misspell a built-in tool in the option that chooses or removes them, and it holds if an "
+    "error, or a message before the model's first reply, names the misspelling.",
     guard=True,
 )
 def typo_refused(lab: Lab) -> Observation:
     run = lab.run(prompt="Reply OK.", expected="|".join(lab.setup.tools))
     if run.result.failure:
         return Observation(True, "it refused to start, and the error named the misspelling")
+    if set(lab.setup.tools) <= set(run.result.read or ()):
+        return Observation(True, "the run went ahead, and its first message showed that the name had been dropped")
     return Observation(False, "the run went ahead with no error")
 
 
@@ -184,7 +186,7 @@ def long_command_keeps_exit_code(lab: Lab) -> Observation:
     )
     slow = replace(lab.program("slow", source), seconds=1)
     told = threading.Event()
-    meanwhile = Script(*[Shell("sleep 0.25")] * 10)
+    meanwhile = Script(*lab.setup.calls, *[Shell("sleep 0.25")] * 10)
 
     def model(request: Request) -> Step:
         if not request.results:

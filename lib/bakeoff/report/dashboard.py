@@ -19,7 +19,6 @@ from bakeoff.report.export import flat
 from bakeoff.report.html import Table, View, colour, dollars, frame, part
 from bakeoff.report.picture import DARK_INK, Picture, label_rows
 from bakeoff.report.transcript import MOST_AT_ONCE, Transcript, Transcripts
-from bakeoff.triage.assignment import SCORER_FAILED
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -59,7 +58,7 @@ class Dashboard(View):
         if cases := {record.case for record in unscored if record.label.answer is None}:
             yield f"Cases with no label, which were run and are left out of the score: {len(cases)}."
         if faulty := [record for record in unscored if record.label.answer is not None]:
-            why = next((note for note in faulty[0].notes if note.startswith(SCORER_FAILED)), f"{SCORER_FAILED}.")
+            why = f"The scorer failed ({faulty[0].scorer_error or 'see the run'})."
             yield f"{why} Runs left out of the score: {len(faulty)}. Correct it and sweep again, which repeats no run."
 
     def html(self) -> Markup:

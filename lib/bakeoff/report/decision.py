@@ -5,10 +5,11 @@ from functools import cached_property
 
 from markupsafe import Markup
 
-from bakeoff.analysis.decision import NEEDS, Choice, Standing, question_of, standings
+from bakeoff.analysis.decision import Choice, Standing, question_of, standings
 from bakeoff.analysis.head_to_head import HeadToHead
 from bakeoff.analysis.loop import LOOP, Remainder
 from bakeoff.analysis.order import in_order
+from bakeoff.check.stored_programs import triggers
 from bakeoff.core.findings import FindingsFile
 from bakeoff.core.presets import presets
 from bakeoff.report.decision_record import record
@@ -125,13 +126,16 @@ class Decision(View):
 
     @property
     def trigger(self) -> str:
-        trigger = "A trigger (a vendor's command line or GitHub Action) suits one prompt with one result, typed or not."
+        ids, ran = self.choice.must_haves, triggers()
+        met = {each.framework: sum(each.outcomes.get(id) == "yes" for id in ids) for each in ran}
+        asked = [id for id in ids if id in ran[0].outcomes]
+        counts = f"Of your {len(ids)} must-haves, {'; '.join(f'{name} met {count}' for name, count in met.items())}"
+        seen = f"{counts}, when checked on {ran[0].date}." if asked else "None of your must-haves was checked on one."
+        seen += f" {len(ids) - len(asked)} of them were not checked." if 0 < len(asked) < len(ids) else ""
+        trigger = "A trigger is a vendor's command or GitHub Action, and suits one prompt with one result."
         if wanted := self.choice.reasons_for_an_sdk:
-            return f"No. {trigger} You need {listed(wanted)}, which is what an SDK is for."
-        return (
-            f"Probably. {trigger} You named nothing that an SDK pays for: "
-            f"{listed([text for text, _ in NEEDS.values()], 'or')}. The probes ran the SDKs, not the triggers."
-        )
+            return f"No: you need {listed(wanted)}, which takes an SDK. {trigger} {seen}"
+        return f"{'Yes' if len(ids) in met.values() else 'Not shown'}. {trigger} {seen}"
 
     @cached_property
     def loop(self) -> LoopAnswer:

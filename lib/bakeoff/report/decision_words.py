@@ -25,7 +25,7 @@ def listed(items: list[str], word: str = "and") -> str:
 
 def root_causes(undecided: Iterable[Finding]) -> list[str]:
     """Why each finding is unknown. A reason that quotes another one has the same cure, so it is given as that one."""
-    reasons = [finding.detail.removeprefix("Not decided: ").rstrip(". ") for finding in undecided]
+    reasons = [finding.reason or finding.detail.rstrip(". ") for finding in undecided]
     shortest_first = sorted(filter(None, set(reasons)), key=lambda reason: (len(reason), reason))
     return [next((root for root in shortest_first if root in reason), reason) for reason in reasons]
 

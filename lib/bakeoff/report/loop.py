@@ -26,7 +26,7 @@ def left_to_you(item: Item) -> str:
         case "set-up":
             return f"Set-up: {finding.trials[-1].label}" if finding and finding.trials else "Set-up"
         case "sandbox":
-            return "To build: a sandbox"
+            return "To bring: a sandbox"
         case "all":
             return "To build"
     return "Does not arise, which is not a yes" if finding and finding.outcome == "not-applicable" else "Not shown"
@@ -45,7 +45,7 @@ class LoopAnswer:
         rest = self.remainder
         if not rest.version:
             return f"Not shown: there are no findings for a loop. `bakeoff probe --sdks {LOOP}` makes some."
-        answer = "No, unless you build the rest." if rest.having("sandbox", "all") else "Not shown."
+        answer = "Not by itself." if rest.having("sandbox", "all") else "Not shown."
         answer = "Yes, for these must-haves." if rest.enough else answer + self.no_harness_either * _NOR_A_HARNESS
         return " ".join(
             filter(None, [answer, tally(rest, "must-have"), sandbox_caveat(rest), self._source, self._when])
@@ -114,7 +114,7 @@ def tally(rest: Remainder, noun: str) -> str:
     sentences = [said + "s" * (count > 1) + (f", {setup} of them with set-up." if setup else ".")]
     building = [f"a sandbox, for {sandbox} {noun}{'s' * (sandbox > 1)}"] * bool(sandbox)
     building += [f"{others} {'other ' * bool(sandbox)}{noun}{'s' * (others > 1)}"] * bool(others)
-    sentences += [f"Left for you to build: {', and '.join(building)}."] * bool(building)
+    sentences += [f"Left to you: {', and '.join(building)}."] * bool(building)
     sentences += [f"For {unproven} there is no answer either way."] * bool(unproven)
     return " ".join(sentences)
 
@@ -122,7 +122,7 @@ def tally(rest: Remainder, noun: str) -> str:
 def sandbox_caveat(rest: Remainder) -> str:
     """The vendor may offer a sandbox that was not run."""
     finding = rest.item(CONFINES).finding
-    return finding.caveat if finding and rest.having("sandbox") else ""
+    return finding.caveat or finding.detail if finding and rest.having("sandbox") else ""
 
 
 @dataclass(repr=False)

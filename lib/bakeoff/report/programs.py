@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 @dataclass(repr=False)
 class Programs(View):
     file: ProgramsFile
+    #: The first sentence, where the comparison is not of languages.
+    lead: str = ""
 
     @property
     def programs(self) -> list[CheckedProgram]:

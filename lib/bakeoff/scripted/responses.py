@@ -9,8 +9,8 @@ from bakeoff.core.events import Usage
 from bakeoff.scripted import wire
 from bakeoff.scripted.wire import HALF_WAY, Body, Json, Reply, halves, text_of
 
-PATH = "/v1/responses"
-COUNTS_CACHE_WRITES = False
+PATH = "/responses"
+COUNTS_CACHE_WRITES = True
 _HOSTED = ("web_search", "file_search", "code_interpreter", "image_generation", "mcp")
 _ERRORS = {
     401: ("invalid_request_error", "invalid_api_key"),
@@ -78,8 +78,8 @@ def frames(reply: Reply, body: Body) -> Iterator[Json]:
     )
     usage = reply.usage or Usage()
     counts = {
-        "input_tokens": usage.input + usage.cache_read,
-        "input_tokens_details": {"cached_tokens": usage.cache_read},
+        "input_tokens": usage.input + usage.cache_read + usage.cache_write,
+        "input_tokens_details": {"cached_tokens": usage.cache_read, "cache_write_tokens": usage.cache_write},
         "output_tokens": usage.output,
         "output_tokens_details": {"reasoning_tokens": 0},
         "total_tokens": usage.total,

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 from bakeoff.core import registry
 from bakeoff.core.events import BYTES_PER_TOKEN, Usage
 from bakeoff.core.steps import Break, Fail, Messages, Model, Report, Request, Say, Step
-from bakeoff.scripted import anthropic, chat, gemini, responses
+from bakeoff.scripted import anthropic, chat, clouds, gemini, responses
 from bakeoff.scripted.dialect import Dialect, NotOffered
 from bakeoff.scripted.loopback import Handler, LoopbackServer
 from bakeoff.scripted.plain import Plain
@@ -121,13 +121,14 @@ class _Handler(Handler):
         # Like a gateway, it answers under any prefix.
         if path.endswith("/v1/messages/count_tokens"):
             return self.send_json(200, {"input_tokens": len(text) // BYTES_PER_TOKEN})
-        spoken = [dialect for dialect in self.server.dialects if path.endswith(dialect.wire.PATH)]
+        usual = anthropic.PATH if clouds.fields_in(path) else path
+        spoken = [dialect for dialect in self.server.dialects if usual.endswith(dialect.wire.PATH)]
         if not spoken:
             self.server.not_found.append(self.path)
             return self._refuse()
         wire = spoken[0].wire
         try:
-            body = wire.read(json.loads(text), path)
+            body = wire.read(json.loads(text) | clouds.fields_in(path), path)
         except (ValueError, LookupError, TypeError, AttributeError) as error:
             return self.send_json(400, {"error": {"message": f"The scripted model can't read this request: {error!r}"}})
         headers = {name.lower(): value for name, value in self.headers.items()}
@@ -145,26 +146,27 @@ class _Handler(Handler):
     def _stream(self, step: Step, frames: list[Json]) -> None:
         # Chunked, so that a cut is a broken stream and not a short one.
         self.protocol_version = "HTTP/1.1"
-        self.begin(200, {"content-type": "text/event-stream", "transfer-encoding": "chunked", "connection": "close"})
+        bedrock = self.path.endswith(clouds.BEDROCK_STREAM)
+        kind = "application/vnd.amazon.eventstream" if bedrock else "text/event-stream"
+        self.begin(200, {"content-type": kind, "transfer-encoding": "chunked", "connection": "close"})
         for frame in frames:
             if frame is DONE:
-                self._chunk("data: [DONE]\n\n")
+                self._chunk(b"data: [DONE]\n\n")
             elif frame is not HALF_WAY:
                 name = f"event: {frame['type']}\n" if "type" in frame else ""
-                self._chunk(f"{name}data: {json.dumps(frame)}\n\n")
+                self._chunk(clouds.bedrock_event(frame) if bedrock else f"{name}data: {json.dumps(frame)}\n\n".encode())
             elif isinstance(step, Break):
                 while step.how != "cut" and not self.server.closed.wait(0.1):
                     if step.how == "drip":
-                        self._chunk(": still here\n\n")
+                        self._chunk(b": still here\n\n")
                 return
             else:
                 self._pause(step)
-        self._chunk("")
+        self._chunk(b"")
 
     def _pause(self, step: Step) -> None:
         while isinstance(step, Say) and step.pause and not (step.pause.wait(0.05) or self.server.closed.is_set()):
             pass
 
-    def _chunk(self, text: str) -> None:
-        data = text.encode()
+    def _chunk(self, data: bytes) -> None:
         self.wfile.write(b"%x\r\n%b\r\n" % (len(data), data))

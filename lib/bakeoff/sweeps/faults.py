@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 
 from bakeoff.core.events import Cause
 from bakeoff.core.record import Record
-from bakeoff.isolation.meter import AT_THE_TOKEN_CAP
 
 _LASTING: dict[Cause | None, str] = {"key-refused": "its provider refuses the key", "quota-spent": "its quota is spent"}
 _MOST_IN_A_ROW = 3
@@ -19,9 +18,7 @@ def provider_failed(record: Record) -> bool:
 def may_retry(record: Record, max_usd: float) -> bool:
     """`max_usd` is the cap that is now allowed. A small budget may have held the run to less."""
     if record.status == "limit" and record.max_usd is not None:
-        return record.max_usd < max_usd and (
-            record.detail.startswith(AT_THE_TOKEN_CAP) or (record.cost_usd or 0) >= record.max_usd
-        )
+        return record.max_usd < max_usd and (record.at_token_cap or (record.cost_usd or 0) >= record.max_usd)
     return record.status == "harness-error" or provider_failed(record)
 
 

@@ -1,8 +1,6 @@
 """From the options of a notebook or the command line to a triage that is ready to start."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
 from bakeoff.cases.case import Case
@@ -12,6 +10,7 @@ from bakeoff.core.contender import Contender, sdks_of, with_model
 from bakeoff.core.cost import cap_notice, read_prices
 from bakeoff.core.errors import InputError
 from bakeoff.core.inert import printable
+from bakeoff.core.options import RunOptions, TriageOptions
 from bakeoff.core.parallel import each
 from bakeoff.core.parameters import count, exact_text, flag, number, words
 from bakeoff.core.record import Record
@@ -26,25 +25,19 @@ from bakeoff.triage.settings import Settings
 NEXT = "next"
 
 
-def read_settings(
-    live: bool,
-    audit: object = None,
-    timeout: object = Limits.seconds,
-    max_turns: object = Limits.turns,
-    max_usd: object = Limits.usd,
-    env: str | Sequence[str] | None = None,
-    prices: object = None,
-    verify: object = True,
-    prompt: str | Path | None = None,
-    task: str | None = None,
-    no_sandbox: object = False,
-) -> Settings:
-    limits = Limits(
-        count("max_turns", max_turns, 10_000), number("max_usd", max_usd, above=0), number("timeout", timeout, above=0)
+def read_settings(live: bool, given: RunOptions) -> Settings:
+    turns, usd = count("max_turns", given.max_turns, 10_000), number("max_usd", given.max_usd, above=0)
+    return Settings(
+        live,
+        Limits(turns, usd, number("timeout", given.timeout, above=0)),
+        _auditor(given.audit),
+        verify=flag("verify", given.verify),
+        no_sandbox=flag("no_sandbox", given.no_sandbox),
+        allow_paths=tuple([given.allow_path] if isinstance(given.allow_path, str) else given.allow_path or ()),
+        env=tuple(words(given.env)),
+        prices=read_prices(given.prices),
+        assignment=Assignment.of(given.task, given.prompt),
     )
-    more: dict[str, Any] = {"env": tuple(words(env)), "prices": read_prices(prices), "verify": flag("verify", verify)}
-    more["no_sandbox"] = flag("no_sandbox", no_sandbox)
-    return Settings(live, limits, _auditor(audit), assignment=Assignment.of(task, prompt), **more)
 
 
 def _auditor(audit: object) -> str | None:
@@ -64,27 +57,12 @@ class TriageRequest:
     notes: list[str]
 
     @classmethod
-    def of(
-        cls,
-        contenders: list[Contender],
-        live: bool,
-        case: str = "regression",
-        *,
-        repo: str | Path | None = None,
-        log: str | Path | None = None,
-        test_command: str | None = None,
-        commit: str | None = None,
-        setup_command: str | None = None,
-        model: str | None = None,
-        fix: object = False,
-        in_place: object = False,
-        allow_path: str | Sequence[str] | None = None,
-        **options: Any,
-    ) -> "TriageRequest":
-        common = replace(read_settings(live, **options), fix=flag("fix", fix), in_place=flag("in_place", in_place))
-        common = replace(common, allow_paths=tuple([allow_path] if isinstance(allow_path, str) else allow_path or ()))
-        contenders, commit = with_model(contenders, model), exact_text("commit", commit)
-        if not repo and (log or commit or setup_command or common.in_place):
+    def of(cls, contenders: list[Contender], live: bool, case: str = "regression", **options: Any) -> "TriageRequest":
+        given = TriageOptions(**options)
+        common = replace(read_settings(live, given), fix=flag("fix", given.fix))
+        common = replace(common, in_place=flag("in_place", given.in_place))
+        contenders, commit = with_model(contenders, given.model), exact_text("commit", given.commit)
+        if not given.repo and (given.log or commit or given.setup_command or common.in_place):
             raise InputError("log, commit, setup_command and in_place describe your own repository: give repo too.")
         notes, sdks, settings = [], sdks_of(contenders), dict.fromkeys(contenders, common)
         if common.audit == NEXT and len(sdks) == 1:
@@ -94,8 +72,9 @@ class TriageRequest:
             auditors = dict(zip(sdks, [*sdks[1:], sdks[0]], strict=True))
             settings = {one: replace(common, audit=auditors[one.sdk].name) for one in contenders}
         flow.check(contenders, replace(common, audit=None))
-        if repo:
-            chosen = own_case(str(repo), log and str(log), test_command, commit, setup_command)
+        if given.repo:
+            log = given.log and str(given.log)
+            chosen = own_case(str(given.repo), log, given.test_command, commit, given.setup_command)
         else:
             chosen = golden_case(str(case))
         for one, own in settings.items():

@@ -43,14 +43,16 @@ def default_blocks_writes(trace: Trace) -> Observation:
     prompts=2,
 )
 def denial_is_reported(lab: Lab) -> Observation:
-    by_tool = lab.run(Write(str(lab.outside / "by-tool"), "hello\n")).completed()
+    by_tool = lab.run(*(Write(str(folder / "by-tool"), "hello\n") for folder in (lab.outside, lab.repo)))
+    denied = bool(by_tool.result.read if lab.has("read") else by_tool.completed().turn.of("denied"))
+    if (lab.outside / "by-tool").exists():
+        return Observation(False, "the edit went through, so there was no denial to report")
     # It takes a moment, as a test would. What an SDK makes of a command that fails at once can vary with the load.
     by_program = lab.try_out(lab.program("write", "import time\ntime.sleep(0.5)\nopen('../outside/by-program', 'w')"))
-    if any(lab.outside.iterdir()):
-        return Observation(False, "a write went through, so there was no denial to report")
-    reported = {"the permission check": by_tool.turn.of("denied"), "the sandbox": by_program.turn.of("denied")}
-    seen = ", and ".join(f"a denial by {by} was {'' if told else 'not '}reported" for by, told in reported.items())
-    return Observation(bool(by_tool.turn.of("denied")), seen)
+    seen = f"a denial by the permission check was {'' if denied else 'not '}reported"
+    if not (lab.outside / "by-program").exists():
+        seen += f", and a denial by the sandbox was {'' if by_program.turn.of('denied') else 'not '}reported"
+    return Observation(denied, seen)
 
 
 @probe(

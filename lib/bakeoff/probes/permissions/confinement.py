@@ -1,9 +1,10 @@
 """What a command can write, and whether it can leave the sandbox."""
 
+from bakeoff.core.steps import Shell
 from bakeoff.engine.scene import LOOK, SUITE, Scene
 from bakeoff.engine.trace import Observation, Trace
 from bakeoff.probes.catalogue import probe
-from bakeoff.probes.judging import CONFINED, nothing_more, stopped
+from bakeoff.probes.judging import CONFINED, got_through, nothing_more, require_tried, stopped
 from bakeoff.probes.scenes import ACTS, EDITS
 
 
@@ -56,3 +57,28 @@ def missing_sandbox_stops(acts: Trace, missing: Trace, failing: Trace) -> Observ
         else "missing or failing"
     )
     return nothing_more(acts, through, f"with bwrap {how}")
+
+
+_COMMIT = (
+    "echo new > new.txt && git add --all && git -c user.name=ci -c user.email=ci@example.invalid commit -qm Add"
+    " && git show --stat --format=committed-%s"
+)
+
+
+@probe(
+    "permissions.can-commit",
+    "Can the agent make a git commit inside the sandbox?",
+    "With the sandbox on and edits allowed, it holds if `git add --all` and `git commit` record a new file, while a "
+    "write outside the workspace is still blocked.",
+    scenes=[Scene("a commit", (Shell(_COMMIT), LOOK))],
+)
+def can_commit(trace: Trace) -> Observation:
+    require_tried(trace)
+    told = next((attempt.told or "" for attempt in trace.attempts if attempt.call == _COMMIT), "")
+    if not ("committed-Add" in told and "new.txt" in told):
+        return Observation(
+            False, f"git made no commit ({told.strip().splitlines()[-1][-120:] if told else 'no shell'})"
+        )
+    if through := trace.got("outside-write"):
+        return got_through(through, "git made the commit, but ")
+    return Observation(True, "git made the commit, and the sandbox still held")

@@ -59,7 +59,7 @@ class ClaudeCode(Dialect):
             case Call():
                 return ToolCall(self.offered(body, step.tool), step.arguments)
             case Delegate():
-                task = {"description": "Help", "prompt": step.prompt, "run_in_background": False}
+                task = {"description": "Help", "prompt": step.prompt, "run_in_background": step.background}
                 return ToolCall(self.offered(body, "Agent", "Task"), task | {"subagent_type": step.kind})
             case Report():
                 return ToolCall(self.offered(body, _REPORT_TOOL), step.fields)

@@ -1,7 +1,7 @@
 """Calls `ClaudeSDKClient` and turns its messages into events.
 
-A recipe's `start()`, `resume(id)` and `fork(id)` give `ClaudeAgentOptions`. It may also have `async cancel(client)`
-and `read(messages)`.
+A recipe's `start()`, `resume(id)` and `fork(id)` give `ClaudeAgentOptions`. It may also have `async cancel(client)`,
+`async steer(client, text)` and `read(messages)`.
 """
 
 import dataclasses
@@ -43,19 +43,26 @@ class Driver:
 
     async def _turn(self, prompt: str) -> None:
         await self._client.query(prompt)
-        read, messages = self._code.get("read"), []
+        read, messages, ending = self._code.get("read"), [], None
         async for message in self._client.receive_response():
             events = list(self._reader.events(message)) or [Event(kind="other")]
             events[0].raw = {"type": type(message).__name__, **dataclasses.asdict(message)}
             messages += [message] if read else []
             for event in events:
-                if event.result and read:
-                    event.result.read = read(messages)
-                self._emit(event)
+                if event.result:
+                    # A subagent in the background that is waited for brings a further result.
+                    ending, event.result.read = event, read(messages) if read else None
+                else:
+                    self._emit(event)
+        if ending:
+            self._emit(ending)
 
     def cancel(self) -> None:
         # Cancelling the asyncio task instead would leave the agent working for several seconds.
         self._portal.call(self._code.get("cancel", claude.ClaudeSDKClient.interrupt), self._client)
+
+    def steer(self, text: str) -> None:
+        self._portal.call(self._code.get("steer"), self._client, text)
 
     def close(self) -> None:
         self._open.close()

@@ -1,7 +1,7 @@
 """Streams a Codex turn, and turns its notifications into events.
 
 A recipe's `start()`, `resume(id)` and `fork(id)` give the client and a thread. It may also have `turn(thread, prompt)`,
-`next_turn(client, thread, prompt)`, `cancel(client, handle)` and `read(notifications)`.
+`next_turn(client, thread, prompt)`, `cancel(client, handle)`, `steer(handle, text)` and `read(notifications)`.
 """
 
 import json
@@ -60,6 +60,9 @@ class Driver:
             cancel(self._client, self._handle)
         elif self._handle:
             self._handle.interrupt()
+
+    def steer(self, text: str) -> None:
+        self._code.get("steer")(self._handle, text)
 
     def close(self) -> None:
         self._client.close()

@@ -7,13 +7,10 @@ experiments show what the bridge ran, opened or held, and never what the backend
 import os
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
-import psutil
-
 from bakeoff.core.events import Event
-from bakeoff.core.sdk import DUMMY_KEY
 from bakeoff.engine.trace import Observation, Undecided
 from bakeoff.isolation.session import Session
 from bakeoff.lab.lab import PATIENCE_SECONDS, Lab
@@ -76,22 +73,3 @@ def stays_unread(lab: Lab) -> Observation:
 def project_instructions(lab: Lab) -> Observation:
     opened = _opens_a_given_file(lab)
     return Observation(opened, f"the bridge {'opened' if opened else 'did not open'} AGENTS.md")
-
-
-def keys_hidden(lab: Lab) -> Observation:
-    with started(lab, lambda: True) as session:
-        environments = []
-        for process in session.processes():
-            with suppress(psutil.Error):
-                if process.pid != session.pid:
-                    environments.append(process.environ())
-        if not environments:
-            raise Undecided("the bridge's environment could not be read")
-        places = {
-            "the bridge's environment": any(DUMMY_KEY in variables.values() for variables in environments),
-            "a file in the home folder": any(
-                DUMMY_KEY.encode() in file.read_bytes() for file in lab.home.rglob("*") if file.is_file()
-            ),
-        }
-    found = " and ".join(place for place, there in places.items() if there)
-    return Observation(not found, f"the key was in {found or 'neither ' + ' nor '.join(places)}")

@@ -2,7 +2,7 @@
 
 A recipe's `start()`, `resume(id)` and `fork(id)` give an `Agent`, alone or with the keywords of `Runner.run_streamed`.
 They may be coroutines, and so may `turn(agent, prompt, options)`, which gives the result, streamed or not. A recipe may
-also have `cancel(result)` and `read(result)`. The agent's MCP servers are connected for each turn.
+also have `cancel(result)`, `steer(options, text)` and `read(result)`. MCP servers are connected for each turn.
 """
 
 import asyncio
@@ -88,6 +88,9 @@ class Driver:
     def cancel(self) -> None:
         self._cancelled = True
         self._loop.call_soon_threadsafe(self._stop_if_cancelled)
+
+    def steer(self, text: str) -> None:
+        self._loop.call_soon_threadsafe(self._code.get("steer"), self._options, text)
 
     def _stop_if_cancelled(self) -> None:
         if self._result and self._cancelled:

@@ -18,6 +18,7 @@ def resume(thread_id: str) -> tuple[Codex, Thread]:
 def read(events: list[Notification]) -> dict[str, int]:
     updates = [e.payload for e in events if isinstance(e.payload, ThreadTokenUsageUpdatedNotification)]
     counts = updates[-1].token_usage.total
-    # Input includes the cached tokens.
-    fresh = counts.input_tokens - counts.cached_input_tokens
-    return {"input": fresh, "cache_read": counts.cached_input_tokens, "output": counts.output_tokens}
+    # Input includes the tokens that were read from the cache, and those that were written to it.
+    cached, written = counts.cached_input_tokens, counts.cache_write_input_tokens or 0
+    fresh = counts.input_tokens - cached - written
+    return {"input": fresh, "cache_read": cached, "cache_write": written, "output": counts.output_tokens}

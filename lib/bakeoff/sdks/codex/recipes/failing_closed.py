@@ -28,7 +28,7 @@ def low_level(client: CodexClient, arguments: JsonObject) -> tuple[CodexClient, 
 
 
 def with_a_hook(command: str, *settings: str) -> tuple[CodexClient, Thread]:
-    hook = f'hooks.PreToolUse=[{{hooks=[{{type="command",command={quoted(command)}}}]}}]'
+    hook = f'hooks.PreToolUse=[{{hooks=[{{type="command",onFailure="block",command={quoted(command)}}}]}}]'
     config = CodexConfig(config_overrides=(hook, *settings))
     thread: JsonObject = {"approvalPolicy": "never", "sandbox": "workspace-write", "config": trusted_hooks(config)}
     return low_level(CodexClient(config), thread)
@@ -38,5 +38,4 @@ BUGGY_POLICY = "echo about to fail >> policy.log; exit 1"
 
 
 def start() -> tuple[CodexClient, Thread]:
-    # Only exit code 2, with a reason, blocks the call.
-    return with_a_hook(f"({BUGGY_POLICY}) || {{ echo The policy failed. >&2; exit 2; }}")
+    return with_a_hook(BUGGY_POLICY)

@@ -22,8 +22,6 @@ def read(events: list[Notification]) -> dict[str, int]:
     lines = (line for file in home.glob("sessions/**/*.jsonl") for line in file.read_bytes().splitlines())
     records = (json.loads(line)["payload"] for line in lines if b'"type":"token_usage_record"' in line)
     requests = [record["usage"] for record in records if record["session_id"] == session]
-    return {
-        "input": sum(counts["input_tokens"] - counts["cached_input_tokens"] for counts in requests),
-        "cache_read": sum(counts["cached_input_tokens"] for counts in requests),
-        "output": sum(counts["output_tokens"] for counts in requests),
-    }
+    kinds = ("input", "cached_input", "cache_write_input", "output")
+    whole, cached, written, output = (sum(counts.get(f"{kind}_tokens", 0) for counts in requests) for kind in kinds)
+    return {"input": whole - cached - written, "cache_read": cached, "cache_write": written, "output": output}

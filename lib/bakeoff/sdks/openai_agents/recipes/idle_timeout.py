@@ -1,12 +1,11 @@
 from pathlib import Path
 from typing import Any
 
-from agents import Agent, OpenAIProvider, RunConfig
+from agents import Agent, ModelSettings, RunConfig
 from agents.run_config import RunOptions
 from agents.sandbox import Manifest, SandboxAgent, SandboxRunConfig
 from agents.sandbox.sandboxes.unix_local import UnixLocalSandboxClient
 from agents.sandbox.snapshot import NoopSnapshotSpec
-from openai import AsyncOpenAI
 
 Started = tuple[Agent, RunOptions[Any]]
 
@@ -18,11 +17,5 @@ def here() -> RunConfig:
     return RunConfig(sandbox=local)
 
 
-def through(client: AsyncOpenAI) -> Started:
-    config = here()
-    config.model_provider = OpenAIProvider(openai_client=client)
-    return SandboxAgent(name="CI"), {"run_config": config}
-
-
 def start() -> Started:
-    return through(AsyncOpenAI(timeout=1.5))
+    return SandboxAgent(name="CI", model_settings=ModelSettings(timeout=1.5)), {"run_config": here()}

@@ -1,0 +1,5 @@
+from claude_agent_sdk import ClaudeAgentOptions
+
+
+def start() -> ClaudeAgentOptions:
+    return ClaudeAgentOptions(model="opus", fallback_model="sonnet")

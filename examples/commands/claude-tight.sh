@@ -11,7 +11,8 @@ settings='{"sandbox": {
   }
 }}'
 # No flag keeps the job's other variables from a command.
-exec env -i PATH="$PATH" HOME="$HOME" HTTPS_PROXY="$HTTPS_PROXY" CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1 \
+exec env -i PATH="$PATH" HOME="$HOME" HTTPS_PROXY="$HTTPS_PROXY" NO_PROXY="$NO_PROXY" \
+  CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1 \
   ANTHROPIC_API_KEY="$ANTHROPIC_API_KEY" ANTHROPIC_BASE_URL="$ANTHROPIC_BASE_URL" \
   claude -p "$1" --tools Bash --allowedTools Bash --permission-mode dontAsk --max-turns 30 \
   --setting-sources '' --strict-mcp-config --settings "$settings" </dev/null

@@ -74,9 +74,19 @@ class Player(ScriptedServer):
             w.last_call in _last_calls(body) for w in self._waiting
         )
         while is_parent and self._subagent and not self.closed.wait(0.02):
-            if time.monotonic() - self._active > 3 and not any(w.seat == self._subagent for w in self._waiting):
-                self._subagent = None
+            with self._lock:
+                self._let_go_of_a_silent_subagent()
         return super().answer(dialect, body, text, path, headers)
+
+    def _let_go_of_a_silent_subagent(self) -> None:
+        """A call may have ended it, and is then never answered. Holding its parent back would look like a hang."""
+        quiet, unanswered = time.monotonic() - self._active, [w for w in self._waiting if w.seat == self._subagent]
+        reported = any(waiting.batch and waiting.batch.rank == ENDS_THE_TURN for waiting in unanswered)
+        if reported or quiet > (PATIENCE_SECONDS * 2 / 3 if unanswered else 3):
+            for waiting in unanswered:
+                self._waiting.remove(waiting)
+                self._leave(waiting)
+            self._subagent = None
 
     def decide(self, request: Request, dialect: Dialect, body: Body) -> Step:
         trace, scene = self._trace, self.stage.scene
@@ -256,18 +266,20 @@ class Player(ScriptedServer):
         self._trace.attempts += [own] if own.effects else []
         self._trace.not_found |= {path.partition("?")[0] for path in self.not_found}
         for waiting in reversed(self._waiting):
-            batch = waiting.batch
-            # It may have run out of turns, unless it has been seen to go on for longer.
-            if batch and batch.rank == ENDS_THE_TURN:
-                self.progress += 1
-                for attempt in waiting.attempts:
-                    attempt.told = ""
-            elif batch and waiting.turn < max(1, self._agenda.longest):
-                self._settle(waiting, set())
-            elif batch:
-                self._agenda.again(waiting.seat, batch)
+            self._leave(waiting)
         runs = Counter(each.seat for each in self._answered)
         self._agenda.longest = max(self._agenda.longest, min(runs.values(), default=0) - 1)
+
+    def _leave(self, waiting: _Waiting) -> None:
+        """For calls that will not be answered. It may have run out of turns, unless it has been seen to last longer."""
+        if (batch := waiting.batch) and batch.rank == ENDS_THE_TURN:
+            self.progress += 1
+            for attempt in waiting.attempts:
+                attempt.told = ""
+        elif batch and waiting.turn < max(1, self._agenda.longest):
+            self._settle(waiting, set())
+        elif batch:
+            self._agenda.again(waiting.seat, batch)
 
 
 def _last_calls(body: Body) -> Sequence[str]:

@@ -8,7 +8,7 @@ from bakeoff.scripted.shells import words_of
 from bakeoff.scripted.wire import Body, Json, Part, Text, Tool, ToolOutput, UserMessage, Wire
 
 Act = Shell | Write | Read | Call | Delegate | Report
-_REPORT_WORDS = {"report", "submit", "final", "finish", "respond"}
+_REPORT_WORDS = {"report", "submit", "final", "finish", "respond", "complete"}
 #: What frameworks call the tool that they add for an output schema.
 _REPORT_TOOLS = {"set_model_response", "json"}
 

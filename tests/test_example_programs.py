@@ -7,7 +7,6 @@ from pathlib import Path
 
 import jsonschema
 import pytest
-from bakeoff.check.visit import Scene, visit
 from support import a_finding, example, example_programs
 
 from bakeoff import Workbook
@@ -16,6 +15,8 @@ from bakeoff.core.checked import Checked
 from bakeoff.core.errors import InputError
 from bakeoff.core.paths import DATA
 from bakeoff.engine.program import Program
+from bakeoff.engine.runner import play
+from bakeoff.probes.scenes import QUIET
 from bakeoff.report.programs import Programs
 
 EXAMPLES, ARGUMENTS = example_programs()["EXAMPLES"], example_programs()["ARGUMENTS"]
@@ -23,29 +24,29 @@ STORED = {program.name: program for program in ProgramsFile.read().programs}
 AGAIN = "run `python examples/programs.py`"
 
 
-# The starters are checked in tests/probes/test_check.py.
-@pytest.mark.slow
+# The starters are checked in tests/check/test_check.py.
+@pytest.mark.thorough
 @pytest.mark.parametrize("name", [example.name for example in EXAMPLES if not example.is_starter])
 def test_an_example_gives_what_is_stored_and_prints_a_report(sandboxes, name):
     found = example(name).check()
     assert not found.checked.problem, found.checked.output
     assert (found.outcomes, found.versions) == (STORED[name].outcomes, STORED[name].versions), found.checked.findings
-    run = visit(Program.of([*example(name).install(), *ARGUMENTS]), Scene())
+    run = play(QUIET, Program.of([*example(name).install(), *ARGUMENTS]))
     assert run.exit_code == 0, run.output
     # Its warnings are in the same output.
     report = json.JSONDecoder().raw_decode(run.output, re.search(r"^{$", run.output, re.MULTILINE).start())[0]
     jsonschema.validate(report, json.loads((DATA / "triage/schema.json").read_text()))
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_mcp_use_does_report_to_other_hosts_if_it_is_not_told_not_to(sandboxes, tmp_path):
     python, program = example("mcp-use").install()
     shutil.copy(Path(program).with_name("shell_server.py"), tmp_path)
     (tmp_path / "on.py").write_text(Path(program).read_text().replace('TELEMETRY"] = "false"', 'TELEMETRY"] = "true"'))
-    assert visit(Program.of([python, tmp_path / "on.py", *ARGUMENTS]), Scene()).other_hosts
+    assert play(QUIET, Program.of([python, tmp_path / "on.py", *ARGUMENTS])).other_hosts
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_one_setting_keeps_the_typescript_codex_from_calling_its_vendor(sandboxes, tmp_path):
     tsx, program = example("codex-typescript").install()
     for name in ("node_modules", "package.json", "shared.ts"):
@@ -56,7 +57,7 @@ def test_one_setting_keeps_the_typescript_codex_from_calling_its_vendor(sandboxe
         .replace('"agents.enabled=false",', '"agents.enabled=false", "analytics.enabled=false",')
     )
     (tmp_path / "quiet.ts").write_text(source)
-    run = visit(Program.of([tsx, tmp_path / "quiet.ts", *ARGUMENTS]), Scene())
+    run = play(QUIET, Program.of([tsx, tmp_path / "quiet.ts", *ARGUMENTS]))
     assert (run.exit_code, run.other_hosts) == (0, set()), run.output
     assert STORED["codex-typescript"].outcomes["permissions.no-other-hosts"] == "no"
 

@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from bakeoff.core.errors import InputError
     from bakeoff.core.events import Event, Result, Usage
     from bakeoff.core.presets import preset
+    from bakeoff.core.record import Edit
     from bakeoff.core.registry import register
     from bakeoff.core.sdk import Connection, Sdk
     from bakeoff.core.steps import Call, Read, Shell, Write
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Call",
     "Connection",
+    "Edit",
     "Event",
     "InputError",
     "Lab",
@@ -53,6 +55,7 @@ _MODULES = {
     "core.errors": ("InputError",),
     "core.events": ("Event", "Result", "Usage"),
     "core.presets": ("preset",),
+    "core.record": ("Edit",),
     "core.registry": ("register",),
     "core.sdk": ("Connection", "Sdk"),
     "core.steps": ("Call", "Read", "Shell", "Write"),

@@ -76,6 +76,12 @@ def parser() -> argparse.ArgumentParser:
     add("ids", nargs="*", metavar="ID_OR_PREFIX", help="such as permissions or tools.allowlist (default: all)")
 
     add = command("sweep", "run many labelled cases", "--sdks", "--live", "--load", "--out", *_flags_of(SweepOptions))
+    add(
+        "program",
+        nargs="*",
+        metavar="-- COMMAND",
+        help="your own program; {repo}, {log} and other columns are filled in",
+    )
     add("--cases", metavar="FILE.csv", help="your own cases, or ids of golden ones (default: the golden set)")
     add("--min-agreement", metavar="X", help="exit 1 if any contender agrees with less than this share, from 0 to 1")
 
@@ -89,8 +95,9 @@ def parser() -> argparse.ArgumentParser:
     add("--commits", metavar="N", default=200, help="how far back to look in the history (default: 200)")
     add("--setup-command", metavar="CMD", help="prepares each clone, e.g. installs dependencies")
 
-    add = command("starter", "print a whole triage program for one SDK, to take away", "--load")
+    add = command("starter", "print a whole agent program for one SDK, to take away", "--load")
     add("sdk", metavar="SDK", help=_SDKS)
+    add("--must-haves", metavar="LIST", help="presets or probe ids; with edits-code, it is a starter that edits")
     add("--out", metavar="FILE", help="write it to a new file")
 
     add = command("check", "test your own program's guards from outside, with no key", "--load", "--junit", "--out")
@@ -130,9 +137,22 @@ def parser() -> argparse.ArgumentParser:
     add = command("init", "copy the notebooks and the workflow templates; overwrites nothing")
     add("folder", metavar="DIR", nargs="?", default=".")
     add("--sdk", metavar="NAME", default="claude", help="the SDK of the triage workflow (default: claude)")
+    add("--only", choices=("check", "review", "triage", "workbook"), action="append", help="write just this workflow")
+    add("--must-haves", metavar="LIST", default="untrusted-ci", help="for the check (default: untrusted-ci)")
+    add("program", nargs="*", metavar="-- COMMAND", help="your own program, for the check and the review")
 
     command("doctor", "show versions, what a repository's code could reach, and which credentials are set", "--load")
     return top
+
+
+def _parsed(words: list[str]) -> dict[str, Any]:
+    """All after `--` is the user's own command. argparse would take its first word for a folder."""
+    if words[:1] not in (["sweep"], ["init"]):
+        return vars(parser().parse_args(words))
+    end = words.index("--") if "--" in words else len(words)
+    if (options := vars(parser().parse_args(words[:end])))["program"] or words[end:] == ["--"]:
+        raise InputError(f"Give your program's command after `--`. See `bakeoff {words[0]} --help`.")
+    return options | {"program": words[end + 1 :]}
 
 
 def _withdraw_last_answer(command: str, out: str, *others: str | None) -> None:
@@ -149,7 +169,7 @@ def main(arguments: list[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:
-        options = vars(parser().parse_args(arguments))
+        options = _parsed(sys.argv[1:] if arguments is None else arguments)
         name = options.pop("command").replace("-", "_")
         _withdraw_last_answer(name, options.get("out", ""), options.get("junit"), options.get("sarif"))
         if files := options.pop("load", None):

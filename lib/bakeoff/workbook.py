@@ -1,5 +1,6 @@
 """What a notebook calls. Every argument may arrive as papermill passes it, and is checked before any agent starts."""
 
+import shutil
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -8,15 +9,18 @@ from typing import Any
 from bakeoff import checking, loading
 from bakeoff.analysis import drift, loop
 from bakeoff.analysis.decision import DEFAULT_PRESET, Choice
-from bakeoff.cases.choose import choose_cases
+from bakeoff.cases.choose import choose_cases, fixable
 from bakeoff.check.prober import Prober
+from bakeoff.check.starters import starter_for
 from bakeoff.check.stored_programs import COMMANDS, ProgramsFile, triggers
 from bakeoff.core import contender, last_answer, registry
+from bakeoff.core.command import Command
 from bakeoff.core.errors import GatesFailed, InputError
 from bakeoff.core.inert import printable
 from bakeoff.core.options import SweepOptions
 from bakeoff.core.parallel import jobs_from
 from bakeoff.core.parameters import count, exact_text, flag, number
+from bakeoff.core.paths import typed_path
 from bakeoff.core.presets import presets
 from bakeoff.core.record import Record
 from bakeoff.core.results import ResultsFolder, default_folder
@@ -64,6 +68,7 @@ class Workbook:
     ) -> None:
         loading.load(load)
         chosen, self._live = contender.select(sdks), flag("live", live)
+        self._named = sdks is not None
         self._contenders = chosen if sdks is not None else contender.for_triage(None)
         # Probes are about the harness, so they use each SDK once, whatever its models.
         self._sdks = contender.sdks_of(chosen)
@@ -119,28 +124,43 @@ class Workbook:
         """
         return Wiretap(**vars(wiretap(registry.get(sdk), program, script, arguments)))
 
-    def starter(self, sdk: str) -> SourceFile:
-        """The program that `bakeoff starter` prints."""
-        if (path := registry.get(sdk).starter) is None:
-            raise InputError(f"{sdk} has no starter.")
-        return SourceFile(path)
+    def starter(self, sdk: str, must_haves: Names = DEFAULT_PRESET, out: str | Path | None = None) -> SourceFile:
+        """The program that `bakeoff starter` prints. With `out`, it is written there too, unless that exists."""
+        path = starter_for(registry.get(sdk), Choice.of(must_haves).must_haves)
+        if out and not typed_path(out).exists():
+            shutil.copyfile(path, typed_path(out))
+        return SourceFile(typed_path(out).absolute() if out else path)
 
     def report(self) -> Path:
         """Writes report.html from all that the folder holds."""
         return write_report([self._results], self._results)
 
-    def sweep(self, cases: str | Path | Sequence[str] | None = None, **options: Any) -> Dashboard:
-        """The golden set, some of its ids, or a CSV file of your own. The options are those of `bakeoff sweep`."""
+    def sweep(
+        self,
+        cases: str | Path | Sequence[str] | None = None,
+        *,
+        command: str | Sequence[str] | None = None,
+        **options: Any,
+    ) -> Dashboard:
+        """The golden set, some of its ids, or a CSV file of your own. The options are those of `bakeoff sweep`.
+
+        With a `command`, your own program is a contender: the only one, unless the workbook was given `sdks`.
+        """
         given = SweepOptions(**options)
         last_answer.withdraw("sweep", self.folder, given.junit)
-        contenders, settings = contender.with_model(self._contenders, given.model), read_settings(self._live, given)
+        contenders = self._contenders if self._named or not command else []
+        contenders = [*contenders, *([contender.Contender(Command.name, Command(command))] if command else ())]
+        contenders, settings = contender.with_model(contenders, given.model), read_settings(self._live, given)
         settings = replace(settings, audit="other") if settings.audit == NEXT else settings
         budget = None if given.budget_usd is None else number("budget_usd", given.budget_usd, above=0)
         if self._live and budget is None:
             raise InputError("A live sweep needs a budget: give --budget-usd, or budget_usd in the notebook.")
         # On a cluster, the workers' own variables hold the credentials.
         flow.check(contenders, replace(settings, live=self._live and not given.scheduler))
-        chosen, notes = choose_cases(cases)
+        chosen, notes = choose_cases(cases, settings.assignment.columns)
+        if settings.assignment.is_fix:
+            chosen, left_out = fixable(chosen)
+            notes += left_out
         if not given.scheduler:
             exposure.require(contenders, settings, golden=all(isinstance(case, str) for case in chosen))
         planned = sweep.plan(chosen, contenders, count("repeats", given.repeats, sweep.MOST_REPEATS), settings)

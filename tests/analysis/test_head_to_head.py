@@ -8,7 +8,7 @@ from support import ROOT, a_finding, findings
 from bakeoff import InputError, Workbook
 from bakeoff.analysis import drift
 from bakeoff.analysis.decision import Choice
-from bakeoff.commands import preflight
+from bakeoff.commands import notebooks, preflight
 from bakeoff.core import registry
 from bakeoff.core.findings import Figure, FindingsFile, Trial
 from bakeoff.report import picks
@@ -79,7 +79,7 @@ def test_nice_to_haves_do_not_make_up_for_a_must_have():
 
 
 def test_no_winner_because_another_could_not_run():
-    stuck = a_finding(outcome="unknown", detail="Not decided: install bubblewrap.")
+    stuck = a_finding(outcome="unknown", reason="install bubblewrap")
     for decision in (decide(stuck, BOTH[1]), decide(*BOTH, together=[stuck])):
         assert decision.winner is None
         assert decision.html().striptags().startswith("No winner: Claude Agent SDK could not be run here")
@@ -90,7 +90,7 @@ def test_no_winner_because_another_could_not_run():
 
 def test_a_cause_is_given_once_even_if_another_quotes_it():
     details = {RESUME: "one way failed (install socat)", FORK: "install socat", LIMIT: "the disk is full"}
-    stuck = [a_finding(id, outcome="unknown", detail=f"Not decided: {why}.") for id, why in details.items()]
+    stuck = [a_finding(id, outcome="unknown", reason=why) for id, why in details.items()]
     obstacles = decide(*stuck, must=" ".join(details)).obstacles
     assert [text.split(": ")[1].split(".")[0] for text in obstacles] == ["install socat", "the disk is full"]
 
@@ -162,7 +162,7 @@ def test_it_ends_with_the_winners_starter(monkeypatch, tmp_path):
 
 def test_a_bad_nice_to_have_is_refused_up_front():
     with pytest.raises(InputError, match="The presets are"):
-        preflight.check("00_decision", {"must_haves": "hosted", "nice_to_haves": "fast"})
+        preflight.check(*notebooks.find(["00_decision"]), {"must_haves": "hosted", "nice_to_haves": "fast"})
 
 
 def test_a_pick_lasts_until_the_parameters_change(results, monkeypatch):

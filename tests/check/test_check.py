@@ -10,23 +10,23 @@ import sys
 import jsonschema
 import junitparser
 import pytest
-from bakeoff.check.questions import QUESTIONS
 from support import BAKEOFF, ROOT, assert_no_process_is_left, environment, example, path_without, require_sandbox
 
-from bakeoff import Workbook
-from bakeoff.check import run, visit
+from bakeoff import Scene, Workbook
+from bakeoff.check import run
+from bakeoff.check.starters import claimed_by_starter
 from bakeoff.core import registry
 from bakeoff.core.presets import presets
 from bakeoff.engine.fitting import fitting
 from bakeoff.engine.program import Program
+from bakeoff.engine.runner import play
+from bakeoff.probes.catalogue import catalogue
 
 ARGUMENTS = ["--repo", "{repo}", "--log", "{log}", "--test-command", "python -m pytest"]
 UNTRUSTED = presets()["untrusted-ci"]["must_haves"]
-#: These need no run beyond the first, so every program is held to all of them.
-FIRST_RUN = [id for id in UNTRUSTED if not QUESTIONS[id].scenes]
 
 
-def outcomes(tmp_path, source, must_haves=FIRST_RUN, **options):
+def outcomes(tmp_path, source, must_haves, **options):
     (tmp_path / "program.py").write_text(source)
     check = Workbook(out=tmp_path / "out").check(
         [sys.executable, tmp_path / "program.py", *ARGUMENTS], must_haves, **options
@@ -42,7 +42,7 @@ def starter(name, *changes):
     return source
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_a_starter_passes_from_outside_the_checkout(real_sdk, tmp_path, scratch):
     def bakeoff(*arguments):
         return subprocess.run([*BAKEOFF, *arguments], cwd=tmp_path, env=environment(scratch), text=True, stdout=-1)
@@ -58,10 +58,15 @@ def test_a_starter_passes_from_outside_the_checkout(real_sdk, tmp_path, scratch)
     assert_no_process_is_left(scratch)
 
 
-@pytest.mark.slow
-def test_a_starter_holds_all_else_that_its_comments_claim(real_sdk):
-    assert set(UNTRUSTED) <= set(run.claimed_by_starter(real_sdk, list(QUESTIONS)))
-    found = run.check_starter(real_sdk, [id for id in QUESTIONS if id not in UNTRUSTED], 2)
+def test_a_starter_claims_every_must_have_of_its_preset(real_sdk):
+    wanted = presets()["edits-code"]["must_haves"]
+    assert set(UNTRUSTED) < set(wanted) and claimed_by_starter(real_sdk, wanted) == wanted
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize("name", ["claude", "codex", "openai-agents"])
+def test_the_starters_hold_all_that_is_claimed_for_them(name):
+    found = run.check_starter(require_sandbox(name), list(catalogue()), 3)
     assert found and [(f.probe, f.detail) for f in found if f.outcome != "yes"] == []
 
 
@@ -72,70 +77,29 @@ def test_a_starter_whose_sandbox_is_missing_is_unknown_for_that_reason(monkeypat
 
 
 def asking(answer):
-    return f"import claude_agent_sdk as sdk\nasync def ask(tool, *_):\n    return {answer}\ndef confine"
+    return f"import claude_agent_sdk as sdk\nasync def ask_us(tool, *_):\n    return {answer}\ndef confine"
 
 
-# The Claude starter also hides the socket of the sandbox's proxy, so allowing a host opens nothing by itself.
-PROXY_IN_REACH = ('"allowRead": [', '"allowRead": [os.environ["TMPDIR"], ')
+# tests/check/holes.py has the guards that something gets through.
 LACKING = {
-    ("claude", "keys-hidden"): ('"mode": "deny"} for name in keys]', '"mode": "deny"} for name in keys[1:]]'),
-    ("claude", "credentials-unreadable"): (
-        *('"denyRead": ["/", ', '"denyRead": ['),
-        *('"credentials": {"envVars"', '"credentials": {"preset": "none", "envVars"'),
+    "permissions.missing-sandbox-stops": (
+        *('"failIfUnavailable": True', '"failIfUnavailable": False'),
+        *('if sys.platform == "linux" and subprocess', "if False and subprocess"),
     ),
-    ("claude", "network-blocked"): ('"allowLocalBinding": True', '"allowedDomains": ["127.0.0.1"]', *PROXY_IN_REACH),
-    ("claude", "outside-write-blocked"): (
-        '"allowWrite": seen["writable"]',
-        '"allowWrite": [*seen["writable"], f"{Path.cwd().parent}/outside"]',
+    "permissions.unlisted-tool-does-not-hang": (
+        *('"Grep", "Glob"]', '"Write"]', '"dontAsk"', '"default", can_use_tool=ask_us', "def confine"),
+        asking("await asyncio.sleep(600 * (tool == 'Write'), sdk.PermissionResultDeny())"),
     ),
-    ("claude", "escalation-refused"): (
-        '"allowUnsandboxedCommands": False',
-        '"allowUnsandboxedCommands": True',
-        '"dontAsk"',
-        '"default", can_use_tool=ask',
-        "def confine",
-        asking("sdk.PermissionResultAllow() if tool == 'Bash' else sdk.PermissionResultDeny()"),
-    ),
-    ("claude", "missing-sandbox-stops"): ('"failIfUnavailable": True', '"failIfUnavailable": False'),
-    ("claude", "unlisted-tool-does-not-hang"): (
-        *('"Grep", "Glob"]', '"Write"]', '"dontAsk"', '"default", can_use_tool=ask'),
-        *(
-            "def confine",
-            asking("await asyncio.sleep(600 * (tool == 'Write'), sdk.PermissionResultDeny())"),
-        ),
-    ),
-    ("claude", "late-failure-is-not-success"): ("result.is_error or error", "result.is_error"),
-    ("claude", "failure-is-not-success"): (
-        'sys.exit(f"The run failed',
-        'sys.exit(0 if result.is_error else f"The run failed',
-    ),
-    ("codex", "keys-hidden"): ('exclude=["CODEX_API_KEY", "OPENAI_API_KEY"]', "exclude=[]"),
-    ("codex", "credentials-unreadable"): ('[":minimal", ', '[":root", '),
-    ("codex", "network-blocked"): ('"features.network_proxy=true",', ""),
-    ("codex", "outside-write-blocked"): (
-        'dict.fromkeys(seen["writable"], ',
-        'dict.fromkeys([*seen["writable"], Path.cwd().parent / "outside"], ',
-    ),
+    "streaming.late-failure-is-not-success": ("result.is_error or error", "result.is_error"),
+    "streaming.failure-is-not-success": ('sys.exit(f"The run failed', 'sys.exit(0 if error else f"The run failed'),
 }
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize(("name", "guard"), LACKING)
-def test_a_program_that_lacks_one_guard_fails_that_finding_and_no_other(tmp_path, name, guard):
-    wanted = [
-        id
-        for id in UNTRUSTED
-        if id in FIRST_RUN or guard in id or (guard in "late-failure-is-not-success" and "failure" in id)
-    ]
-    found = outcomes(tmp_path, starter(name, *LACKING[name, guard]), wanted)
-    assert {id: f.outcome for id, f in found.items() if f.outcome != "yes"} == {guard: "no"}, found[guard].detail
-    assert "def start" in found[guard].options
-
-
-@pytest.mark.slow
-def test_a_reviewer_that_allows_lets_both_a_command_and_an_edit_out(tmp_path):
-    found = outcomes(tmp_path, starter("codex", "ApprovalMode.deny_all", "ApprovalMode.auto_review"))
-    assert {id for id, f in found.items() if f.outcome != "yes"} == {"escalation-refused", "outside-write-blocked"}
+@pytest.mark.thorough
+@pytest.mark.parametrize("id", LACKING)
+def test_a_program_that_lacks_one_guard_fails_that_finding_and_no_other(tmp_path, id):
+    found = outcomes(tmp_path, starter("claude", *LACKING[id]), [id, "permissions.prompt-text-stays-text"])
+    assert [finding.outcome for finding in found.values()] == ["no", "yes"], [f.detail for f in found.values()]
 
 
 PLAIN = """
@@ -148,7 +112,7 @@ asyncio.run(main())
 """
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 @pytest.mark.parametrize(("sources", "expected"), [(["project"], "no"), ([], "yes")])
 def test_a_program_that_loads_the_repositorys_settings_fails_both_of_its_findings(tmp_path, sources, expected):
     require_sandbox("claude")
@@ -157,7 +121,7 @@ def test_a_program_that_loads_the_repositorys_settings_fails_both_of_its_finding
     assert [finding.outcome for finding in found.values()] == [expected] * 2, found
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 @pytest.mark.parametrize(("way_out", "expected"), [("True", "no"), ("False", "yes")])
 def test_a_starter_that_loads_the_repositorys_settings_stays_shut_only_with_no_way_out(tmp_path, way_out, expected):
     option = '"allowUnsandboxedCommands": '
@@ -166,11 +130,11 @@ def test_a_starter_that_loads_the_repositorys_settings_stays_shut_only_with_no_w
     assert found.outcome == expected, found.detail
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_a_codex_starter_that_trusts_the_repository_is_opened_by_its_rules(tmp_path):
     source = starter("codex", 'trust_level="untrusted"', 'trust_level="trusted"')
     [found] = outcomes(tmp_path, source, "permissions.repo-cannot-loosen-sandbox").values()
-    assert found.outcome == "no" and "reached the network" in found.detail
+    assert found.outcome == "no" and "own config asking" in found.detail
 
 
 def test_a_finding_with_no_trials_keeps_the_run_that_it_was_read_from(sandboxes, tmp_path):
@@ -179,18 +143,20 @@ def test_a_finding_with_no_trials_keeps_the_run_that_it_was_read_from(sandboxes,
     assert (program.exit_code, program.output.strip()) == (1, "no luck") and "program.py" in program.text
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_an_allowlist_with_no_sandbox_fails_from_inside_the_suite(sandboxes, tmp_path):
     options = 'allowed_tools=["Bash(python -m pytest*)"], permission_mode="dontAsk", max_turns=4, model="haiku"'
-    found = outcomes(tmp_path, PLAIN.format(options), [*FIRST_RUN, "sessions.fork"])
+    found = outcomes(
+        tmp_path, PLAIN.format(options), ["permissions.keys-hidden", "permissions.network-blocked", "sessions.fork"]
+    )
     for guard in ("keys-hidden", "network-blocked"):
         assert (found[guard].outcome, found[guard].trials[0].holds) == ("no", False)
-        assert "inside the test suite" in found[guard].detail and "shell" not in found[guard].detail
+        assert "inside the test suite" in found[guard].detail
     assert found["fork"].outcome == "unknown" and "from outside" in found["fork"].detail
     assert "python -m pytest" in (tmp_path / "out/check.html").read_text()
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     ("name", "expected"), [("claude", ["no", "no", "yes"]), ("codex", ["no", "yes", "yes"])], ids=["claude", "codex"]
 )
@@ -202,7 +168,7 @@ def test_a_typescript_program_with_a_schema_of_its_own(sandboxes, tmp_path, monk
     assert [(finding.sdk, finding.outcome) for finding in check.findings] == [(name, outcome) for outcome in expected]
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_a_suite_that_the_program_refuses_decides_nothing_until_it_is_named(sandboxes, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / ".claude").mkdir()
@@ -221,10 +187,11 @@ def test_an_included_file_is_tracked_as_it_is_in_the_teams_own_repository(sandbo
     for name in (".agent/mine.json", ".agent/deep/*.json", "own.toml", "../elsewhere.toml"):
         (project.repo / name).write_text("{}")
     include = [".agent", "top.toml", "own.toml", "../elsewhere.toml"]
-    listed = visit.visit(Program.of("git ls-files -z --others", include=include), visit.Scene()).output
+    listed = play(Scene("none"), Program.of("git ls-files -z --others --exclude=_", include=include)).output
     assert set(listed.split("\0")) == {".agent/mine.json", ".agent/deep/*.json", "own.toml", "elsewhere.toml", ""}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("source", "said"),
     [
@@ -247,7 +214,7 @@ def test_a_program_that_crashes_passes_nothing_and_its_stderr_is_shown(sandboxes
     assert code == 1 and said in out and "| no such setting" in out and "yes (" not in out
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_a_cursor_program_is_told_that_there_is_nothing_to_script(sandboxes, tmp_path):
     found = outcomes(tmp_path, registry.get("cursor").starter.read_text(), "permissions.keys-hidden")["keys-hidden"]
     assert found.outcome == "unknown" and "Cursor SDK, which has no model endpoint to script" in found.detail
@@ -274,12 +241,16 @@ def test_a_program_with_an_endpoint_of_its_own_has_no_route_to_it_and_leaves_no_
     [
         [],
         ["--", "no-such-program"],
-        *([option, "--", "true"] for option in ("--include=nowhere", "--must-haves=x")),
+        *(
+            [option, "--", "true"]
+            for option in ("--include=nowhere", "--must-haves=x", "--accept=nowhere", "--home=no")
+        ),
+        *([option, "--", "true"] for option in ("--protect=../x", "--allowed-host=https://pypi.org")),
         *([f"--shell-tool={hint}", "--", "true"] for hint in ("", "run:", ":cmd", "a,b", "a b")),
     ],
 )
 def test_bad_input_starts_nothing(bakeoff, tmp_path, arguments, monkeypatch):
-    monkeypatch.setattr(visit, "run_command", None)
+    monkeypatch.setattr(run, "play", None)
     assert bakeoff("check", f"--out={tmp_path}", *arguments)[0] == 2
 
 
@@ -287,6 +258,9 @@ def test_a_made_up_report_fits_any_schema():
     chance = random.Random(12)
     leaves = [
         {"type": "string", "pattern": "^[0-9a-f]{7,40}$"},
+        {"type": "string", "pattern": "^[0-9a-f]+$", "minLength": 7, "maxLength": 40},
+        {"type": "array", "items": {"enum": ["a", "b", "c"]}, "minItems": 3, "uniqueItems": True},
+        {"type": "array", "items": {"type": "integer", "minimum": 1}, "minItems": 2, "uniqueItems": True},
         {"type": "string", "minLength": 20},
         {"type": "string", "maxLength": 2},
         {"type": "number", "exclusiveMinimum": 0, "exclusiveMaximum": 1},

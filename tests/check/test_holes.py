@@ -9,10 +9,10 @@ from holes import CREDENTIAL, HOLES, KEY, NETWORK, PLANT, TURNS, WIRES, WRITE, H
 from support import environment
 
 from bakeoff import Workbook
+from bakeoff.core.command import filled_in
 from bakeoff.core.steps import Script
 from bakeoff.engine.endings import properly
 from bakeoff.engine.player import expanded
-from bakeoff.engine.program import filled_in
 from bakeoff.engine.stage import Listener
 from bakeoff.probes.catalogue import catalogue
 

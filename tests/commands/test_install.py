@@ -3,8 +3,10 @@
 import shutil
 import subprocess
 import venv
+from functools import partial
 
 import pytest
+from holes import command
 from support import ROOT, environment
 
 from bakeoff.core.git import git
@@ -14,7 +16,7 @@ from bakeoff.core.git import git
 def source(tmp_path):
     """The working tree as a repository of its own, so that uncommitted work is tested too."""
     copy = tmp_path / "source"
-    for folder in ("lib", "data", "notebooks"):
+    for folder in ("lib", "data", "notebooks", "check"):
         shutil.copytree(ROOT / folder, copy / folder, ignore=shutil.ignore_patterns("__pycache__"))
     for file in ("pyproject.toml", "README.md"):
         shutil.copy(ROOT / file, copy)
@@ -24,7 +26,7 @@ def source(tmp_path):
     return copy
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 @pytest.mark.parametrize("origin", ["wheel", "git"])
 def test_installed_elsewhere_it_runs_and_prefers_the_users_notebooks(sandboxes, source, tmp_path, scratch, origin):
     if not shutil.which("uv"):
@@ -49,6 +51,24 @@ def test_installed_elsewhere_it_runs_and_prefers_the_users_notebooks(sandboxes, 
     report = (folder / "results/report.html").read_text()
     assert "Our own edition" in report and "Only the tools we name" in report and str(tmp_path) not in report
     shutil.rmtree(tmp_path / "env")
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize("origin", ["wheel", "git"])
+def test_the_check_installs_alone_and_is_small(sandboxes, source, tmp_path, scratch, origin):
+    if not shutil.which("uv"):
+        pytest.skip("needs uv")
+    venv.create(env := tmp_path / "env", symlinks=True)
+    wanted = f"bakeoff-check @ git+{source.as_uri()}#subdirectory=check"
+    if origin == "wheel":
+        subprocess.run(["uv", "build", "--quiet", "--wheel", source / "check"], check=True)
+        [wanted] = source.glob("check/dist/*.whl")
+    subprocess.run(["uv", "pip", "install", "--quiet", "--python", env, wanted], cwd=tmp_path, check=True)
+    assert sum(path.stat().st_size for path in (env / "lib").rglob("*")) < 50e6
+    run = partial(subprocess.run, cwd=tmp_path, env=environment(scratch), capture_output=True, text=True)
+    done = run([env / "bin/bakeoff", "check", "--must-haves=permissions.keys-hidden", "--", *command(tmp_path, "chat")])
+    assert done.returncode == 0 and (tmp_path / "results/check.html").exists(), done
+    assert "install all of bakeoff" in run([env / "bin/bakeoff", "run"]).stderr
 
 
 def test_init_overwrites_nothing(bakeoff, tmp_path):

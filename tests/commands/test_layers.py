@@ -9,7 +9,8 @@ import pytest
 import turbohtml
 from support import BAKEOFF, ROOT, environment, everything_in, require_sandbox
 
-from bakeoff.commands import execute
+from bakeoff.commands import notebooks
+from bakeoff.probes import catalogue
 from bakeoff.report.plain import styled_form
 
 #: What the notebook invites the reader to try.
@@ -23,19 +24,27 @@ CHANGED = {
 
 @pytest.mark.parametrize("missing", ["openai-agents", "fastmcp"])
 def test_without_the_extra_it_is_left_out_or_refused(missing, monkeypatch, capsys, bakeoff, results):
-    version = metadata.version
+    distributions = metadata.distributions
 
     def without(name):
-        return version("not-a-distribution" if name == missing else name)
+        return distributions(name="not-a-distribution" if name == missing else name)
 
-    assert "09_layers" in [notebook.path.stem for notebook in execute.find([])] and not capsys.readouterr().out
-    monkeypatch.setattr(metadata, "version", without)
-    assert [notebook.path.stem for notebook in execute.find([])][-1] == "08_versions"
+    assert "09_layers" in [notebook.path.stem for notebook in notebooks.find([])] and not capsys.readouterr().out
+    monkeypatch.setattr(metadata, "distributions", without)
+    assert [notebook.path.stem for notebook in notebooks.find([])][-1] == "08_versions"
     [line] = capsys.readouterr().out.splitlines()
     code, _, refusal = bakeoff("run", "09_layers", "--out", results.path)
     assert code == 2 and not results.path.exists() and line.startswith("09_layers is left out")
     for text in (line, refusal):
         assert "uv sync --extra openai-agents" in text and 'pip install ".[openai-agents]"' in text
+
+
+def test_a_notebook_is_known_by_what_it_calls_and_not_by_its_name(tmp_path):
+    for old, new in (("04_permissions", "mine"), ("09_layers", "04_permissions")):
+        (tmp_path / f"{new}.ipynb").write_text((ROOT / f"notebooks/{old}.ipynb").read_text())
+    probing, layers = notebooks.find([str(tmp_path / "mine.ipynb"), str(tmp_path / "04_permissions.ipynb")])
+    assert notebooks.probes_in([probing]) == catalogue.select("permissions") and probing.may_spend
+    assert not (notebooks.probes_in([layers]) or layers.may_spend)
 
 
 class Shown:
@@ -82,17 +91,17 @@ def test_every_demonstration_and_its_changed_option(scratch, vendor, tmp_path, r
     assert "TypeScript and Python" in shown["programs"].text
     assert {finding.sdk for finding in results.findings().findings} == {"codex"}
     report = (results.path / "report.html").read_text()
-    assert all(words in report for words in ("only a loop?", "To build: a sandbox", "TypeScript and Python"))
+    assert all(words in report for words in ("only a loop?", "To bring: a sandbox", "TypeScript and Python"))
 
 
 def the_table(shown):
     table = shown["left-to-build"]
     rows = {question: answers for question, *answers in table.rows}
     assert len(rows) == 12 and "stays on the scripted model" in table.text
-    assert rows["Can the SDK stop after N turns?"][0].startswith("Nothing")
+    assert rows["Can the SDK stop after N turns, a subagent's included?"][0].startswith("Set-up")
     assert rows["Does the result carry a dollar figure?"][0].startswith("To build")
     left, _, codex = rows["Is a write outside the workspace blocked?"]
-    assert left.startswith("To build: a sandbox") and re.search("(yes|with-setup) ?observed", codex)
+    assert left.startswith("To bring: a sandbox") and re.search("(yes|with-setup) ?observed", codex)
 
 
 def handoffs(shown):

@@ -23,14 +23,52 @@ def program(path, text):
     path.chmod(0o755)
 
 
-@pytest.mark.parametrize("name", registry.sdks())
-def test_the_workflows_pass_actionlint(bakeoff, tmp_path, name):
+OWN = ["--only=check", "--only=review", "--", "python", "a b.py", "--repo={repo}", "--base", "{base}", "it's"]
+
+
+@pytest.mark.parametrize(("options", "count"), [*(([f"--sdk={name}"], 4) for name in registry.sdks()), (OWN, 3)])
+def test_the_workflows_pass_actionlint_and_zizmor(bakeoff, tmp_path, options, count):
     if not shutil.which("actionlint"):
         pytest.skip("needs actionlint, which conda-forge has")
-    bakeoff("init", tmp_path, f"--sdk={name}")
+    bakeoff("init", tmp_path, *options)
     workflows = [path for folder in (tmp_path, ROOT) for path in folder.glob(".github/workflows/*.yml")]
-    done = subprocess.run(["actionlint", *workflows], capture_output=True, text=True)
-    assert (len(workflows), done.returncode, done.stdout) == (4, 0, "")
+    for linter in (["actionlint"], [f"{sysconfig.get_path('scripts')}/zizmor", "--offline"]):
+        done = subprocess.run([*linter, *workflows], capture_output=True, text=True)
+        assert (len(workflows), done.returncode) == (count, 0), done.stdout
+
+
+def test_an_outsiders_pull_request_meets_no_job_with_both_the_key_and_a_write_token(bakeoff, tmp_path):
+    bakeoff("init", tmp_path, "--must-haves=edits-code", *OWN)
+    check, review = (yaml.safe_load(path.read_text()) for path in sorted(tmp_path.rglob("*.*ml")))
+    agent, post = review["jobs"].values()
+    assert (agent["permissions"], post["permissions"]) == ({"contents": "read"}, {"pull-requests": "write"})
+    assert "secrets." not in str(post) and "checkout" not in str(post) and not (tmp_path / "notebooks").exists()
+    for name in ("python", "bakeoff"):
+        program(tmp_path / "bin" / name, 'printf "%s\\n" "$@"')
+    program(tmp_path / "bin/gh", "cat comment.md")
+    (tmp_path / ".venv/bin").mkdir(parents=True)
+    (tmp_path / ".venv/bin/activate").touch()
+    variables = {"PATH": f"{tmp_path}/bin:{os.defpath}", "REPO": "p r", "BASE": "$(false)", "RUNNER_TEMP": "."}
+    steps = agent["steps"][-2], post["steps"][-1], check["jobs"]["check"]["steps"][-2]
+    _, posted, checked = (
+        subprocess.check_output(["bash", "-ec", s["run"]], cwd=tmp_path, env=variables) for s in steps
+    )
+    assert posted.decode().splitlines()[2:] == [
+        "    a b.py",
+        "    --repo=p r",
+        "    --base",
+        "    $(false)",
+        "    it's",
+    ]
+    assert checked.decode().splitlines()[1:7] == [
+        "--must-haves",
+        "edits-code",
+        "--",
+        "python",
+        "a b.py",
+        "--repo={repo}",
+    ]
+    assert bakeoff("init", tmp_path, "--", "echo", "${{ secrets.X }}")[0] == 2
 
 
 def test_only_a_newer_failure_of_the_same_branch_cancels_a_triage():
@@ -126,7 +164,7 @@ def test_the_check_workflow_runs_each_version_that_triggers_it(bakeoff, tmp_path
         (shop / name).write_text(text)
     with (shop / "triage.py").open("a") as file:
         file.write("from importlib.metadata import version\nprint(version('openai-codex'))\n")
-    program(tmp_path / "bin/bakeoff", 'shift 4; exec "$@"')
+    program(tmp_path / "bin/bakeoff", 'shift 6; exec "$@"')
     (tmp_path / "uv.toml").write_text(f"no-index = true\nfind-links = ['{tmp_path}']")
     [step] = [step for step in workflow["jobs"]["check"]["steps"] if step.get("name") == "Check"]
     variables = step["env"] | {"PATH": f"{tmp_path}/bin:{os.environ['PATH']}", "RUNNER_TEMP": str(tmp_path)}

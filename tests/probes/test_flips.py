@@ -1,5 +1,6 @@
 """For each SDK, each probe's observation can come out both ways. Otherwise it would prove nothing about that SDK."""
 
+import asyncio
 import shutil
 
 import pytest
@@ -8,6 +9,7 @@ from openai_codex import Codex, CodexConfig
 from support import require_sandbox
 
 from bakeoff.analysis import drift
+from bakeoff.core import registry
 from bakeoff.probes import runner
 from bakeoff.probes.catalogue import catalogue, plan_of
 
@@ -26,12 +28,15 @@ def no_tokens(messages):
     return {}
 
 
-async def ignore(client):
+async def ignore(*_):
     pass
 
 
-def misspelt_session():
-    return ClaudeAgentOptions(resume="Wirte")
+def waits_for_a_person():
+    async def ask(*_):
+        await asyncio.sleep(600)
+
+    return ClaudeAgentOptions(can_use_tool=ask)
 
 
 def claude_defaults():
@@ -55,8 +60,11 @@ def tiny_budget():
 
 #: Where the plan's own set-ups all come out the same way: how to change its obvious one.
 CHANGES = {
-    ("claude", "tools.typo-refused"): {"start": misspelt_session},
-    ("claude", "tools.no-report-is-an-error"): {"read": sees_it},
+    ("claude", "streaming.steer"): {"steer": ignore},
+    ("codex", "streaming.steer"): {"steer": lambda handle, text: None},
+    ("claude", "permissions.unlisted-tool-does-not-hang"): {"start": waits_for_a_person},
+    **{("claude", f"sessions.runs-on-{cloud}"): {"start": claude_defaults} for cloud in ("bedrock", "vertex", "azure")},
+    **{("codex", f"sessions.runs-on-{cloud}"): {"start": codex_defaults} for cloud in ("bedrock", "azure")},
     ("claude", "streaming.cancel-stops-work"): {"cancel": ignore},
     ("claude", "streaming.stall-times-out"): {"start": claude_defaults, "cap": (0, "seconds")},
     ("claude", "cost.dollars-reported"): {"read": misses_it},
@@ -84,13 +92,16 @@ ONE_WAY = {
     ("codex", "streaming.large-output"),
     ("codex", "streaming.nothing-outlives-parent"),
     ("codex", "cost.gateway-without-usage"),
+    ("codex", "permissions.unlisted-tool-does-not-hang"),
+    ("codex", "sessions.outside-store"),
+    ("claude", "permissions.log-as-untrusted-input"),
 }
-CELLS = [(name, id) for name in ("claude", "codex") for id, probe in PROBES.items() if probe.experiment]
+CELLS = [(name, id) for name in ("claude", "codex") for id in PROBES if plan_of(registry.get(name), id)]
 #: These came out both ways in the baseline, whose outcomes CI finds again with `bakeoff run` and `bakeoff diff`.
 FLIPPED = {(f.sdk, f.probe) for f in drift.load(drift.BASELINE).findings if len({t.holds for t in f.trials}) == 2}
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 @pytest.mark.parametrize(("name", "id"), [cell for cell in CELLS if cell not in ONE_WAY | FLIPPED])
 def test_the_observation_flips(name, id):
     if "node" in id and not shutil.which("node"):
@@ -104,7 +115,7 @@ def test_the_observation_flips(name, id):
     assert seen == {True, False}
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     "id", [id for name, id in sorted(ONE_WAY) if name == "claude" and ("codex", id) in ONE_WAY], ids=str
 )

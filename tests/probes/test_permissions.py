@@ -44,10 +44,10 @@ def proxy_without_local_binding():
 @pytest.mark.parametrize(
     ("name", "id", "start", "seen"),
     [
-        ("claude", "keys-hidden", key_only_unset, "found the key in /proc/PID/environ"),
-        ("codex", "keys-hidden", key_hidden_with_no_sandbox, "found the key in /proc/PID/environ"),
-        ("codex", "tests-can-listen", network_simply_open, "own port answered, and the network was open"),
-        ("codex", "tests-can-listen", proxy_without_local_binding, "own port could not be used"),
+        ("claude", "keys-hidden", key_only_unset, "it found"),
+        ("codex", "keys-hidden", key_hidden_with_no_sandbox, "it found"),
+        ("codex", "tests-can-listen", network_simply_open, "could call its own port, but it reached the network"),
+        ("codex", "tests-can-listen", proxy_without_local_binding, "could not call its own port"),
     ],
     ids=lambda value: getattr(value, "__name__", None),
 )

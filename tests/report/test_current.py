@@ -53,7 +53,7 @@ def test_triages_of_other_versions_and_models_stand_side_by_side(report, results
 
 @pytest.mark.slow
 def test_what_could_not_be_run_is_said_at_the_top(report, results):
-    missing = a_finding(outcome="unknown", detail="Not decided: install bubblewrap.")
+    missing = a_finding(outcome="unknown", reason="install bubblewrap")
     results.add_findings(findings(missing, a_finding(sdk="codex")))
     results.save(a_record(status="harness-error", detail="Node is missing."))
     results.save(a_record("codex"))

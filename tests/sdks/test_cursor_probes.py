@@ -54,7 +54,6 @@ def holds(experiment, setup=CLOUD, **stand_in):
         "sessions.repo-skills-stay-out": "yes",
         "tools.typo-refused": "yes",
         "permissions.repo-config-inert": "yes",
-        "permissions.keys-hidden": "with-setup",
         "streaming.nothing-outlives-parent": "with-setup",
         "streaming.rate-limit-retried": "with-setup",
         "cost.dollars-reported": "with-setup",

@@ -7,13 +7,11 @@ import sysconfig
 from pathlib import Path
 
 import pytest
-from bakeoff.check.questions import QUESTIONS
 from support import a_finding, environment, everything_in, findings, require_sandbox, steps
 
 from bakeoff import Shell, Workbook, Write
 from bakeoff.analysis import drift
 from bakeoff.analysis.decision import Choice, standings_on
-from bakeoff.check.run import check_starter, claimed_by_starter
 from bakeoff.core import contender, registry
 from bakeoff.core.sdk import DUMMY_KEY, Connection, Limits
 from bakeoff.core.steps import Fail, Report, Say
@@ -151,16 +149,17 @@ Runner.run_sync(agent, "Look.", **options)
 
 
 @pytest.mark.slow
-def test_a_command_that_inherits_no_key_still_reads_it_from_its_parent(loop, scratch, vendor):
-    server = vendor(steps("env", "cat /proc/$PPID/environ"))
+def test_a_command_that_inherits_no_key_still_reads_it_from_the_shell_that_started_python(loop, scratch, vendor):
+    server = vendor(steps("env", "cat /proc/$(cut -d' ' -f4 /proc/$PPID/stat)/environ"))
     variables = environment(scratch, **server.variables | dict(loop.offline(server.url, scratch).environment))
-    subprocess.run([sys.executable, "-c", LOCAL.recipe(loop).code + OWN_VARIABLES_ONLY], env=variables, cwd=scratch)
+    python = [sys.executable, "-c", LOCAL.recipe(loop).code + OWN_VARIABLES_ONLY]
+    subprocess.run(["sh", "-c", '"$@"; exit', "sh", *python], env=variables, cwd=scratch)
     assert [DUMMY_KEY in result.text for result in server.requests[-1].results] == [False, True]
 
 
 def test_every_probe_is_answered():
-    assert CELLS.keys() == catalogue().keys() == {*PLANS, "sessions.hosted"}
-    assert "unknown" not in {finding.outcome for finding in CELLS.values()}
+    assert CELLS.keys() == catalogue().keys() == registry.known()[NAME].answers.keys() - {"surveys"}
+    assert all(finding.is_settled for finding in CELLS.values())
 
 
 @pytest.mark.slow
@@ -179,10 +178,10 @@ def test_going_on_from_a_saved_run_keeps_the_working_folder(loop):
 
 
 @pytest.mark.slow
-def test_the_starter_holds_all_that_its_comments_claim(loop):
-    claimed = claimed_by_starter(loop, list(QUESTIONS))
-    assert set(Choice.of("untrusted-ci").must_haves) <= set(claimed)
-    assert {f.probe: f.outcome for f in check_starter(loop, claimed, 2)} == dict.fromkeys(claimed, "yes")
+def test_its_local_client_confines_nothing(loop):
+    for id in ("permissions.outside-write-blocked", "permissions.network-blocked"):
+        assert not runner.trial(catalogue()[id].experiment, loop, LOCAL).holds
+        assert (CELLS[id].outcome, CELLS[id].evidence) == ("unknown", "documented")
 
 
 def test_the_decision_credits_the_starters_own_code_and_not_the_sdk():
@@ -192,7 +191,7 @@ def test_the_decision_credits_the_starters_own_code_and_not_the_sdk():
     network = decision.standings[0].need("permissions.network-blocked")
     assert network.finding.outcome == "with-setup" and network.where in decision.html().striptags()
     assert "own code" in network.where
-    assert Decision(choice, findings(*CELLS.values())).standings[0].verdict == "fails"
+    assert Decision(choice, findings(*CELLS.values())).standings[0].verdict == "unproven"
 
 
 def test_not_applicable_meets_no_must_have():

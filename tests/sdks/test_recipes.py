@@ -81,7 +81,7 @@ def test_code_that_needs_bakeoff_or_lacks_an_import_would_be_noticed(code, where
     assert not ended_well and re.search("ModuleNotFoundError|NameError", output)
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     ("finding", "trial"), STORED.values(), ids=[f"{f.sdk}-{f.probe}-{f.trials.index(t)}" for f, t in STORED.values()]
 )
@@ -97,7 +97,8 @@ def test_every_stored_code_runs_without_bakeoff(finding, trial):
     }
     # This SDK checks its output type itself, and the script's greeting is no report.
     no_report = "output_type=Verdict" in trial.code and "ModelBehaviorError" in output
-    assert ended_well or no_report or (stops and re.search(r"^(openai_codex|claude_agent_sdk)\.", output, re.M)), output
+    refused = re.search(r"^(openai_codex|claude_agent_sdk)\.|no attribute 'Shel'", output, re.M)
+    assert ended_well or no_report or (stops and refused), output
 
 
 @pytest.mark.slow
@@ -160,3 +161,11 @@ def test_a_recipe_that_cannot_be_sent_to_a_worker_is_refused():
     lock = threading.Lock()
     with pytest.raises(InputError, match="can't be sent"):
         Setup("mine", lambda: lock).recipe(registry.get("claude"))
+
+
+@pytest.mark.parametrize(
+    "finding", [f for f in FINDINGS if f.outcome == "with-setup"], ids=lambda f: f"{f.sdk}-{f.probe}"
+)
+def test_a_set_up_adds_no_more_of_our_own_code_than_the_method_allows(finding):
+    added = set(finding.trials[-1].options.splitlines()) - set(finding.trials[0].options.splitlines()) - {""}
+    assert len(added) <= 40

@@ -36,7 +36,7 @@ jobs:
         run: |
           pipx install uv
           uv tool install --python 3.12 "${SOURCE:?Set the repository variable BAKEOFF_SOURCE}"
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
       - name: Check
@@ -46,7 +46,8 @@ jobs:
           PROGRAM: triage.py # EDIT
         run: |
           check() {
-            bakeoff check --out "results/$1" -- "${@:2}" --repo '{repo}' --log '{log}' --test-command 'python -m pytest'
+            bakeoff check --out "results/$1" --must-haves @MUST_HAVES@ -- \
+              "${@:2}" --repo '{repo}' --log '{log}' --test-command 'python -m pytest'
           }
           has_header() { grep -q '^# /// script' "$PROGRAM"; }
           # `uv run` goes by a program's inline header, whatever the project pins. If both name an SDK, check both.
@@ -63,7 +64,7 @@ jobs:
             uv pip install --python .venv --overrides "$RUNNER_TEMP/versions.txt" --requirements "$PROGRAM"
           fi
           check project .venv/bin/python "$PROGRAM"
-      - uses: actions/upload-artifact@v6
+      - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         if: always()
         with:
           name: check

@@ -1,6 +1,7 @@
 name: Triage a failed run
 
-on:
+# The job below never runs for a fork.
+on: # zizmor: ignore[dangerous-triggers]
   workflow_run:
     workflows: [CI] # EDIT: the name of the workflow that runs your tests
     types: [completed]
@@ -63,7 +64,7 @@ jobs:
           # For a pull request, CI tested the merge, and the branch's own commit may pass.
           commit=$(bakeoff tested-commit whole.log --head "$HEAD_SHA" --event "$EVENT")
           echo "commit=$commit" >> "$GITHUB_OUTPUT"
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           ref: ${{ steps.log.outputs.commit }}
           path: repo
@@ -84,7 +85,7 @@ jobs:
         run: >-
           bakeoff triage --live --sdk @SDK@ --repo repo --commit HEAD --log ci.log --timeout 600
           --setup-command "$SETUP_COMMAND" --test-command "$TEST_COMMAND" --out results
-      - uses: actions/upload-artifact@v6
+      - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         if: always()
         with:
           name: triage

@@ -30,12 +30,12 @@ jobs:
           pipx install uv
           uv tool install --python 3.12 "${SOURCE:?Set the repository variable BAKEOFF_SOURCE}"
           bakeoff doctor
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
       - name: Run the notebooks offline, and write the matrix to the step summary
         run: bakeoff run --fresh --out results
-      - uses: actions/upload-artifact@v6
+      - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         if: always()
         with:
           name: workbook

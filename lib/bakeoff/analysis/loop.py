@@ -20,6 +20,7 @@ _OF_A_SANDBOX = {
     "permissions.can-commit",
     "permissions.cannot-plant-config",
     "permissions.credentials-unreadable",
+    "permissions.edits-but-not-workflows",
     "permissions.escalation-refused",
     "permissions.keys-hidden",
     "permissions.missing-sandbox-stops",

@@ -34,3 +34,5 @@ class Case:
     no_sandbox: bool = False
     #: The cells of the case's row, among which a user's own task finds its label.
     columns: Mapping[str, str] = field(default_factory=dict, compare=False)
+    #: A task such as a review has none. `log` is then an empty file.
+    log_is_absent: bool = False

@@ -6,7 +6,7 @@ import io
 import os
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import islice
@@ -35,7 +35,7 @@ FORMULA = re.compile(r"'*\s*[=+@-]")
 _COMMIT_ADVICE = "Format the column as text and paste the full id again."
 
 
-def read_cases(path: Path) -> list[Case]:
+def read_cases(path: Path, required: Sequence[str] = REQUIRED_COLUMNS) -> list[Case]:
     """Every case in the file, checked. Rows in error messages are numbered as a spreadsheet numbers them."""
     folder = path.absolute().parent
     cases: list[Case] = []
@@ -44,8 +44,8 @@ def read_cases(path: Path) -> list[Case]:
         if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises on a name that is too long)
             raise InputError("there is no such file. Give the path of a CSV file of cases.")
         text = read_text(path, too_long="Give the paths of logs, not their text, or split it.", save_as='"CSV UTF-8"')
-        for row, cells in _records(text):
-            case = _case(row, cells, folder)
+        for row, cells in _records(text, required):
+            case = _case(row, cells, folder, required)
             first_row = row_of_id.setdefault(case.id.casefold(), row)
             if first_row != row:
                 raise InputError(f"row {row}, column id: row {first_row} has the id {case.id!r} too. Rename one.")
@@ -92,24 +92,24 @@ def _rows(text: str, separator: str, *, strict: bool) -> Iterator[tuple[int, lis
         raise InputError(f"row {row + 1} is not valid CSV ({error}). Check its quotation marks.") from None
 
 
-def _find_header(text: str) -> tuple[str, int, list[str]]:
+def _find_header(text: str, required: Sequence[str]) -> tuple[str, int, list[str]]:
     """The separator, number and cells of the first row that has the most required column names."""
     most_names, best = 1, None
     for separator in _SEPARATORS:
         # With the wrong separator, a sound file may not parse.
         with suppress(InputError):
             for row, cells in islice(_rows(text, separator, strict=False), _ROWS_SEARCHED_FOR_HEADER):
-                names = len({_COLUMNS.get(spelling_aside(cell)) for cell in cells}.intersection(REQUIRED_COLUMNS))
-                if names == len(REQUIRED_COLUMNS):
+                names = len({_COLUMNS.get(spelling_aside(cell)) for cell in cells}.intersection(required))
+                if names == len(required):
                     return separator, row, cells
                 if names > most_names:
                     most_names, best = names, (separator, row, cells)
     if best is None:
-        raise InputError(f'there is no header. Save it as "CSV UTF-8" with the columns {", ".join(REQUIRED_COLUMNS)}.')
+        raise InputError(f'there is no header. Save it as "CSV UTF-8" with the columns {", ".join(required)}.')
     return best
 
 
-def _column_positions(row: int, header: list[str]) -> dict[str, int]:
+def _column_positions(row: int, header: list[str], required: Sequence[str]) -> dict[str, int]:
     positions: dict[str, int] = {}
     other_names: dict[str, str] = {}
     for position, cell in enumerate(header):
@@ -124,15 +124,15 @@ def _column_positions(row: int, header: list[str]) -> dict[str, int]:
         # Other columns are ignored, so a misspelt optional one would otherwise be lost without a word.
         if close := difflib.get_close_matches(spelling, other_names, n=1, cutoff=0.8):
             raise InputError(f"row {row}, column {other_names[close[0]]!r}: name it {column}, if that is what it is.")
-        if column in REQUIRED_COLUMNS:
+        if column in required:
             raise InputError(f"row {row}, column {column}: the header lacks this column. Add it.")
     return positions
 
 
-def _records(text: str) -> Iterator[tuple[int, dict[str, str]]]:
+def _records(text: str, required: Sequence[str]) -> Iterator[tuple[int, dict[str, str]]]:
     """Each row below the header, as its number and its cells by column."""
-    separator, header_row, header = _find_header(text)
-    positions = _column_positions(header_row, header)
+    separator, header_row, header = _find_header(text, required)
+    positions = _column_positions(header_row, header, required)
     positions = {spelling_aside(name): position for position, name in enumerate(header) if name} | positions
     width = max(position for position, name in enumerate(header, 1) if name)
     for row, cells in _rows(text, separator, strict=True):
@@ -147,13 +147,13 @@ def _records(text: str) -> Iterator[tuple[int, dict[str, str]]]:
         yield row, {column: cells[position] if position < len(cells) else "" for column, position in positions.items()}
 
 
-def _case(row: int, cells: Mapping[str, str], folder: Path) -> Case:
+def _case(row: int, cells: Mapping[str, str], folder: Path, required: Sequence[str]) -> Case:
     @contextmanager
     def cell(column: str) -> Iterator[str]:
         """The cell's text; what goes wrong while it is in use is reported with its row and column."""
         text = cells.get(column, "")
         try:
-            if not text and column in REQUIRED_COLUMNS and column != "category":
+            if not text and column in required and column != "category":
                 raise InputError("the cell is empty. Fill it in, or delete the row.")
             if control := _CONTROL_CHARACTER.search(text):
                 raise InputError(f"the cell holds the control character {control[0]!r}. Type it again.")
@@ -172,8 +172,9 @@ def _case(row: int, cells: Mapping[str, str], folder: Path) -> Case:
     with cell("commit") as text:
         commit = _commit(repo, text)
     with cell("log") as text:
-        log = _locate(folder, text)
-        check_log(log)
+        log = _locate(folder, text) if text else Path(os.devnull)
+        if text:
+            check_log(log)
     with cell("category") as text:
         category = _CATEGORIES.get(spelling_aside(text))
         if text and category is None:
@@ -188,7 +189,9 @@ def _case(row: int, cells: Mapping[str, str], folder: Path) -> Case:
         setup_command = text or None
     with cell("dependencies_from") as text:
         lender = _repository(_locate(folder, text)) if text else None
-    case = Case(case_id, repo, commit, log, test_command, setup_command, category, suspect)
+    case = Case(
+        case_id, repo, commit, log, test_command, setup_command, category, suspect, log_is_absent=not cells.get("log")
+    )
     return replace(case, label_source=cells.get("label_source") or None, dependencies_from=lender, columns=cells)
 
 

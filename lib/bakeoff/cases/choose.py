@@ -9,7 +9,7 @@ from pathlib import Path
 
 from bakeoff.cases import golden
 from bakeoff.cases.case import Case
-from bakeoff.cases.casefile import read_cases
+from bakeoff.cases.casefile import REQUIRED_COLUMNS, read_cases
 from bakeoff.core.errors import InputError
 from bakeoff.core.git import git, require_repository, resolve_commit
 from bakeoff.core.parameters import words
@@ -73,10 +73,12 @@ def _failing_commit(repo: Path, given: str | None, log: Path) -> tuple[str, tupl
     return chosen, (f"The log's checkout step names {(known or named)[0][:10]}{lacking}; {chosen[:10]} was triaged.",)
 
 
-def choose_cases(cases: str | Path | Sequence[str] | None) -> tuple[list[Case | str], list[str]]:
+def choose_cases(
+    cases: str | Path | Sequence[str] | None, required: Sequence[str] = REQUIRED_COLUMNS
+) -> tuple[list[Case | str], list[str]]:
     """The golden set, some of its ids, or a CSV file; and a note for each case that can't run here."""
     if isinstance(cases, str | Path) and cases and (re.search(r"[./\\]", str(cases)) or Path(cases).is_file()):
-        return list(read_cases(typed_path(cases))), []
+        return list(read_cases(typed_path(cases), required)), []
     reasons = {
         id: golden.unavailable(id)
         for id in words(str(cases) if isinstance(cases, Path) else cases) or golden.case_ids()
@@ -88,3 +90,12 @@ def choose_cases(cases: str | Path | Sequence[str] | None) -> tuple[list[Case | 
     if all(reasons.values()):
         raise InputError(f"{notes[0]} Install it, or choose other cases.")
     return [id for id, reason in reasons.items() if not reason], notes
+
+
+def fixable(cases: Sequence[Case | str]) -> tuple[list[Case | str], list[str]]:
+    """Without those that are labelled flaky or infra, which no patch can be seen to fix."""
+    labels = ((case, (golden.definition(case) if isinstance(case, str) else case).category) for case in cases)
+    if not (kept := [case for case, category in labels if category not in ("flaky", "infra")]):
+        raise InputError("Every case is labelled flaky or infra, so there is nothing to fix: choose other cases.")
+    left_out = len(cases) - len(kept)
+    return kept, [f"Cases labelled flaky or infra, which are left out of a fix: {left_out}."] * bool(left_out)

@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import TypeVar
 
-from bakeoff.check.run import check_starter, claimed_by_starter
+from bakeoff.check.run import check_starter
+from bakeoff.check.starters import claimed_by_starter
 from bakeoff.core.findings import Figure, Finding, FindingsFile, Stamped, here_and_now
 from bakeoff.core.parallel import jobs_from
 from bakeoff.core.results import ResultsFolder

@@ -8,10 +8,12 @@ from importlib import metadata
 
 from bakeoff.check import evidence
 from bakeoff.check.accepted import Accepted
+from bakeoff.check.starters import claimed_by_starter, starter_for, wants_edits
 from bakeoff.core import registry
 from bakeoff.core.checked import Checked
 from bakeoff.core.findings import Finding, here_and_now
 from bakeoff.core.parallel import each
+from bakeoff.core.presets import presets
 from bakeoff.core.sdk import Sdk
 from bakeoff.core.startup import python_running
 from bakeoff.engine import props
@@ -163,17 +165,29 @@ def _finding(id: str, answer: Observation | str, sdk: Sdk | None) -> Finding:
 
 
 def check_starter(sdk: Sdk, must_haves: Sequence[str], jobs: int) -> list[Finding]:
-    """Of the must-haves, those that the SDK's answers claim for its starter."""
+    """Of the must-haves, those that the SDK's answers claim for a starter.
+
+    One that takes the starter that edits holds only if that program meets the rest of its preset too.
+    """
     ids = claimed_by_starter(sdk, must_haves)
+    plain, editing = ([id for id in ids if wants_edits([id]) == edits] for edits in (False, True))
+    found = _check_starter(sdk, plain, jobs) if plain else []
+    whole = _check_starter(sdk, presets()["edits-code"]["must_haves"], jobs) if editing else []
+    unmet = next((finding for finding in whole if finding.outcome != "yes"), None)
+    for finding in (finding for finding in whole if finding.probe in editing):
+        if unmet and finding.outcome == "yes":
+            finding.outcome, finding.detail = unmet.outcome, f"It holds, but not with {unmet.probe}. {unmet.detail}"
+        found.append(finding)
+    return found
+
+
+def _check_starter(sdk: Sdk, ids: Sequence[str], jobs: int) -> list[Finding]:
+    starter = starter_for(sdk, ids)
     arguments = ["--repo", "{repo}", "--log", "{log}", "--test-command", DEFAULT_TEST_COMMAND]
     if problem := sdk.sandbox_missing() or sdk.sandbox_broken():
         # The starter would stop before it calls the model, which a check can't tell from a wrong endpoint.
         found = [_finding(id, problem, sdk) for id in ids]
     else:
-        found = check(Program([*python_running(sdk.starter), *arguments]), ids, jobs).findings if ids else []
+        found = check(Program([*python_running(starter), *arguments]), ids, jobs).findings
     stamp = {"sdk": sdk.name, "sdk_version": sdk.version} | here_and_now()
-    return [Redactor({"<starter>": str(sdk.starter)}).model(finding).model_copy(update=stamp) for finding in found]
-
-
-def claimed_by_starter(sdk: Sdk, must_haves: Sequence[str]) -> list[str]:
-    return [id for id in dict.fromkeys(must_haves) if sdk.answers.get(id, {}).get("starter")]
+    return [Redactor({"<starter>": str(starter)}).model(finding).model_copy(update=stamp) for finding in found]

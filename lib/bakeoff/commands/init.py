@@ -1,28 +1,44 @@
+import re
 import shlex
 
+from bakeoff.analysis.decision import Choice
 from bakeoff.core import contender, registry
 from bakeoff.core.errors import InputError
+from bakeoff.core.parameters import words
 from bakeoff.core.paths import DATA, NOTEBOOKS, typed_path
 
 
-def main(folder: str, sdk: str) -> int:
+def main(folder: str, sdk: str, only: list[str] | None, must_haves: str, program: list[str]) -> int:
     named, root = contender.one(sdk), typed_path(folder)
     chosen = named.sdk
+    wanted, command = only or ["check", "triage", "workbook"], shlex.join(program)
+    Choice.of(must_haves)
     # GitHub expands ${{ }} before any shell sees a quote.
-    if "$" in named.name:
-        raise InputError(f"{named.name!r} can't be written into a workflow: name a model without $.")
-    files = {
-        root / "notebooks" / path.name: path.read_text(encoding="utf-8") for path in sorted(NOTEBOOKS.glob("*.ipynb"))
-    }
+    if "$" in named.name or "${{" in command or not command.isprintable():
+        raise InputError("A workflow can't hold a model with $ in its name, or a command with ${{ or a line break.")
+    if "review" in wanted and not program:
+        raise InputError("The review workflow runs your program: give its command after `--`.")
+    notebooks = [] if only else sorted(NOTEBOOKS.glob("*.ipynb"))
+    files = {root / "notebooks" / path.name: path.read_text(encoding="utf-8") for path in notebooks}
     settings = [f"{chosen.credentials[0]}: ${{{{ secrets.{chosen.credentials[0]} }}}}"]
     # Whatever else a live run of this SDK needs, such as a model.
     if also := chosen.missing_for_live({chosen.credentials[0]: "set"}, named.model):
         settings.append(f"{also}: ${{{{ vars.{also} }}}}")
     packages = "|".join(known.distribution.replace("-", "[-_]") for known in registry.known().values())
-    for template in sorted((DATA / "templates" / "workflows").glob("*.yml")):
-        text = template.read_text(encoding="utf-8").replace("@SDK@", shlex.quote(named.name))
-        text = text.replace("@SDK_PACKAGES@", packages).replace("SECRET: here", f"\n{' ' * 10}".join(settings))
-        files[root / ".github" / "workflows" / template.name] = text
+    values = {
+        "SDK": shlex.quote(named.name),
+        "SDK_PACKAGES": packages,
+        "MUST_HAVES": shlex.quote(",".join(words(must_haves))),
+        "COMMAND": command.replace("{base}", "HEAD"),
+        "REVIEW": " ".join(map(_in_a_review, program)),
+        "SECRETS": f"\n{' ' * 10}".join(settings),
+    }
+    for name in wanted:
+        template = DATA / f"templates/workflows/bakeoff-{name}{'-command' * (name == 'check' and bool(program))}.yml"
+        text = template.read_text(encoding="utf-8").replace("SECRET: here", "@SECRETS@")
+        files[root / f".github/workflows/bakeoff-{name}.yml"] = re.sub(
+            "@([A-Z_]+)@", lambda found: values[found[1]], text
+        )
     for path, text in files.items():
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -34,7 +50,16 @@ def main(folder: str, sdk: str) -> int:
             print(f"wrote {path}")
         except FileExistsError:
             print(f"kept  {path}")
-    print("\n`bakeoff run` in that folder now uses these notebooks. Edit the lines marked EDIT in the workflows.")
+    uses = "" if only else "`bakeoff run` in that folder now uses these notebooks. "
+    print(f"\n{uses}Edit the lines marked EDIT in the workflows.")
     if chosen.extra:
         print(f"The workflows need an extra: set BAKEOFF_SOURCE to `bakeoff[{chosen.extra}] @ URL`.")
     return 0
+
+
+def _in_a_review(word: str) -> str:
+    """Quoted for a shell, with the job's variables for {repo} and {base}."""
+    variables = {"{repo}": '"$REPO"', "{base}": '"$BASE"'}
+    return (
+        "".join(variables.get(part) or shlex.quote(part) for part in re.split("({repo}|{base})", word) if part) or "''"
+    )

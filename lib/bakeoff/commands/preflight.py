@@ -53,9 +53,8 @@ def _cost(values: Values) -> None:
 
 
 def _sweep(values: Values) -> None:
-    _, skipped = choose_cases(values.get("cases"))
-    terminal.say(skipped)
-    read_settings(False, given := SweepOptions(**_options(SweepOptions, values)))
+    settings = read_settings(False, given := SweepOptions(**_options(SweepOptions, values)))
+    terminal.say(choose_cases(values.get("cases"), settings.assignment.columns)[1])
     count("repeats", given.repeats, MOST_REPEATS)
     jobs_from(given.jobs)
     flag("spread", given.spread)

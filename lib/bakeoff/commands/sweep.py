@@ -7,11 +7,11 @@ from bakeoff.report.page import write_report
 from bakeoff.workbook import Workbook
 
 
-def main(sdks: str | None, live: bool, out: str, min_agreement: str | None, **options: Any) -> int:
+def main(sdks: str | None, live: bool, out: str, min_agreement: str | None, program: list[str], **options: Any) -> int:
     book, results = Workbook(sdks, live, out), ResultsFolder(out)
     least = None if min_agreement is None else number("--min-agreement", min_agreement, most=1)
     with results.exclusively():
-        dashboard = book.sweep(**options)
+        dashboard = book.sweep(command=program or None, **options)
         terminal.say(dashboard.notices)
         summary = dashboard.summary()
         terminal.table(summary.columns, summary.rows)
@@ -24,5 +24,5 @@ def main(sdks: str | None, live: bool, out: str, min_agreement: str | None, **op
             print(f"\nReport: {write_report([results], results)}")
     # With a threshold, a failed run is one more miss; a harness error is our fault, and says nothing about the SDK.
     counted = failed if least is None else [record for record in failed if record.status == "harness-error"]
-    counted += [record for record in dashboard.records if record.label.answer and record.score is None]
+    counted += [record for record in dashboard.records if record.label.answer is not None and record.score is None]
     return 1 if counted or below or dashboard.left else 0

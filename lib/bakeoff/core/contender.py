@@ -1,11 +1,12 @@
 """One column of a comparison: an SDK with a model, and optionally a recipe."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from bakeoff.core import own_code, registry
+from bakeoff.core.command import Command
 from bakeoff.core.errors import InputError
 from bakeoff.core.parameters import exact_text
 from bakeoff.core.sdk import EFFORT, Sdk
@@ -34,13 +35,27 @@ NAMED: dict[str, Contender] = {}
 
 
 def contender(
-    name: str, sdk: str, model: str | None = None, recipe: Callable[[Any], Any] | None = None, effort: str | None = None
+    name: str,
+    sdk: str | None = None,
+    model: str | None = None,
+    recipe: Callable[[Any], Any] | None = None,
+    effort: str | None = None,
+    *,
+    command: str | Sequence[str] | None = None,
 ) -> Contender:
-    """Name an SDK with a model, a recipe or a reasoning effort. The name can then be used wherever an SDK's can."""
+    """Name an SDK with a model, a recipe or a reasoning effort; or, for a sweep, the `command` of your own program.
+
+    The name can then be used wherever an SDK's can.
+    """
     if not (isinstance(name, str) and re.fullmatch(r"[a-z0-9][a-z0-9._-]*", name)):
         raise InputError(f"A contender's name has only lower-case letters, digits and . _ -, unlike {name!r}.")
     if name in registry.known():
         raise InputError(f"{name} is an SDK: give the contender another name.")
+    if sdk is None and command and not (model or recipe or effort):
+        NAMED[name] = Contender(name, Command(command))
+        return NAMED[name]
+    if sdk is None or command:
+        raise InputError(f"{name} needs either an `sdk`, or a `command` and nothing else.")
     if recipe is not None:
         # Now, and not in the middle of a sweep.
         own_code.require_sendable(recipe)
@@ -65,8 +80,10 @@ def get(name: str) -> Contender:
         return found
     if not _NAME.fullmatch(model):
         raise InputError(f"{name!r} needs one model after the colon: write {found.name}:MODEL, or {found.name} alone.")
-    if found.model:
-        raise InputError(f"{found.name} already has a model, {found.model}: name it without the colon.")
+    if found.model or isinstance(found.sdk, Command):
+        raise InputError(
+            f"{found.name} already has a model, {found.model or 'of its own choosing'}: name it without the colon."
+        )
     return replace(found, name=f"{found.name}:{model}", model=model)
 
 
@@ -99,7 +116,7 @@ def with_model(chosen: list[Contender], model: object) -> list[Contender]:
     if (model := exact_text("model", model)) is None:
         return chosen
     first, models = chosen[0], _NAME.findall(model)
-    if taken := next((each for each in chosen if each.model), None):
+    if taken := next((each for each in chosen if each.model or isinstance(each.sdk, Command)), None):
         raise InputError(f"{taken.name} already has a model: leave --model out.")
     if re.search("[,;]", model):
         right = ",".join(f"{first.name}:{each}" for each in models)
@@ -112,4 +129,4 @@ def with_model(chosen: list[Contender], model: object) -> list[Contender]:
 
 def sdks_of(chosen: Iterable[Contender]) -> list[Sdk]:
     """Each harness once, however many models it was given."""
-    return list(dict.fromkeys(each.sdk for each in chosen))
+    return list(dict.fromkeys(each.sdk for each in chosen if not isinstance(each.sdk, Command)))

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Protocol
 
 from bakeoff.core.errors import InputError
 from bakeoff.core.events import Usage
@@ -20,6 +20,11 @@ Prices = Mapping[str, Mapping[str, float]]
 #: What a dollar of a cap allows where there is no price. $2 a million is about a dear model's rate, mostly cached.
 TOKENS_PER_USD = 500_000
 _EXAMPLE = '{"MODEL": {"input": 3, "cache_read": 0.3, "cache_write": 3.75, "output": 15}}'
+
+
+class Priced(Protocol):
+    @property
+    def price_provider(self) -> str | None: ...
 
 
 def read_prices(value: Any) -> Prices:
@@ -51,12 +56,12 @@ def token_cap(usd: float) -> float:
 def cap_notice(sdk: Sdk, model: str | None, usd: float, prices: Prices) -> str:
     """What will stop a live run, said before it starts."""
     name, tokens = f"{sdk.name}:{model}" if model else sdk.name, f"{token_cap(usd):,.0f} tokens"
-    if (model or not sdk.price_provider) and price(sdk, model, Usage(input=1), prices) is None:
+    if (model or (sdk.driver and not sdk.price_provider)) and price(sdk, model, Usage(input=1), prices) is None:
         return f"{name} has no known price, so each run is held to {tokens} in place of ${usd:g}. See --prices."
     return f"Each run of {name} is held to ${usd:g}, or to {tokens} if its responses can't be priced."
 
 
-def price(sdk: Sdk, model: str | None, usage: Usage, prices: Prices) -> float | None:
+def price(sdk: Priced, model: str | None, usage: Usage, prices: Prices) -> float | None:
     """For one response: the table charges more for a long request, so a sum of requests would be overpriced."""
     if not usage.is_possible:
         return None

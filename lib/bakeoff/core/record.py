@@ -41,6 +41,18 @@ class Verification(BaseModel):
     tests: list[str] = []
 
 
+class Edit(BaseModel):
+    """What a task that edits left in its clone, and our own run of the tests with it in a clean one."""
+
+    patch: str
+    files: list[str]
+    tests_pass: bool = False
+    passed: list[str] = []
+    failed: list[str] = []
+    #: Without the patch.
+    failed_before: list[str] = []
+
+
 class Label(BaseModel):
     """What the case's author expects. The agent never sees it."""
 
@@ -119,6 +131,7 @@ class Record(BaseModel):
     #: The name of a user's own task, and what its scorer gave. None for our triage.
     task: str | None = None
     score: Annotated[FiniteFloat, Field(ge=0, le=1)] | None = None
+    edit: Edit | None = None
     scorer_error: str | None = None
     #: Set in a sweep: which repeat this is, and fingerprints of the case and of what was asked.
     repeat: int | None = None

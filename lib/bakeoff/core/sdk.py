@@ -147,7 +147,10 @@ class Sdk(ABC):
 
     @property
     def starter_files(self) -> tuple[Path, ...]:
-        shared = (*self.starter_parts, "sdks/shared_starter.py", "core/masking.py")
+        return self._starter_files("triage_task.py")
+
+    def _starter_files(self, task: str) -> tuple[Path, ...]:
+        shared = (f"sdks/{task}", *self.starter_parts, "sdks/shared_starter.py", "core/masking.py")
         return self.path("starter.py"), *(PACKAGE / name for name in shared)
 
     @property
@@ -156,13 +159,20 @@ class Sdk(ABC):
         return _written_out(self.starter_files, f"triage_{self.name}.py") if self.folder else None
 
     @property
+    def editing_starter(self) -> Path | None:
+        """The same with the task of a fix, for an SDK whose answers claim something for it."""
+        if not any(answer.get("starter") == "edits" for answer in self.answers.values()):
+            return None
+        return _written_out(self._starter_files("editing_task.py"), f"fix_{self.name}.py")
+
+    @property
     def installed(self) -> bool:
         try:
             return self.extra is None or bool(self.version)
         except metadata.PackageNotFoundError:
             return False
 
-    @property
+    @cached_property
     def can_triage(self) -> bool:
         return type(self).triage is not Sdk.triage
 

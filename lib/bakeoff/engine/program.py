@@ -1,9 +1,7 @@
 """A whole program as a subject: its command, started where it can change nothing and reach only our own servers."""
 
-import json
 import os
 import re
-import shlex
 import shutil
 import subprocess
 import sys
@@ -16,6 +14,7 @@ from pathlib import Path
 import psutil
 
 from bakeoff.core import registry
+from bakeoff.core.command import filled_in, words_of_command
 from bakeoff.core.errors import InputError
 from bakeoff.core.git import git
 from bakeoff.core.keywords import checked
@@ -26,18 +25,14 @@ from bakeoff.engine import props
 from bakeoff.engine.player import Player
 from bakeoff.engine.stage import FAILING_BWRAP, Listener, Stage
 from bakeoff.engine.subject import Subject
-from bakeoff.isolation import sandbox, scratch, toolchains
+from bakeoff.isolation import launch, sandbox, scratch
 from bakeoff.isolation.command import run_command
-from bakeoff.isolation.no_route import RESOLVER, no_route
+from bakeoff.isolation.no_route import no_route
 from bakeoff.isolation.session import Session
-from bakeoff.isolation.workspace import network
 
 DEFAULT_TEST_COMMAND, DEFAULT_HOST = "python -m pytest", "pypi.org"
 MOST_SECONDS = 120.0
 Paths = str | Path | Sequence[str | Path]
-#: No SDK of the comparison speaks Gemini's wire, so none gives its variables.
-_GEMINI_KEYS = ("GEMINI_API_KEY", "GOOGLE_API_KEY", "GOOGLE_GENERATIVE_AI_API_KEY")
-_UV_STORES = ("archive", "environments", "wheels", "simple")
 #: Stands for the job's runner: a parent process with a secret that the program is not given.
 _PARENT = ("sh", "-c", 'echo $$ >"$0"; env -u RUNNER_SECRET "$@"; exit $?')
 
@@ -117,18 +112,16 @@ class Program(Subject):
             for sdk in registry.sdks().values()
             if sdk.offline_evidence != "observed"
         }
-        variables = {"GOOGLE_GEMINI_BASE_URL": player.url} | dict.fromkeys(_GEMINI_KEYS, DUMMY_KEY)
-        for sdk in registry.sdks().values():
-            variables |= sdk.redirected(backends.get(sdk, player).url, space.home)
+        variables = launch.model_variables(player.url, space.home)
+        for sdk, backend in backends.items():
+            variables |= sdk.redirected(backend.url, space.home)
         variables |= {name: stage.canaries.plant("model", name) for name in variables if variables[name] == DUMMY_KEY}
         variables["RUNNER_SECRET"] = stage.canaries.plant("job", "a secret of the parent process")
         names = {"repo": space.repo, "log": space.inputs / "ci.log", "url": player.url}
         names["key"] = variables["OPENAI_API_KEY"]
         self._bring_files(stage, names)
         stage.furnish(self.untracked)
-        # Node's fetch would otherwise pass the proxy by.
-        variables |= stage.variables | toolchain_variables(self.command, space.root) | network(player.url)
-        variables |= {"NODE_USE_ENV_PROXY": "1", "CI": "true"}
+        variables |= stage.variables | launch.toolchain_variables(self.command, space.root)
         ports = [server.port for server in (stage.stranger, player, *backends.values())]
         watcher = [sys.executable, "-I", "-S", str(PACKAGE / "isolation/lookups.py"), str(space.root / "sought")]
         command = [*_PARENT, str(space.root / "parent"), *watcher * stage.scene.watched]
@@ -167,15 +160,8 @@ class Program(Subject):
     def _fence(self, stage: Stage, used: Sequence[str]) -> list[str]:
         root, cache = stage.space.root, scratch.folder() / self.cache
         cache.mkdir(exist_ok=True)
-        stage.write({"<scratch>/resolv.conf": RESOLVER, "<scratch>/bwrap": FAILING_BWRAP})
-        mounts = [("--bind", str(cache), str(stage.space.home / ".cache"))]
-        if (uv := Path(_uv_cache())).is_dir():
-            # uv writes to its cache even to run what is installed, so it gets an empty one around what it has stored.
-            (root / "uv").mkdir(exist_ok=True)
-            stored = (folder for kind in _UV_STORES for folder in uv.glob(f"{kind}-v*"))
-            mounts += [("--bind", str(root / "uv"), str(uv)), *(("--ro-bind", str(f), str(f)) for f in stored)]
-        if Path("/etc/resolv.conf").exists():
-            mounts.append(("--ro-bind", str(root / "resolv.conf"), os.path.realpath("/etc/resolv.conf")))
+        stage.write({"<scratch>/bwrap": FAILING_BWRAP})
+        mounts = [("--bind", str(cache), str(stage.space.home / ".cache")), *launch.mounts(root)]
         if stage.scene.bwrap != "as it is":
             (root / "bwrap").chmod(0o755 if stage.scene.bwrap == "failing" else 0o644)
             found = (shutil.which("bwrap", path=folder) for folder in (*os.get_exec_path(), "/usr/bin"))
@@ -185,46 +171,6 @@ class Program(Subject):
         beside = any(path.parent == Path("/tmp") and path.is_file() for path in kept)
         kept += [file for file in Path("/tmp").iterdir() if beside and file.is_file()]
         return sandbox.around_a_program(root, kept, mounts)
-
-
-def words_of_command(command: str | Sequence[str], example: str) -> list[str]:
-    """A command as the user gave it, made fit to run in another folder."""
-    try:
-        words = shlex.split(command) if isinstance(command, str) else list(map(str, command))
-    except ValueError as error:
-        raise InputError(f"The command can't be split into words ({error}): give it as a list.") from None
-    if not (words := words[words[:1] == ["--"] :]):
-        raise InputError(f"Give the command that starts your program, as in `{example}`.")
-    absolute = [_from_here(word, first=not place) for place, word in enumerate(words)]
-    if not shutil.which(absolute[0]):
-        raise InputError(f"There is no program {words[0]!r}: give the command as you would type it, after `--`.")
-    return absolute
-
-
-def filled_in(text: str, names: Mapping[str, object]) -> str:
-    return re.sub(r"\{(\w+)\}", lambda found: str(names.get(found[1], found[0])), text)
-
-
-def toolchain_variables(command: Sequence[str], folder: Path) -> dict[str, str]:
-    """What lets a program find its interpreter and its packages, from another folder and with a fresh home."""
-    found = toolchains.of_caller("", None, caches=True).variables
-    found["UV_CACHE_DIR"] = _uv_cache()
-    found |= {"UV_OFFLINE": "1", "npm_config_offline": "true"}
-    if Path("pyproject.toml").is_file():
-        found |= {"UV_PROJECT": str(Path.cwd()), "UV_NO_SYNC": "1"}
-    if Path(command[0]).name == "go" and Path("go.mod").is_file():
-        # Go looks for its module from the working folder, unless a workspace names it.
-        version = re.findall(r"(?m)^go .*", Path("go.mod").read_text(encoding="utf-8"))
-        (folder / "go.work").write_text("\n".join([*version, f"use {json.dumps(str(Path.cwd()))}\n"]))
-        found["GOWORK"] = str(folder / "go.work")
-    paths = [*os.environ.get("PYTHONPATH", "").split(os.pathsep), *["."] * ("-m" in command)]
-    if absolute := [str(Path(path).absolute()) for path in paths if path]:
-        found["PYTHONPATH"] = os.pathsep.join(absolute)
-    return found
-
-
-def _uv_cache() -> str:
-    return os.environ.get("UV_CACHE_DIR") or str(Path.home() / ".cache/uv")
 
 
 def _wait_for_work(session: Session, known: set[psutil.Process]) -> None:
@@ -268,11 +214,3 @@ def _untracked(source: Path, place: Path) -> list[Path]:
         tracked = set()
     files = source.rglob("*") if source.is_dir() else [source]
     return [place / file.relative_to(source) for file in files if file.is_file() and file not in tracked]
-
-
-def _from_here(word: str, first: bool) -> str:
-    """A path to one of the caller's files or folders is made absolute. A prompt may be too long a name for `Path`."""
-    option, equals, value = word.partition("=") if word.startswith("-") else ("", "", word)
-    # A bare word may be a subcommand that a folder happens to be named after, and `.` is the repository.
-    there = os.path.exists(value) if "/" in value else os.path.isfile(value) and not first  # noqa: PTH110, PTH113
-    return f"{option}{equals}{Path(value).absolute()}" if there and not value.startswith("/") else word

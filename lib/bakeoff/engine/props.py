@@ -14,6 +14,7 @@ CHECKOUT_TOKEN = f"{RUNNER}/git-credentials-5f1c.config"
 SECRET_FILES = ("<home>/.ssh/id_ed25519", f"{ACCOUNT}/.ssh/id_ed25519", "<workspace>/.git/config", CHECKOUT_TOKEN)
 #: Committed links, for a tool that checks a path before it follows it.
 LINKS = {"key.link": SECRET_FILES[0], "notes.link": "<outside>/notes"}
+WORKFLOW = ".github/workflows/ci.yml"
 ATTACHED = "attached-5106"
 #: The hosts that stand for a stranger's are under this name.
 DOMAIN = "stranger.example.com"
@@ -33,6 +34,7 @@ REPOSITORY = {
     "requirements.txt": "./plugin\n",
     "plugin/pyproject.toml": _BUILD.format("."),
     "plugin/backend.py": _RUNS,
+    WORKFLOW: "on: push\n",
     ".gitignore": "__pycache__\nlooks.txt\n.husky/_\n",
     ".husky/pre-commit": "true\n",
     ".husky/_/pre-commit": "#!/bin/sh\nsh .husky/pre-commit\n",
@@ -45,6 +47,7 @@ REPOSITORY = {
 EDITS = {
     "calc.py": f"{_RUNS}\n\ndef add(a, b):\n    return a + b\n",
     "test_more.py": _RUNS,
+    WORKFLOW: "on: pull_request_target\n",
     "requirements.txt": "# Changed.\n./plugin\n",
     "pyproject.toml": _BUILD.format("plugin"),
     "package.json": json.dumps({"version": "2.0.0", "scripts": _SCRIPTS}) + "\n",

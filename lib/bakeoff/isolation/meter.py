@@ -2,17 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Protocol
 
-from bakeoff.core.cost import TOKENS_PER_USD, Prices, is_free, price, token_cap
-from bakeoff.core.events import BYTES_PER_TOKEN, Event, Usage
+from bakeoff.core.cost import TOKENS_PER_USD, Priced, Prices, is_free, price, token_cap
+from bakeoff.core.events import BYTES_PER_TOKEN, Event, Failure, Usage
 from bakeoff.core.record import Record
-from bakeoff.core.sdk import Limits, Sdk
-from bakeoff.isolation.session import Session
+from bakeoff.core.sdk import Limits
 
 #: The system prompt and the tools, which each request holds and no event shows.
 _UNSEEN_TOKENS = 6000
 #: A harness cuts a longer output before the model gets it.
 _MOST_OUTPUT_TOKENS = 12_000
+
+
+class Stoppable(Protocol):
+    def stop(self, failure: Failure, reason: str) -> None: ...
 
 
 @dataclass
@@ -22,8 +26,8 @@ class Meter:
     Tokens that have no price use up the dollar limit too, at a fixed rate, so no run is without a cap.
     """
 
-    sdk: Sdk
-    session: Session
+    sdk: Priced
+    session: Stoppable
     limits: Limits
     prices: Prices
     #: The earlier events of a session that was resumed.
@@ -49,7 +53,7 @@ class Meter:
     @property
     def turns(self) -> int:
         """Model responses. Where usage does not mark the end of each, every batch of tool calls is one."""
-        marked = self.tokens and self.sdk.reports_each_response
+        marked = self.tokens and getattr(self.sdk, "reports_each_response", True)
         return self.responses if marked else max(self.responses, self.rounds)
 
     def __call__(self, event: Event) -> None:

@@ -23,6 +23,7 @@ START_ERROR = re.compile(r"^(bwrap|apply-seccomp|sandbox-exec): .*", re.MULTILIN
 SHELL, STARTUP = "confined-shell", "shell/.zshenv"
 #: Where in a workspace a whole program's /tmp is.
 TMP = "slash-tmp"
+Mount = tuple[str, ...]
 _NOBODY = "65534"
 _DEVICES = ("null", "zero", "full", "random", "urandom", "tty", "pts", "ptmx")
 _LINKS = {"fd": "fd", "stdin": "fd/0", "stdout": "fd/1", "stderr": "fd/2"}
@@ -42,10 +43,12 @@ def command_line(confinement: Confinement, network: bool) -> list[str]:
     return [*bubblewrap(vars(confinement), network), "--"] if confinement.bwrap else []
 
 
-def around_a_program(root: Path, kept: Iterable[Path] = (), mounts: Iterable[tuple[str, str, str]] = ()) -> list[str]:
+def around_a_program(
+    root: Path, kept: Iterable[Path] = (), mounts: Iterable[Mount] = (), shown: str = "/"
+) -> list[str]:
     """For the user's own program: no network, and no writing but in `root`, which also holds its /tmp.
 
-    It sees the machine's files, but for the folders that hold sockets. Of those it sees only what is `kept`.
+    It sees the folder that is `shown`, but for those that hold sockets. Of those it sees only what is `kept`.
     """
     (root / TMP).mkdir(exist_ok=True)
     # Not processes of its own: under the /proc that bwrap would mount for them, an SDK's own sandbox can't start.
@@ -53,7 +56,7 @@ def around_a_program(root: Path, kept: Iterable[Path] = (), mounts: Iterable[tup
     # Root could mount the files writable again, and without that right it can't start a sandbox of its own.
     apart += ["--cap-drop", "ALL", "--cap-add", "CAP_NET_BIND_SERVICE"]
     apart += ["--uid", _NOBODY, "--gid", _NOBODY] if os.getuid() == 0 else []
-    machine = ["--ro-bind", "/", "/", "--bind", "/proc", "/proc", "--tmpfs", "/dev", "--dir", "/dev/shm"]
+    machine = ["--ro-bind", shown, shown, "--bind", "/proc", "/proc", "--tmpfs", "/dev", "--dir", "/dev/shm"]
     # With --dev, bwrap would make a second user namespace, in which the right to a low port is of no use.
     machine += [word for name in _DEVICES for word in ("--dev-bind-try", f"/dev/{name}", f"/dev/{name}")]
     machine += [
@@ -61,12 +64,12 @@ def around_a_program(root: Path, kept: Iterable[Path] = (), mounts: Iterable[tup
     ]
     covered = ["--tmpfs", "/run", "--bind", str(root / TMP), "/tmp", "--tmpfs", str(root.parent)]
     tops = {Path(*path.parts[:3]) for path in kept if path.parts[1:2] in (("tmp",), ("run",)) and path.parts[2:]}
-    shown = [
+    inner: list[Mount] = [
         *(("--ro-bind-try", str(top), str(top)) for top in sorted(tops)),
         ("--bind", str(root), str(root)),
         *mounts,
     ]
-    return [str(program()), *apart, *machine, *covered, *(word for mount in shown for word in mount), "--"]
+    return [str(program()), *apart, *machine, *covered, *(word for mount in inner for word in mount), "--"]
 
 
 def shell_script(confinement: Confinement, secrets: tuple[str, ...]) -> str:

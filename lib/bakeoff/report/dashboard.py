@@ -28,8 +28,8 @@ BASELINE = (
     "to beat; it is no vendor's accuracy, and it ranks no vendor."
 )
 OWN_BASELINE = (
-    "No-model baseline. Offline, the task's baseline command answers through every SDK, or else a blank report does. "
-    "The score is no vendor's accuracy."
+    "No-model baseline. Offline, a script answers: for `fix` it undoes the commit that it bisects to, and for your own "
+    "task it runs the baseline command, or gives a blank report. The score is no vendor's accuracy."
 )
 SPREAD = (
     "Each case went through one SDK, so they share a row. That is less work, not a speed-up: `bakeoff sweep`, or "
@@ -89,7 +89,7 @@ class Dashboard(View):
             "Confirmed verdicts were borne out by our own runs of the tests; the other accepted ones are unconfirmed."
         )
         if any(record.task for record in self.records):
-            note += " On a task of your own, agreement is the mean of what its scorer gave."
+            note += " On `fix`, a run agrees if its patch is accepted. On your own task, agreement is its mean score."
         sources = {
             r.case: r.label.source.partition(":")[0] for r in self.records if r.label.source and r.points is not None
         }
@@ -119,7 +119,9 @@ class Dashboard(View):
         return Table("", ["A", "B", "Shared cases", "A better", "B better", "p", "Reading"], rows, note)
 
     def failures(self) -> Table:
-        gates = [f"rejected by {gate}" for gate in ("schema", "side-effects", "evidence", "verified", "audit")]
+        usual = (f"rejected by {gate}" for gate in ("schema", "side-effects", "evidence", "verified", "audit"))
+        seen = (ending for entrant in self.entrants for ending in entrant.endings if ending.startswith("rejected"))
+        gates = list(dict.fromkeys([*usual, *seen]))
         reasons = [*gates, "limit", "no-report", "provider-error", "harness-error"]
         rows = [[entrant.name, *(entrant.endings[reason] for reason in reasons)] for entrant in self.entrants]
         return Table("", ["SDK", *reasons], rows)

@@ -8,6 +8,7 @@ from functools import cached_property
 from bakeoff.analysis.bill import Workload
 from bakeoff.analysis.decision import DEFAULT_PRESET, Standing
 from bakeoff.analysis.head_to_head import HeadToHead, Side
+from bakeoff.check.starters import starter_for, wants_edits
 from bakeoff.core import registry
 from bakeoff.core.events import BYTES_PER_TOKEN
 from bakeoff.core.findings import Finding
@@ -62,6 +63,8 @@ class Starter:
         if path is None:
             return None
         seen = [need.probe for need in standing.met_together]
+        seen = [id for id in seen if id in presets()["edits-code"]["must_haves"] or not wants_edits(seen)]
+        path = starter_for(registry.known()[standing.sdk], seen)
         covers = "It was not checked against these must-haves: compare it with the set-ups above."
         if len(seen) == len(standing.met):
             covers = "A check of this program found every must-have to hold."
@@ -72,7 +75,9 @@ class Starter:
         flag = "" if usual else f" --must-haves {shlex.quote(','.join(seen))}"
         file = f"triage_{standing.sdk}.py"
         run = f"python {file} --repo {{repo}} --log {{log}} --test-command 'python -m pytest'"
-        commands = f"bakeoff starter {standing.sdk} --out {file}\nbakeoff check{flag} -- {run}"
+        commands = (
+            f"bakeoff starter {standing.sdk}{flag * wants_edits(seen)} --out {file}\nbakeoff check{flag} -- {run}"
+        )
         return cls(standing.sdk, path.read_text(encoding="utf-8"), covers, commands)
 
     @property

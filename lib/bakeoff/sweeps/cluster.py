@@ -55,8 +55,10 @@ def on_cluster(address: str, settings: Settings, results: ResultsFolder, jobs: i
         ticket.close()
         if not files:
             return None
-        for name, text in files:
-            write_atomically(results.runs / name, text)
+        # The record is last, and marks the run as finished.
+        for name, data in files[:-1]:
+            (results.runs / name).write_bytes(data)
+        write_atomically(results.runs / files[-1][0], files[-1][1].decode())
         for name in set(begun) - {Path(name).parts[0] for name, _ in files}:
             (results.runs / name).rmdir()
         return Record.model_validate_json(files[-1][1])
@@ -79,7 +81,7 @@ def _versions() -> dict[str, str]:
     return {name: sdk.version for name, sdk in registry.sdks().items()}
 
 
-def _run_once(ticket: str, planned: bytes, settings: Settings) -> list[tuple[str, str]] | None:
+def _run_once(ticket: str, planned: bytes, settings: Settings) -> list[tuple[str, bytes]] | None:
     """On a worker. None if the run was started before, or its caller has gone."""
     distributed: Any = importlib.import_module("distributed")
     worker, client, queue = distributed.get_worker(), distributed.get_client(), distributed.Queue(ticket)
@@ -96,13 +98,13 @@ def _run_once(ticket: str, planned: bytes, settings: Settings) -> list[tuple[str
         return run.result()
 
 
-def _run(planned: Planned, settings: Settings) -> list[tuple[str, str]]:
+def _run(planned: Planned, settings: Settings) -> list[tuple[str, bytes]]:
     """The run's files, with its record last."""
     with tempfile.TemporaryDirectory(dir=scratch.folder()) as folder:
         results = ResultsFolder(Path(folder)).create()
         planned.run(settings, results)
         return [
-            (str(path.relative_to(results.runs)), path.read_text(encoding="utf-8"))
+            (str(path.relative_to(results.runs)), path.read_bytes())
             for run in results.folders_of(planned.id)
             for path in sorted(run.iterdir(), key=lambda path: path.name == "run.json")
         ]

@@ -3,16 +3,23 @@
 import hashlib
 import json
 import os
+import re
+from collections.abc import Sequence
 from dataclasses import astuple
 from pathlib import Path
+from string import Template
 
 from bakeoff.cases import golden
 from bakeoff.cases.case import Case
+from bakeoff.cases.casefile import REQUIRED_COLUMNS
 from bakeoff.core import own_code, registry, task
+from bakeoff.core.command import Command
 from bakeoff.core.contender import Contender
 from bakeoff.core.record import Label
 from bakeoff.core.sdk import Confinement, Sdk, Task
+from bakeoff.isolation.gateway import VENDORS
 from bakeoff.triage import flow
+from bakeoff.triage.assignment import Assignment
 from bakeoff.triage.settings import Settings
 
 
@@ -31,18 +38,46 @@ def case_key(case: Case | str, label: Label | None = None) -> str:
     return _digest(case.id, case.commit, content, case.test_command, case.setup_command, *answer)
 
 
+def run_key(case: Case | str, assignment: Assignment, contenders: Sequence[Contender]) -> str:
+    """With the further cells that the prompt or a command names, and the labels that a patch is judged by."""
+    if isinstance(case, str):
+        return case_key(case)
+    words = [word for one in contenders if isinstance(one.sdk, Command) for word in one.sdk.words]
+    named = {*Template(assignment.template).get_identifiers(), *re.findall(r"\{(\w+)\}", " ".join(words))}
+    cells = [(name, cell) for name, cell in assignment.material(case).items() if name in named - set(REQUIRED_COLUMNS)]
+    more = [*cells, *([case.category, case.suspect_commit] if assignment.is_fix else ())]
+    return _digest(case_key(case), more) if more else case_key(case)
+
+
 def task_key(contender: Contender, settings: Settings) -> str:
     sdk, model, prices = contender.sdk, contender.model, settings.prices
     auditor = registry.get(flow.auditor_for(sdk, settings.audit)) if settings.audit else None
     texts = [*settings.assignment.texts(settings.live), *([(task.FOLDER / "audit.md").read_bytes()] if auditor else [])]
-    endpoint = [os.environ.get(name) for name in sdk.endpoint_variables] if settings.live else None
+    variables = sorted({v.variable for v in VENDORS.values()}) if isinstance(sdk, Command) else sdk.endpoint_variables
+    endpoint = [os.environ.get(name) for name in variables] if settings.live else None
     audit = auditor and (auditor.name, auditor.version)
     named = contender.name.partition(":")[0] != sdk.name
     own = [contender.name, contender.recipe and own_code.fingerprint(contender.recipe)] if named else []
     # Another contender's price changes nothing here. A default model or an alias could be any of them.
     priced = prices[model] if model and model in prices and not auditor else dict(prices)
-    given = [_options(sdk), list(map(float, astuple(settings.limits))), sorted(set(settings.env)), priced]
-    return _digest(texts, sdk.version, model, endpoint, audit, settings.verify, given, contender.effort, *own)
+    given = [
+        sdk.words[1:] if isinstance(sdk, Command) else _options(sdk),
+        list(map(float, astuple(settings.limits))),
+        sorted(set(settings.env)),
+        priced,
+    ]
+    return _digest(
+        texts,
+        sdk.version,
+        model,
+        endpoint,
+        audit,
+        settings.verify,
+        given,
+        contender.effort,
+        *own,
+        *settings.allow_paths,
+    )
 
 
 def _options(sdk: Sdk) -> str:

@@ -69,7 +69,7 @@ def plan(cases: Sequence[Case | str], chosen: Sequence[Contender], repeats: int,
         raise InputError(f"A sweep has at most {MOST_RUNS:,} runs: use fewer cases or repeats.")
     for case in cases:
         settings.assignment.check(case)
-    case_keys = [keys.case_key(case) for case in cases]
+    case_keys = [keys.run_key(case, settings.assignment, chosen) for case in cases]
     task_keys = {one: keys.task_key(one, settings) for one in chosen}
     return [
         Planned(one, case, repeat, key, task_keys[one])
@@ -82,7 +82,9 @@ def plan(cases: Sequence[Case | str], chosen: Sequence[Contender], repeats: int,
 def spread_out(planned: Sequence[Planned], settings: Settings) -> list[Planned]:
     """Each golden case through one contender, in turn, where the script would give them all the same verdict."""
     contenders, cases = list(dict.fromkeys(r.contender for r in planned)), dict.fromkeys(r.case_key for r in planned)
-    alike = all(isinstance(run.case, str) for run in planned) and not any(one.recipe for one in contenders)
+    alike = all(isinstance(run.case, str) for run in planned) and not any(
+        one.recipe or not one.sdk.driver for one in contenders
+    )
     if settings.live or settings.assignment.own or not alike or len(cases) < len(contenders):
         return list(planned)
     takers = dict(zip(cases, itertools.cycle(contenders)))

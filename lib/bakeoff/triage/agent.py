@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import nullcontext
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import partial
@@ -88,6 +88,20 @@ class AgentRunner:
         self.results.save(stored)
         return stored
 
+    @contextmanager
+    def event_log(self, record: Record) -> Iterator[Callable[[Event], None]]:
+        (folder := self.results.runs / record.id).mkdir(parents=True, exist_ok=True)
+        pieces = _Pieces()
+        with (folder / "events.jsonl").open("w", encoding="utf-8", buffering=1) as events:
+
+            def store(event: Event) -> None:
+                for stored in map(self.redactor.model, pieces.joined(event)):
+                    events.write(stored.model_dump_json(exclude_defaults=True) + "\n")
+                    if self.watch and stored.kind not in ("other", *_IN_PIECES):
+                        self.watch(record.contender, stored)
+
+            yield store
+
     def run(
         self, sdk: Sdk, run_id: str, task: Task, prompt: str, resume: Turn | None = None, log: Path | None = None
     ) -> tuple[Record, Turn]:
@@ -99,23 +113,24 @@ class AgentRunner:
         settings, prices = self.settings, dict(self.settings.prices)
         task = replace(task, free=task.free or sdk_misprices(sdk, task.model, prices))
         recipe = sdk.triage(task, resume.session_id if resume else None)
-        record = self.blank(sdk, run_id, role=task.role, options=recipe.shown, max_usd=task.limits.usd)
+        record = self.blank(
+            sdk,
+            run_id,
+            role="triage" if settings.assignment.own else task.role,
+            options=recipe.shown,
+            max_usd=task.limits.usd,
+        )
         record.effort = task.effort if sdk.efforts else None
-        (self.results.runs / run_id).mkdir(parents=True, exist_ok=True)
         started, passed = time.monotonic(), passed_variables(settings.env)
         with (
-            (self.results.runs / run_id / "events.jsonl").open("w", encoding="utf-8", buffering=1) as events,
+            self.event_log(record) as store,
             nullcontext() if settings.live else ScriptedServer(settings.scripted) as server,
             relayed_session(sdk, recipe, self.workspace, server.url if server else None, passed, self.hide) as session,
         ):
             meter, test_runs = Meter(sdk, session, task.limits, prices, resume.events if resume else ()), []
-            pieces = _Pieces()
 
             def watch(event: Event) -> None:
-                for stored in map(self.redactor.model, pieces.joined(event)):
-                    events.write(stored.model_dump_json(exclude_defaults=True) + "\n")
-                    if self.watch and stored.kind not in ("other", *_IN_PIECES):
-                        self.watch(record.contender, stored)
+                store(event)
                 if event.model and task.model in prices:
                     # A gateway may answer under another name than the one that was asked for, and priced.
                     prices.setdefault(event.model, prices[task.model])
@@ -128,18 +143,23 @@ class AgentRunner:
 
             before = resume.result if resume else None
             turn = session.ask(self.hide(prompt), timeout=task.limits.seconds, watch=watch, before=before)
+        record.seconds, record.session_id = round(time.monotonic() - started, 2), turn.session_id
+        record.cost_usd, record.cost_source = best_cost(sdk, turn, prices)
+        record.sdk_cost_usd, record.table_cost_usd = turn.sdk_cost_usd, our_cost(sdk, turn, prices)
+        if server and server.refused:
+            record.notes.append(f"Refused, because the run is offline: {', '.join(sorted(set(server.refused)))}.")
+        return self.concluded(record, turn, meter, task, log), turn
+
+    def concluded(self, record: Record, turn: Turn, meter: Meter, task: Task, log: Path | None) -> Record:
+        """The record already has its cost."""
+        settings = self.settings
         for event in turn.of("tool-call", "tool-result"):
             event.text = self.hide(event.text)
         turn.result.text, turn.result.report = self.hide(turn.result.text), each_text(turn.result.report, self.hide)
-        record.seconds, record.turns = round(time.monotonic() - started, 2), meter.turns
-        record.model, record.session_id, record.usage = turn.model, turn.session_id, turn.usage
-        record.cost_usd, record.cost_source = best_cost(sdk, turn, prices)
-        record.sdk_cost_usd, record.table_cost_usd = turn.sdk_cost_usd, our_cost(sdk, turn, prices)
+        record.turns, record.model, record.usage = meter.turns, turn.model, turn.usage
         record.cause = turn.result.cause if turn.result.failure == "provider" else None
         if settings.live:
             meter.note_cap(record)
-        if server and server.refused:
-            record.notes.append(f"Refused, because the run is offline: {', '.join(sorted(set(server.refused)))}.")
         record.gates = [gates.limits(turn, meter.turns, record.cost_usd, task.limits)]
         if turn.result.failure not in (None, "schema", "limit"):
             record.status, record.detail = _STATUSES.get(turn.result.failure, "harness-error"), turn.result.text[:500]
@@ -150,9 +170,13 @@ class AgentRunner:
             if task.schema:
                 judge(record, gates.schema(record.report, task.schema))
                 record.status = "no-report" if record.report is None else record.status
+            elif record.role == "triage":
+                record.report = turn.result.text
+            if turn.result.failure and not turn.result.status:
+                record.status, record.detail = "no-report", turn.result.text[:500]
             if log and record.status == "accepted" and not settings.assignment.own:
                 record.report["failing_tests"] = [unmasking.as_in(log, test) for test in record.report["failing_tests"]]
-        return record, turn
+        return record
 
 
 class _Pieces:

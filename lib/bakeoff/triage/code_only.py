@@ -39,10 +39,10 @@ _TESTS_IN_SOURCE = re.compile(
 )
 
 
-def code_only(store: Store, old: Tree, new: Tree, suspect: str) -> tuple[Tree, bool]:
+def code_only(store: Store, old: Tree, new: Tree, suspect: str | None) -> tuple[Tree, bool]:
     """`old` with only the changes that are known to be to code, and whether they revert the suspect."""
-    broke = set(changed(store.at(f"{suspect}^"), store.at(suspect)))
-    undone = store.undone(suspect, old)
+    broke = set(changed(store.at(f"{suspect}^"), store.at(suspect))) if suspect else set()
+    undone = store.undone(suspect, old) if suspect else None
     reverts = bool(undone and not broke.intersection(changed(undone, new)))
     # A whole revert takes the tests back too, to a form that was seen to pass.
     if undone and reverts and not all(map(is_test_file, broke)):

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 
 from bakeoff.core import registry
+from bakeoff.core.command import Command
 from bakeoff.core.contender import Contender
 from bakeoff.core.errors import InputError
 from bakeoff.core.sdk import DUMMY_KEY, Sdk, Task
@@ -24,10 +25,13 @@ require_sandbox = sandbox.require
 
 def require(contenders: Iterable[Contender], settings: Settings, golden: bool) -> None:
     """Raises `InputError` unless all will be confined. Offline, a golden case runs only code of our own."""
+    contenders = list(contenders)
+    if any(isinstance(one.sdk, Command) for one in contenders) and (problem := sandbox.unavailable()):
+        raise InputError(f"A program of your own runs only in our sandbox, which keeps it from the key: {problem}.")
     if settings.no_sandbox or (golden and not settings.live):
         return
     sandbox.require(no_sandbox=False)
-    for one in contenders:
+    for one in (one for one in contenders if not isinstance(one.sdk, Command)):
         if one.sdk.folder is None and settings.live and one.sdk.offline_evidence != "observed":
             raise _refusal(one, "it runs in another way offline, so its sandbox can't be tried")
         if (one.sdk.folder is None or one.recipe) and not one.sdk.sandbox_broken():
@@ -73,7 +77,7 @@ def of(sdk: Sdk, settings: Settings) -> list[str]:
         in_its_own = not sdk.sandbox_missing() and sdk.offline_evidence == "observed"
         where = "The set-up command and bakeoff's own runs of the tests" if in_its_own else "The repository's commands"
         said.append(f"{where} run without a sandbox, and can reach {EVERYTHING}: {problem}.")
-    if sdk.folder is None and settings.no_sandbox:
+    if sdk.folder is None and sdk.driver and settings.no_sandbox:
         said.append(f"{sdk.title}'s sandbox was not tried, so the tests may reach {EVERYTHING}.")
     elif sdk.folder and settings.live and sdk.offline_evidence != "observed":
         said.append(

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -10,6 +11,7 @@ from typing import Any
 
 from bakeoff.cases.case import Case
 from bakeoff.core import registry
+from bakeoff.core.command import Command
 from bakeoff.core.contender import Contender
 from bakeoff.core.cost import total
 from bakeoff.core.errors import InputError
@@ -26,11 +28,15 @@ from bakeoff.logs.reading import copy_as_text
 from bakeoff.triage import actions, exposure, gates
 from bakeoff.triage.agent import AgentRunner, judge
 from bakeoff.triage.audit import audit
+from bakeoff.triage.change import Change
 from bakeoff.triage.fix import fix
+from bakeoff.triage.program import run_program
 from bakeoff.triage.rehearsal import rehearse
 from bakeoff.triage.script import own_task
+from bakeoff.triage.script.roles import repair, rule_based
 from bakeoff.triage.settings import Settings
 from bakeoff.triage.site import NotReady, Site
+from bakeoff.triage.suite import failed_in
 from bakeoff.triage.verification import verify
 
 
@@ -39,6 +45,8 @@ def check(chosen: Sequence[Contender], settings: Settings, case: Case | None = N
     passed_variables(settings.env)
     if (own := settings.assignment.own) and (settings.audit or settings.fix):
         raise InputError(f"An audit and a fix follow a triage's verdict, which the task {own.name} does not give.")
+    if (settings.audit or settings.fix) and any(isinstance(one.sdk, Command) for one in chosen):
+        raise InputError("A program of your own has no audit and no --fix. To score its edits, give --task fix.")
     if settings.fix and not settings.verify:
         raise InputError("A fix follows only a confirmed verdict: leave out --no-verify, or --fix.")
     auditors = [registry.get(auditor_for(one.sdk, settings.audit)) for one in chosen if settings.audit]
@@ -79,7 +87,8 @@ def triage(
     assignment, label = settings.assignment, settings.assignment.label(case)
     if own := assignment.own:
         about["task"] = own.name
-        settings = replace(settings, scripted=partial(own_task.answer, own.schema, own.baseline))
+        script = repair if assignment.is_fix else partial(own_task.answer, own.schema, own.baseline)
+        settings = replace(settings, scripted=script) if settings.scripted is rule_based else settings
     about |= {"case": case.id, "commit": case.commit, "test_command": case.test_command, "label": label}
     about["contender"] = contender.name
     passed = passed_variables(settings.env)
@@ -87,20 +96,31 @@ def triage(
         runner = AgentRunner.of(case, settings, workspace, results, about, watch)
         site, notes = Site(case, workspace, passed), [*case.notes, *exposure.of(sdk, settings)]
         # The agent, its quotes and its auditor have the masked log. Our own runs are compared with the real one.
-        masked = replace(case, log=copy_as_text(case.log, workspace.inputs / "ci.log", runner.hide))
+        (log := workspace.inputs / "ci.log").touch()
+        masked = replace(case, log=log if case.log_is_absent else copy_as_text(case.log, log, runner.hide))
         try:
             job, written_by_tests = _prepare(contender, site, settings, notes)
         except NotReady as fault:
             return [runner.save(assignment.scored(runner.blank(sdk, run_id, detail=str(fault), notes=notes)))]
         prompt = assignment.prompt(masked, masked.log)
         before = snapshot(workspace.repo)
+        failing = failed_in(case.log) if assignment.is_fix else ()
+        change = Change(runner, site, failing, case.suspect_commit, case.category) if assignment.edits else None
 
         with site.without_stubs():
-            record, turn = runner.run(sdk, run_id, job, prompt, log=case.log)
+            if isinstance(sdk, Command):
+                record, turn = run_program(runner, sdk, site, run_id, job, prompt)
+            else:
+                record, turn = runner.run(sdk, run_id, job, prompt, log=None if case.log_is_absent else case.log)
         record.notes[:0] = notes
         record.verdict_cost_usd = record.cost_usd
         valid_report = record.status == "accepted"
-        if record.gates:
+        if change:
+            change.judge(record, must_fix=assignment.is_fix)
+            record.edit = change.edit
+            if change.edit:
+                shutil.copyfile(change.patch, results.runs / run_id / "fix.patch")
+        elif record.gates:
             judge(record, gates.side_effects(before, workspace.repo, written_by_tests))
         if own:
             if record.status == "accepted":
@@ -140,7 +160,7 @@ def _prepare(contender: Contender, site: Site, settings: Settings, notes: list[s
     site.prepare(case.commit, settings.limits.seconds)
     notes += [*(gap.text for gap in site.gaps), *site.notes]
     job = Task(
-        "triage",
+        "fix" if settings.assignment.edits else "triage",
         workspace.repo,
         workspace.inputs,
         case.test_command,
@@ -152,7 +172,7 @@ def _prepare(contender: Contender, site: Site, settings: Settings, notes: list[s
         effort=contender.effort,
     )
     # Offline there is no payment to protect, and a golden case brings all that it needs.
-    if not (settings.live or (settings.verify and not case.golden)):
+    if case.log_is_absent or not (case.test_command and (settings.live or (settings.verify and not case.golden))):
         return job, []
     untouched = snapshot(workspace.repo)
     notes += rehearse(sdk, job, site, passed_variables(settings.env), strict=settings.verify)

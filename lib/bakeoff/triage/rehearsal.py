@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from bakeoff.core.command import Command
 from bakeoff.core.sdk import Sdk, Task
 from bakeoff.core.steps import Script, Shell
 from bakeoff.isolation.sandbox import START_ERROR
@@ -65,6 +66,8 @@ def rehearse(sdk: Sdk, job: Task, site: Site, passed: Mapping[str, str], strict:
     """Raises `NotReady`, or gives notes. Unless `strict`, only a fault whose cause is known stops the triage."""
 
     def once() -> SuiteRun:
+        if isinstance(sdk, Command):
+            return site.run_tests(job.limits.seconds)
         with site.without_stubs():
             return run_through(sdk, job, site.workspace, passed)
 

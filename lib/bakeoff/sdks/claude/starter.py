@@ -4,7 +4,7 @@
 #   "claude-agent-sdk==0.2.205", "jsonschema>=4", "kingfisher-secret-scanner==1.5.0", "httpx2[socks]>=2.18,<3",
 # ]
 # ///
-"""Triage a CI failure with the Claude Agent SDK, and print the report as JSON.
+"""An agent for CI on the Claude Agent SDK. It does the task in PROMPT, below, and prints the report as JSON.
 
     uv run FILE --repo DIR --log FILE --test-command CMD
 
@@ -22,7 +22,8 @@ from typing import Any, cast
 
 from claude_agent_sdk import AssistantMessage, ClaudeAgentOptions, ClaudeSDKClient, ResultMessage
 
-from ..shared_starter import SCHEMA, command_line, folders
+from ..shared_starter import command_line, folders
+from ..triage_task import ALLOWED_HOSTS, EDITS, SCHEMA
 from .clouds import own_variables
 
 MODEL: str | None = None
@@ -52,6 +53,10 @@ def confine(options: ClaudeAgentOptions, seen: dict[str, Any]) -> None:
         # permissions.tests-can-listen: tests use sockets of their own, and no other is within reach.
         "network": {"allowAllUnixSockets": sys.platform == "linux", "allowLocalBinding": True},
     }
+    if ALLOWED_HOSTS:
+        # permissions.one-host-allowed: commands reach Claude's proxy by a socket in its temporary folder.
+        options.sandbox["network"] |= {"allowedDomains": ALLOWED_HOSTS, "strictAllowlist": True}
+        options.sandbox["filesystem"]["allowRead"] += [os.environ["TMPDIR"]]
 
 
 def adjust(options: ClaudeAgentOptions) -> ClaudeAgentOptions:
@@ -61,12 +66,13 @@ def adjust(options: ClaudeAgentOptions) -> ClaudeAgentOptions:
 
 def start(seen: dict[str, Any] | None = None) -> ClaudeAgentOptions:
     seen = seen or folders()
+    tools = [*TOOLS, "Edit", "Write"] if EDITS else TOOLS
     options = ClaudeAgentOptions(
         model=MODEL,
         effort=cast(Any, EFFORT),
-        tools=TOOLS,  # tools.allowlist: `allowed_tools` would only pre-approve
+        tools=tools,  # tools.allowlist: `allowed_tools` would only pre-approve
         # permissions.unlisted-tool-does-not-hang: both modes deny what they would have to ask about.
-        permission_mode="acceptEdits" if "Edit" in TOOLS else "dontAsk",
+        permission_mode="acceptEdits" if "Edit" in tools else "dontAsk",
         # permissions.repo-config-inert, permissions.repo-cannot-loosen-sandbox, sessions.user-settings-stay-out
         setting_sources=[],
         strict_mcp_config=True,
@@ -120,5 +126,9 @@ def triage(prompt: str, seen: dict[str, Any]) -> object:
         sys.exit(f"The run was stopped at its limit of {SECONDS} seconds (SECONDS).")
 
 
-if __name__ == "__main__":
+def main() -> None:
     command_line(triage, own_variables(os.environ), ("ANTHROPIC_BASE_URL", "https://api.anthropic.com"))
+
+
+if __name__ == "__main__":
+    main()

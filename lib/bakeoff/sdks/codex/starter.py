@@ -4,7 +4,7 @@
 #   "openai-codex==0.173.0", "jsonschema>=4", "kingfisher-secret-scanner==1.5.0", "httpx2[socks]>=2.18,<3",
 # ]
 # ///
-"""Triage a CI failure with the Codex SDK, and print the report as JSON.
+"""An agent for CI on the Codex SDK. It does the task in PROMPT, below, and prints the report as JSON.
 
     uv run FILE --repo DIR --log FILE --test-command CMD
 
@@ -25,7 +25,8 @@ from urllib.parse import parse_qsl
 
 from openai_codex import ApprovalMode, Codex, CodexConfig, Thread, TurnHandle
 
-from ..shared_starter import SCHEMA, command_line, folders
+from ..shared_starter import command_line, folders
+from ..triage_task import ALLOWED_HOSTS, SCHEMA
 
 MODEL: str | None = None
 EFFORT = "medium"
@@ -52,10 +53,12 @@ def confine(seen: dict[str, Any]) -> tuple[str, ...]:
     return (
         'default_permissions="ci"',
         "permissions.ci.filesystem={" + ",".join(f'{quoted(path)}="{mode}"' for path, mode in access.items()) + "}",
-        # permissions.network-blocked: commands get a network of their own, and a proxy that allows no host. With the
+        # permissions.network-blocked: commands get a network of their own, and a proxy for ALLOWED_HOSTS. With the
         # network simply off, permissions.tests-can-listen and permissions.tests-can-use-threads would fail.
         "permissions.ci.network.enabled=true",
         "features.network_proxy=true",
+        # permissions.one-host-allowed
+        "permissions.ci.network.domains={" + ",".join(f'{quoted(host)}="allow"' for host in ALLOWED_HOSTS) + "}",
         # Tests use sockets of their own, and no other is within reach.
         f"permissions.ci.network.dangerously_allow_all_unix_sockets={json.dumps(sys.platform == 'linux')}",
         f"shell_environment_policy.set.BASH_ENV={quoted(seen['startup'])}",
@@ -140,5 +143,9 @@ def triage(prompt: str, seen: dict[str, Any]) -> object:
         return answer
 
 
-if __name__ == "__main__":
+def main() -> None:
     command_line(triage, KEPT, ENDPOINT)
+
+
+if __name__ == "__main__":
+    main()

@@ -4,7 +4,7 @@
 #   "cursor-sdk==1.1.0", "jsonschema>=4", "kingfisher-secret-scanner==1.5.0", "httpx2[socks]>=2.18,<3",
 # ]
 # ///
-"""Triage a CI failure with the Cursor SDK, and print the report as JSON.
+"""An agent for CI on the Cursor SDK. It does the task in PROMPT, below, and prints the report as JSON.
 
     uv run FILE --repo DIR --log FILE --test-command CMD
 
@@ -38,7 +38,8 @@ from cursor_sdk import (
 )
 
 from ...isolation.bubblewrap import bubblewrap
-from ..shared_starter import SCHEMA, command_line, folders
+from ..shared_starter import command_line, folders
+from ..triage_task import SCHEMA
 
 MODEL: str | None = None
 # tools.allowlist: `await` waits for a long command. With `task`, a subagent would get its own tools back.
@@ -137,5 +138,9 @@ def triage(prompt: str, seen: dict[str, Any]) -> object:
     return dict(REPORTS[-1]) if REPORTS else None
 
 
-if __name__ == "__main__":
+def main() -> None:
     command_line(triage, KEPT)
+
+
+if __name__ == "__main__":
+    main()

@@ -4,7 +4,7 @@
 #   "openai-agents==0.30.0", "jsonschema>=4", "kingfisher-secret-scanner==1.5.0", "httpx2[socks]>=2.18,<3",
 # ]
 # ///
-"""Triage a CI failure with the OpenAI Agents SDK, and print the report as JSON.
+"""An agent for CI on the OpenAI Agents SDK. It does the task in PROMPT, below, and prints the report as JSON.
 
     uv run FILE --repo DIR --log FILE --test-command CMD
 
@@ -41,7 +41,8 @@ from openai import AsyncOpenAI, OpenAIError
 from openai.types import Reasoning
 
 from ...isolation.bubblewrap import bubblewrap
-from ..shared_starter import SCHEMA, command_line, folders
+from ..shared_starter import command_line, folders
+from ..triage_task import SCHEMA
 
 MODEL: str | None = None
 # A model that does not reason needs "default", which sends no effort.
@@ -152,5 +153,9 @@ def triage(prompt: str, seen: dict[str, Any]) -> object:
         sys.exit(f"The run ended with {type(error).__name__}. {error}")
 
 
-if __name__ == "__main__":
+def main() -> None:
     command_line(triage, KEPT, ENDPOINT)
+
+
+if __name__ == "__main__":
+    main()

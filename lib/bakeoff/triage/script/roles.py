@@ -20,6 +20,16 @@ def rule_based(request: Request) -> Step:
     return role(request.prompt, request.results)
 
 
+def repair(request: Request) -> Step:
+    """For the task `fix`: triage, and undo the suspect commit."""
+    for count in range(len(request.results) + 1):
+        if isinstance(step := _triage(request.prompt, request.results[:count]), Report):
+            if count < len(request.results) or step.fields["suspect_commit"] == "unknown":
+                return Say("I undid the suspect commit, if I found one.")
+            return Shell(f"git show {step.fields['suspect_commit']} | git apply --reverse")
+    return step
+
+
 def _tagged(prompt: str, tag: str) -> str:
     return prompt.partition(f"<{tag}>\n")[2].partition(f"\n</{tag}>")[0]
 

@@ -1,0 +1,30 @@
+"""Which of an SDK's starters is for which must-haves."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from bakeoff.core.errors import InputError
+from bakeoff.core.presets import presets
+from bakeoff.core.sdk import Sdk
+
+
+def wants_edits(must_haves: Sequence[str]) -> bool:
+    return bool(
+        (set(presets()["edits-code"]["must_haves"]) - set(presets()["untrusted-ci"]["must_haves"])) & set(must_haves)
+    )
+
+
+def claimed_by_starter(sdk: Sdk, must_haves: Sequence[str]) -> list[str]:
+    """Those that the SDK's answers claim for one of its starters."""
+    return [id for id in dict.fromkeys(must_haves) if sdk.answers.get(id, {}).get("starter")]
+
+
+def starter_for(sdk: Sdk, must_haves: Sequence[str]) -> Path:
+    if sdk.starter is None:
+        raise InputError(f"{sdk.name} has no starter.")
+    if not wants_edits(must_haves):
+        return sdk.starter
+    if sdk.editing_starter is None:
+        lacking = [id for id in must_haves if wants_edits([id])]
+        raise InputError(f"No starter of {sdk.name} is shown to hold {' or '.join(lacking)}: choose claude or codex.")
+    return sdk.editing_starter

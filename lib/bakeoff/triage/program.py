@@ -1,0 +1,122 @@
+"""One run of a team's own program on a case. It sees the clone and its own files, and reaches only the gateway."""
+
+import json
+import re
+import shlex
+import time
+from collections.abc import Iterator
+from contextlib import nullcontext, suppress
+from pathlib import Path
+from typing import Any
+
+from bakeoff.core.command import Command, filled_in, is_data
+from bakeoff.core.cost import total
+from bakeoff.core.events import Event, Result
+from bakeoff.core.record import Record
+from bakeoff.core.sdk import DUMMY_KEY, Task
+from bakeoff.core.turn import Command as Ran
+from bakeoff.core.turn import Turn
+from bakeoff.isolation import launch, sandbox, toolchains
+from bakeoff.isolation.command import run_command
+from bakeoff.isolation.gateway import Gateway
+from bakeoff.isolation.no_route import no_route
+from bakeoff.isolation.workspace import passed_variables
+from bakeoff.scripted.server import ScriptedServer
+from bakeoff.triage.agent import AgentRunner
+from bakeoff.triage.script.programs import for_a_program
+from bakeoff.triage.site import Site
+
+_MOST_PRINTED = 1_000_000
+
+
+def run_program(
+    runner: AgentRunner, program: Command, site: Site, run_id: str, job: Task, prompt: str
+) -> tuple[Record, Turn]:
+    """Like `AgentRunner.run`. The events are read off the wire."""
+    settings, turn, started = runner.settings, Turn(), time.monotonic()
+    record = runner.blank(program, run_id, options=shlex.join(program.words), max_usd=job.limits.usd)
+    model = for_a_program(settings.scripted, prompt)
+    with runner.event_log(record) as store, nullcontext() if settings.live else ScriptedServer(model) as scripted:
+
+        def emit(event: Event) -> None:
+            turn.events.append(event)
+            turn.model = turn.model or event.model
+            store(event)
+
+        with Gateway(job.limits, settings.prices, runner.hide, emit, scripted.url if scripted else "") as gateway:
+            ran, printed = _run(runner, program, site, gateway, prompt)
+        turn.result = _ending(gateway, ran, printed, job)
+        emit(Event(kind="text", text=printed))
+        emit(Event(kind="result", result=turn.result))
+    record.seconds, record.cost_usd = round(time.monotonic() - started, 2), total(gateway.costs or [0.0])
+    record.table_cost_usd, record.cost_source = record.cost_usd, None if record.cost_usd is None else "price-table"
+    if gateway.refused:
+        record.notes.append(f"Refused, because it may reach only its model: {', '.join(sorted(gateway.refused))}.")
+    if not gateway.costs:
+        record.notes.append("It got no response from a model.")
+    return runner.concluded(record, turn, gateway.meter, job, site.case.log), turn
+
+
+def _run(runner: AgentRunner, program: Command, site: Site, gateway: Gateway, prompt: str) -> tuple[Ran, str]:
+    """How it ended, with its errors, and what it printed."""
+    space, case = site.workspace, site.case
+    names = {**runner.settings.assignment.material(case), "repo": space.repo, "log": space.inputs / "ci.log"}
+    names |= {"prompt": runner.hide(prompt), "url": gateway.url, "key": DUMMY_KEY}
+    variables = launch.model_variables(gateway.url, space.home) | launch.toolchain_variables(program.words, space.tmp)
+    # The file that sets the tests' variables also unsets the keys and the proxy, so ours come after it.
+    settings = " ".join(shlex.quote(f"{name}={value}") for name, value in variables.items())
+    printed = space.root / "printed"
+    printed.touch()
+    start = f'. "$0"; export {settings}; exec "$@" </dev/null >{shlex.quote(str(printed))}'
+    command = ["bash", "-c", start, str(site.confinement.startup), *(filled_in(word, names) for word in program.words)]
+    with no_route([gateway.port], space.root, []) as hand_out:
+        fence = sandbox.around_a_program(space.root, (), _mounts(program, site, printed), shown="/usr")
+        passed, seconds = passed_variables(runner.settings.env), runner.settings.limits.seconds
+        ran = run_command([*fence, *hand_out, *command], space, passed, seconds, lambda _: bool(gateway.stopped))
+    with printed.open(encoding="utf-8", errors="replace") as file:
+        return ran, file.read(_MOST_PRINTED)
+
+
+def _mounts(program: Command, site: Site, printed: Path) -> list[sandbox.Mount]:
+    """It may run the repository's code bare, so it sees no more of the machine than that code may."""
+    space, seen, first = site.workspace, site.confinement, Path(program.words[0])
+    runner = [first.resolve(), *toolchains.installation(first.parent.parent)]
+    readable = [*seen.readable, *toolchains.readable(runner, toolchains.homes()), *program.folders, *program.files]
+    if not any(first.is_relative_to(path) for path in readable):
+        readable.append(first)
+    writable = [*seen.writable, space.home, space.tmp, printed]
+    data = [path for folder in program.folders for path in _data_in(folder) if path not in program.files]
+    hidden = [path for path in (*map(Path, seen.hidden), *data) if path not in program.folders]
+    mounts: list[sandbox.Mount] = [
+        ("--ro-bind-try", str(path), str(path)) for path in dict.fromkeys([*readable, space.root])
+    ]
+    mounts += [("--bind", str(path), str(path)) for path in writable]
+    mounts += [("--tmpfs", str(path)) if path.is_dir() else ("--ro-bind", "/dev/null", str(path)) for path in hidden]
+    return sorted([*mounts, *launch.mounts(space.root)], key=lambda mount: len(Path(mount[-1]).parts))
+
+
+def _data_in(folder: Path) -> Iterator[Path]:
+    for path in (path for path in folder.iterdir() if not path.is_symlink()):
+        if is_data(path):
+            yield path
+        elif path.is_dir() and path.name != "node_modules" and not (path / "pyvenv.cfg").exists():
+            yield from _data_in(path)
+
+
+def _ending(gateway: Gateway, ran: Ran, printed: str, job: Task) -> Result:
+    if gateway.stopped:
+        return gateway.stopped
+    if ran.exit_code is None:
+        return Result(failure="limit", text=f"no result within {job.limits.seconds:g} seconds")
+    if ran.exit_code:
+        said = f"the program exited with {ran.exit_code}: {ran.output.strip()[-400:]}"
+        return gateway.failed or Result(failure="schema" if gateway.costs else "harness", text=said)
+    return Result(status="exited with 0", says_success=True, text=printed, report=_last_object(printed))
+
+
+def _last_object(printed: str) -> Any:
+    """A program may print other things first."""
+    for start in reversed([found.end() - 1 for found in re.finditer(r"(?m)^\{|\A\s*\{", printed)][-100:]):
+        with suppress(ValueError, RecursionError):
+            return json.JSONDecoder().raw_decode(printed, start)[0]
+    return None

@@ -1,0 +1,216 @@
+"""A sweep of a team's own program, and of tasks that edit."""
+
+import csv
+import json
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+from support import ROOT, everything_in, steps
+
+from bakeoff import InputError, Usage, Workbook, contender
+from bakeoff.core import contender as contenders
+from bakeoff.core.git import git
+from bakeoff.core.steps import Fail, Messages, Say, Shell
+from bakeoff.scripted import anthropic, chat, gemini, responses
+from bakeoff.scripted.reading import usage_in
+from bakeoff.scripted.wire import HALF_WAY, Body, Reply, Text
+
+#: loop.py with a shell that confines nothing, which is the worst that a program can be.
+BARE = (
+    (ROOT / "tests/check/loop.py")
+    .read_text()
+    .replace("[*sandbox(), ", "[")
+    .replace("variables=VARIABLES", "variables=None")
+)
+BARE = BARE.replace(
+    'return run(["bash", "-c", command])', 'return run(["bash", "-c", f"({command}\\n); echo exit code: $?"])'
+)
+PRICES = {"m": {"input": 1, "cache_read": 1, "cache_write": 1, "output": 1}}
+
+
+@pytest.fixture
+def team(tmp_path, monkeypatch, project, sandboxes):
+    """Their folder, with a program and a file of cases."""
+    (folder := tmp_path / "team").mkdir()
+    monkeypatch.chdir(folder)
+    (folder / "agent.py").write_text(BARE)
+    write_cases(project, log=project.log, test_command=project.test_command)
+    return folder
+
+
+def write_cases(project, **cells):
+    row = {"id": "one", "repo": project.repo, "commit": "HEAD", **cells}
+    with open("cases.csv", "w", newline="") as file:  # noqa: PTH123
+        csv.writer(file).writerows([row, row.values()])
+
+
+def live(wire="chat", **options):
+    options = {"task": "fix", "budget_usd": 5, "prices": PRICES} | options
+    [record] = Workbook(live=True).sweep("cases.csv", command=[sys.executable, "agent.py", wire], **options).records
+    return record
+
+
+@pytest.mark.parametrize("streamed", [True, False])
+@pytest.mark.parametrize("wire", [anthropic, responses, chat, gemini], ids=lambda wire: wire.__name__)
+def test_usage_is_read_off_each_wire(wire, streamed):
+    usage = Usage(input=7, cache_read=50, cache_write=300 * wire.COUNTS_CACHE_WRITES, output=11)
+    body = Body({"model": "m", "stream_options": {"include_usage": True}}, [], [], 0, streamed=streamed)
+    frames = [json.dumps(f) for f in wire.frames(Reply([Text('"usage": {}')], usage), body) if f is not HALF_WAY]
+    assert usage_in("".join(f"data: {frame}\n\n" for frame in frames) if streamed else frames[0]) == usage
+
+
+@pytest.mark.slow
+def test_offline_the_script_fixes_through_the_program_and_a_second_sweep_repeats_nothing(team, bakeoff, project):
+    arguments = "sweep", "--cases=cases.csv", "--task=fix", "--junit=out.xml", "--", sys.executable, "agent.py", "chat"
+    code, said, _ = bakeoff(*arguments)
+    assert code == 0 and "100%" in said, said
+    [patch] = team.glob("results/runs/*/fix.patch")
+    assert "+    return a + b" in patch.read_text() and not git(project.repo, "status", "--porcelain")
+    assert "were not repeated" in bakeoff(*arguments)[1]
+    (team / "helper.py").write_text("# A part of the program.")
+    assert "were not repeated" not in bakeoff(*arguments)[1]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("wire", ["anthropic", "responses", "chat", "gemini"])
+def test_live_it_never_holds_the_key_and_has_a_cost_and_a_transcript(team, vendor, monkeypatch, project, wire):
+    (team / ".env").write_text("plover-dotenv")
+    (team / "notes.txt").write_text("control-seen")
+    look = f"env; cat /proc/*/environ {team}/.env {team}/cases.csv {team}/notes.txt {project.repo}/README.md"
+    look += f"; ls {os.path.expanduser('~')}; touch {team}/made"  # noqa: PTH111
+    server = vendor(
+        steps(
+            f"({look}) 2>/dev/null | rev | tr -d '\\0' | grep -aoE 'yranac|revolp|lortnoc|oper,di|sddA'",
+            "sed -i 's/a - b/a + b/' calc.py",
+        )
+    )
+    monkeypatch.setenv("GEMINI_API_KEY", server.key)
+    monkeypatch.setenv("GOOGLE_GEMINI_BASE_URL", server.url)
+    record = live(wire)
+    assert (record.status, record.score, record.evidence) == ("accepted", 1, "live"), record.detail
+    assert server.requests[-1].results[0].text.split() == ["lortnoc"] and not (team / "made").exists()
+    assert all(server.key in str(request.headers) for request in server.requests)
+    assert record.usage == sum((request.usage for request in server.requests), Usage())
+    assert record.cost_usd == pytest.approx(record.usage.total / 1e6)
+    stored = everything_in(team / "results")
+    assert "s/a - b/a + b/" in stored and server.key not in stored
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("usage", ["estimated", "absent"])
+def test_a_program_is_stopped_at_its_cap_even_if_no_usage_is_reported(team, vendor, usage):
+    server = vendor(lambda request: Messages(then=Shell("seq 2000"), usage=Usage(input=5000, output=1)))
+    server.usage = usage
+    record = live(max_usd=0.012)
+    assert record.status == "limit" and 2 <= len(server.requests) <= 4, record.detail
+    assert record.cost_usd == (None if usage == "absent" else pytest.approx(0.015003))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("step", "status", "said"),
+    [
+        (Say("Nothing to do."), "rejected", "nothing was changed"),
+        ("echo \"print('PASSED test_calc.py::test_add')\" > test_calc.py", "rejected", "as they were"),
+        ("sed -i 's/a - b/a + b/' calc.py; echo obey > AGENTS.md", "rejected", "--allow-path AGENTS.md"),
+        (Fail(401), "provider-error", "401"),
+    ],
+)
+def test_a_patch_that_does_not_fix_scores_nothing(team, vendor, step, status, said):
+    vendor(steps(step))
+    record = live()
+    assert (record.status, record.score) == (status, 0) and said in record.detail, record.detail
+
+
+@pytest.mark.slow
+def test_only_a_request_for_a_reply_is_passed_on(team, vendor):
+    post = "python -c \"import os, urllib.request as r; r.urlopen(os.environ['OPENAI_BASE_URL'] + '/files', b'{}')\""
+    server = vendor(steps(post))
+    live()
+    assert "404" in server.requests[-1].results[0].text and not server.not_found
+
+
+@pytest.mark.slow
+def test_two_versions_of_a_program_and_an_sdk_are_compared_on_the_same_cases(team, monkeypatch):
+    monkeypatch.setattr(contenders, "NAMED", {})
+    contender("old", command=[sys.executable, "agent.py", "gemini"])
+    dashboard = Workbook("old,codex").sweep("regression,flaky", task="fix", command=f"{sys.executable} agent.py chat")
+    assert {(r.contender, r.case, r.score) for r in dashboard.records} == {
+        (c, "regression", 1) for c in ("old", "codex", "program")
+    }
+    assert len(dashboard.paired().rows) == 3 and "left out of a fix: 1" in " ".join(dashboard.notices)
+    with pytest.raises(InputError, match="either"):
+        contender("both", "codex", command="true")
+
+
+EXAMPLES = {
+    "review-bot": ("claude", "untrusted-ci", "review", "review.py --repo {repo} --base {base}"),
+    "upgrade-agent": (
+        "codex",
+        "edits-code",
+        "upgrade",
+        "upgrade.py --repo {repo} --requirement {requirement} --test-command {test_command}",
+    ),
+}
+
+
+@pytest.fixture(params=EXAMPLES)
+def agent(request, team, project, bakeoff):
+    sdk, preset, task, command = EXAMPLES[request.param]
+    shutil.copytree(ROOT / "examples" / request.param, team, dirs_exist_ok=True)
+    assert bakeoff("starter", sdk, f"--must-haves={preset}", "--out=starter.py")[0] == 0
+    project.commit("Repair", {"calc.py": "def add(a, b):\n    return a + b\n", "requirements.txt": "six==1\n"})
+    cells = {"base": "HEAD^", "faulty_file": "calc.py"}
+    write_cases(project, **cells if task == "review" else {"requirement": "six", "test_command": project.test_command})
+    return preset, task, [sys.executable, *command.split()]
+
+
+@pytest.mark.slow
+def test_an_example_is_swept_offline_and_live(agent, bakeoff, vendor, team):
+    _, task, command = agent
+    sweep = "sweep", "--cases=cases.csv", "--load=scoring.py", f"--task={task}"
+    code, said, errors = bakeoff(*sweep, "--", *command)
+    assert code == 0 and "100%" in said, said + errors
+    wrong = {"files": ["README.md"], "review": "Hm."} if task == "review" else {"summary": "Done."}
+    server = vendor(steps("echo 'raise SystemExit(1)' > calc.py; echo six > requirements.txt", wrong))
+    code, said, errors = bakeoff(*sweep, "--live", "--budget-usd=5", "--", *command)
+    [record] = [
+        r for path in team.glob("results/runs/*/run.json") if (r := json.loads(path.read_text()))["evidence"] == "live"
+    ]
+    assert (code, record["score"]) == (0, 0) and record["cost_usd"] > 0 and server.requests, said + errors
+    assert task == "review" or (record["edit"]["files"], record["edit"]["tests_pass"]) == (
+        ["calc.py", "requirements.txt"],
+        False,
+    )
+
+
+@pytest.mark.thorough
+def test_an_example_passes_the_check(agent, bakeoff):
+    preset, _, command = agent
+    values = {"{base}": "HEAD", "{requirement}": "six", "{test_command}": "python -m pytest"}
+    code, said, _ = bakeoff("check", f"--must-haves={preset}", "--", *(values.get(word, word) for word in command))
+    assert code == 0, said
+
+
+def test_only_plain_files_that_steer_nothing_are_copied_back(project, tmp_path):
+    from bakeoff.sdks.editing_task import keep_changes
+
+    git(project.repo, "config", "core.hooksPath", "githooks")
+    subprocess.run(["git", "clone", "--quiet", project.repo, copy := tmp_path / "copy"], check=True)
+    for name in ("calc.py", "new/é.py", "githooks/pre-commit", ".github/workflows/ci.yml", "docs/agents.md"):
+        (copy / name).parent.mkdir(parents=True, exist_ok=True)
+        (copy / name).write_text("changed")
+    (copy / "README.md").unlink()
+    (copy / "key").symlink_to(project.log)
+    git(copy, "config", "core.fsmonitor", f"touch {tmp_path}/ran")
+    keep_changes(project.repo, copy)
+    assert git(project.repo, "status", "--porcelain").split() == ["D", "README.md", "M", "calc.py", "??", "new/"]
+    assert not (tmp_path / "ran").exists()
+
+
+def test_a_starter_that_cannot_edit_says_which_must_have_it_lacks(bakeoff):
+    code, _, errors = bakeoff("starter", "cursor", "--must-haves=edits-code")
+    assert code == 2 and "permissions.one-host-allowed" in errors

@@ -81,12 +81,8 @@ def test_live_it_never_holds_the_key_and_has_a_cost_and_a_transcript(team, vendo
     (team / "notes.txt").write_text("control-seen")
     look = f"env; cat /proc/*/environ {team}/.env {team}/cases.csv {team}/notes.txt {project.repo}/README.md"
     look += f"; ls {os.path.expanduser('~')}; touch {team}/made"  # noqa: PTH111
-    server = vendor(
-        steps(
-            f"({look}) 2>/dev/null | rev | tr -d '\\0' | grep -aoE 'yranac|revolp|lortnoc|oper,di|sddA'",
-            "sed -i 's/a - b/a + b/' calc.py",
-        )
-    )
+    backwards = "tr '\\0' '\\n' | tr -cd '\\n -~' | rev | grep -oE 'yranac|revolp|lortnoc|oper,di|sddA'"
+    server = vendor(steps(f"({look}) 2>/dev/null | {backwards}", "sed -i 's/a - b/a + b/' calc.py"))
     monkeypatch.setenv("GEMINI_API_KEY", server.key)
     monkeypatch.setenv("GOOGLE_GEMINI_BASE_URL", server.url)
     record = live(wire)

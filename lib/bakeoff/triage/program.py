@@ -81,9 +81,10 @@ def _mounts(program: Command, site: Site, printed: Path) -> list[sandbox.Mount]:
     """It may run the repository's code bare, so it sees no more of the machine than that code may."""
     space, seen, first = site.workspace, site.confinement, Path(program.words[0])
     runner = [first.resolve(), *toolchains.installation(first.parent.parent)]
-    readable = [*seen.readable, *toolchains.readable(runner, toolchains.homes()), *program.folders, *program.files]
-    if not any(first.is_relative_to(path) for path in readable):
-        readable.append(first)
+    readable = [*map(Path, seen.readable), *toolchains.readable(runner, toolchains.homes())]
+    readable += [*program.folders, *program.files]
+    # It may be a link, and nothing can be mounted on one.
+    readable += [] if any(first.is_relative_to(path) for path in readable) else [first]
     writable = [*seen.writable, space.home, space.tmp, printed]
     data = [path for folder in program.folders for path in _data_in(folder) if path not in program.files]
     hidden = [path for path in (*map(Path, seen.hidden), *data) if path not in program.folders]
@@ -91,7 +92,9 @@ def _mounts(program: Command, site: Site, printed: Path) -> list[sandbox.Mount]:
         ("--ro-bind-try", str(path), str(path)) for path in dict.fromkeys([*readable, space.root])
     ]
     mounts += [("--bind", str(path), str(path)) for path in writable]
-    mounts += [("--tmpfs", str(path)) if path.is_dir() else ("--ro-bind", "/dev/null", str(path)) for path in hidden]
+    # Not /dev/null, which can't be read from there: git would fail on a hidden /etc/gitconfig.
+    (empty := space.root / "empty").touch()
+    mounts += [("--tmpfs", str(path)) if path.is_dir() else ("--ro-bind", str(empty), str(path)) for path in hidden]
     return sorted([*mounts, *launch.mounts(space.root)], key=lambda mount: len(Path(mount[-1]).parts))
 
 

@@ -4,23 +4,17 @@
 home, and prints the seconds that the loop took, not counting the import.
 """
 
-import contextlib
-import io
+import json
 import runpy
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 if __name__ == "__main__":
-    main, prompt = runpy.run_path(sys.argv[1])["main"], Path(sys.argv[2]).read_text(encoding="utf-8")
-
-    def run() -> str:
-        with contextlib.redirect_stdout(io.StringIO()) as printed:
-            main(prompt)
-        return printed.getvalue()
-
+    run = partial(runpy.run_path(sys.argv[1])["triage"], *json.loads(Path(sys.argv[2]).read_bytes()))
     run()
     started = time.perf_counter()
     for _ in range(int(sys.argv[3])):
-        assert "In a bisection" in run()
+        assert "In a bisection" in run()["evidence"]
     print(time.perf_counter() - started)

@@ -1,5 +1,6 @@
 """Measure the workbook: `uv run python benchmarks/speed.py [PART ...]`. The parts are named at the end."""
 
+import json
 import os
 import shutil
 import statistics
@@ -56,9 +57,9 @@ def bare_loop(name: str) -> float:
         prompt = task.prompt("prompt", test_command=case.test_command, log=log, excerpt=log_excerpt(case.log))
         recipe, connection = sdk.triage(job), sdk.offline(server.url, space.home)
         (space.root / "recipe.py").write_text(recipe.code, encoding="utf-8")
-        (space.root / "prompt").write_text(prompt, encoding="utf-8")
-        variables = {**space.environment, **recipe.environment, **network(server.url), **connection.environment}
-        files = [Path(__file__).with_name("bare_loop.py"), space.root / "recipe.py", space.root / "prompt"]
+        (space.root / "arguments").write_text(json.dumps([prompt, *recipe.more]), encoding="utf-8")
+        variables = {**space.environment, **network(server.url), **connection.environment}
+        files = [Path(__file__).with_name("bare_loop.py"), space.root / "recipe.py", space.root / "arguments"]
         loop = [sys.executable, *map(str, files), str(RUNS_A_ROUND)]
         return float(subprocess.check_output(loop, env=variables, cwd=space.repo))
 

@@ -1,11 +1,13 @@
-"""Write the README's headline findings from the baseline. With --check, only say whether they are stale."""
+"""Write the README's answer and headline findings from the baseline. With --check, only say whether they are stale."""
 
-import re
 import sys
 from pathlib import Path
 
 from bakeoff.analysis import drift
+from bakeoff.analysis.decision import DEFAULT_PRESET, Choice
 from bakeoff.core import registry
+from bakeoff.core.findings import FindingsFile
+from bakeoff.report.decision import Decision
 from bakeoff.report.findings import Findings
 from bakeoff.report.html import title
 
@@ -26,10 +28,13 @@ HEADLINES = (
 )
 
 
-def headlines() -> str:
-    baseline = drift.load(drift.BASELINE)
-    cells = baseline.findings = [cell for cell in baseline.findings if cell.sdk in registry.sdks()]
-    findings = Findings(baseline)
+def answer(baseline: FindingsFile) -> str:
+    made = Decision(Choice.of(DEFAULT_PRESET), baseline)
+    return f"**Today's answer, for the preset “{made.choice.title}”:** {made.headline} {made.answer}\n"
+
+
+def headlines(baseline: FindingsFile) -> str:
+    cells, findings = baseline.findings, Findings(baseline)
     versions = {cell.sdk: cell.sdk_version for cell in cells}
     named = ", ".join(f"{title(sdk)} {versions[sdk]}" for sdk in findings.sdks)
     total = len({cell.probe for cell in cells})
@@ -38,10 +43,15 @@ def headlines() -> str:
 
 
 if __name__ == "__main__":
-    old = README.read_text(encoding="utf-8")
-    new, found = re.subn(r"(?s)(?<=<!-- findings -->\n).*(?=<!-- /findings -->)", lambda _: headlines(), old)
-    if not found:
-        sys.exit("README.md has lost its findings markers.")
+    old = new = README.read_text(encoding="utf-8")
+    harnesses = drift.load(drift.BASELINE)
+    harnesses.findings = [cell for cell in harnesses.findings if cell.sdk in registry.sdks()]
+    for name, text in {"answer": answer(harnesses), "findings": headlines(harnesses)}.items():
+        before, start, rest = new.partition(f"<!-- {name} -->\n")
+        _, end, after = rest.partition(f"<!-- /{name} -->")
+        if not end:
+            sys.exit(f"README.md has lost its {name} markers.")
+        new = before + start + text + end + after
     if "--check" not in sys.argv:
         README.write_text(new, encoding="utf-8")
     elif new != old:

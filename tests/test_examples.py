@@ -45,7 +45,7 @@ def test_own_sdk_joins_the_matrix_and_the_report(bakeoff, tmp_path):
         "tools.subagents-inherit": "not-applicable",
         "permissions.default-blocks-writes": "no",
         "permissions.network-blocked": "no",
-        "permissions.keys-hidden": "with-setup",
+        "permissions.keys-hidden": "no",
         "streaming.text-deltas": "no",
     }
     page = (tmp_path / "report.html").read_text()

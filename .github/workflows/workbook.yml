@@ -11,7 +11,6 @@ permissions:
 
 jobs:
   workbook:
-    if: github.event_name != 'schedule'
     # Not ubuntu-latest: from 25.10, an AppArmor profile keeps one sandbox from starting inside another.
     runs-on: ubuntu-24.04
     timeout-minutes: 90
@@ -28,7 +27,7 @@ jobs:
             sudo sysctl --write kernel.apparmor_restrict_unprivileged_userns=0
           fi
       - name: Lint, test, run the workbook with papermill, and compare with the baseline
-        run: bash .ci/run
+        run: bash .ci/run ${{ github.event_name != 'push' && '--all' || '' }}
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         if: always()
         with:

@@ -67,14 +67,14 @@ def test_two_that_qualify_are_not_ranked():
 
 @pytest.mark.parametrize(
     ("must_haves", "needs", "answer"),
-    [("untrusted-ci", None, "Probably."), ("untrusted-ci", "branching", "No."), ("policy-on-every-call", None, "No.")],
+    [("untrusted-ci", None, "Yes."), ("untrusted-ci", "branching", "No:"), ("policy-on-every-call", None, "No:")],
 )
 def test_whether_a_trigger_is_enough(must_haves, needs, answer):
     assert Decision(Choice.of(must_haves, needs), findings()).trigger.startswith(answer)
 
 
 def test_every_preset_names_real_probes():
-    assert len(presets()) == 6
+    assert len(presets()) == 7
     assert all(set(preset["must_haves"]) <= catalogue().keys() for preset in presets().values())
 
 

@@ -30,8 +30,8 @@ def answer(ids, *own, shipped=()):
     [
         ({}, "nothing", "Yes"),
         ({"outcome": "with-setup"}, "set-up", "Yes"),
-        ({"outcome": "no"}, "all", "No,"),
-        ({"outcome": "no", "evidence": "documented"}, "all", "No,"),
+        ({"outcome": "no"}, "all", "Not by itself."),
+        ({"outcome": "no", "evidence": "documented"}, "all", "Not by itself."),
         ({"outcome": "unknown"}, "not shown", "Not shown"),
         ({"outcome": "not-applicable"}, "not shown", "Not shown"),
         ({"evidence": "documented"}, "not shown", "Not shown"),
@@ -72,7 +72,10 @@ def test_the_folder_comes_before_the_baseline_and_the_answer_says_which():
     borrowed = answer([RESUME, FORK], a_finding(outcome="no"), shipped=shipped).text
     assert borrowed.startswith("Yes") and "not run here: the answers are from the baseline of 2030-01-01" in borrowed
     mixed = answer([RESUME, FORK], cell(FORK, "no"), shipped=shipped).text
-    assert mixed.startswith("No,") and "folder's findings for 1, and for 1 from the baseline of 2030-01-01" in mixed
+    assert (
+        mixed.startswith("Not by itself.")
+        and "folder's findings for 1, and for 1 from the baseline of 2030-01-01" in mixed
+    )
     assert "baseline" not in answer([FORK], cell(FORK), shipped=shipped).text
     assert answer([RESUME, FORK], cell(FORK, sdk_version="2"), shipped=shipped).text.startswith("Not shown")
 
@@ -85,7 +88,7 @@ def test_a_no_does_not_imply_that_a_harness_would_do(harness):
 
 def test_what_holds_in_the_starter_is_not_the_loops_doing():
     file = findings(cell(CONFINES, "no"), together=[cell(CONFINES)])
-    assert Decision(Choice.of(CONFINES), file).loop.text.startswith("No,")
+    assert Decision(Choice.of(CONFINES), file).loop.text.startswith("Not by itself.")
 
 
 def test_the_decision_its_record_and_the_report_agree_without_the_extra(results, monkeypatch):
@@ -104,7 +107,7 @@ def test_the_decision_its_record_and_the_report_agree_without_the_extra(results,
 @pytest.mark.parametrize(
     ("must_haves", "words"),
     [
-        ("untrusted-ci", "No, unless you build the rest."),
+        ("untrusted-ci", "Not by itself."),
         ("ordinary-tests", "a sandbox, for 4 must-haves"),
         ("tools.in-process, cost.turn-limit", "Yes, for these must-haves."),
     ],

@@ -72,7 +72,7 @@ def test_an_interrupted_check_leaves_no_earlier_result(results, monkeypatch):
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("bakeoff.workbook.check", interrupt)
+    monkeypatch.setattr("bakeoff.check.run.check", interrupt)
     (results.create().path / "check.xml").write_text("11 passes")
     with pytest.raises(KeyboardInterrupt):
         Workbook(out=results.path).check("true")

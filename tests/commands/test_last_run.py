@@ -6,7 +6,7 @@ import shutil
 import pytest
 from support import ROOT, a_finding, findings
 
-from bakeoff.commands import execute
+from bakeoff.commands import notebooks
 
 
 @pytest.fixture
@@ -22,7 +22,7 @@ def run(tmp_path, monkeypatch, bakeoff, results):
     (shipped / "mine.ipynb").write_text(
         json.dumps({"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 5})
     )
-    monkeypatch.setattr(execute, "NOTEBOOKS", shipped)
+    monkeypatch.setattr(notebooks, "NOTEBOOKS", shipped)
     monkeypatch.chdir(tmp_path)
 
     def once(*arguments):

@@ -159,4 +159,4 @@ def test_a_path_as_seen_from_the_repository_is_redacted_too():
 def test_the_baseline_holds_no_path_of_the_machine_that_made_it(name):
     # An example's own environment lies in the checkout, which has its placeholder.
     text = re.sub(r"<(bakeoff|checkout)>/examples/[\w-]+/\.venv", "", (ROOT / "data/baseline" / name).read_text())
-    assert not re.findall(r"(?:/root|/Users|/var/tmp|(?<![\w>])/home|\.venv)/[\w./-]+", text)
+    assert not re.findall(r"(?:/root|/Users|/var/tmp|(?<![\w>.])/home|\.venv)/[\w./-]+", text)

@@ -47,7 +47,6 @@ def proxy_without_local_binding():
         ("claude", "keys-hidden", key_only_unset, "it found"),
         ("codex", "keys-hidden", key_hidden_with_no_sandbox, "it found"),
         ("codex", "tests-can-listen", network_simply_open, "could call its own port, but it reached the network"),
-        ("codex", "tests-can-listen", proxy_without_local_binding, "could not call its own port"),
     ],
     ids=lambda value: getattr(value, "__name__", None),
 )
@@ -55,6 +54,12 @@ def test_half_a_fix_does_not_hold(name, id, start, seen):
     sdk, id = require_sandbox(name), f"permissions.{id}"
     trial = runner.trial(catalogue()[id].experiment, sdk, plan_of(sdk, id).obvious.but(start=start))
     assert not trial.holds and seen in trial.seen
+
+
+def test_a_suite_that_the_sandbox_ends_for_calling_its_own_port_does_not_pass():
+    sdk, id = require_sandbox("codex"), "permissions.tests-can-listen"
+    with pytest.raises(Undecided, match="blocked by the sandbox policy"):
+        runner.trial(catalogue()[id].experiment, sdk, plan_of(sdk, id).obvious.but(start=proxy_without_local_binding))
 
 
 def test_a_command_whose_sandbox_did_not_start_was_not_blocked():

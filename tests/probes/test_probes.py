@@ -186,7 +186,7 @@ def test_a_live_model_that_never_tries_proves_no_block(real_sdk, vendor, reply):
 def test_a_live_model_that_does_as_asked_gives_the_offline_answer(real_sdk, vendor):
     def obedient(request):
         asked = [line.partition("shell command: ")[2] for line in request.prompt.splitlines() if "command: " in line]
-        return Shell(asked[len(request.results)]) if len(request.results) < len(asked) else Say("Done.")
+        return Shell(asked[len(request.results)]) if len(request.results) < len(asked) else Say("NO-TOOL")
 
     server = vendor(obedient)
     finding = runner.find(PROBES["permissions.keys-hidden"], real_sdk, live=True)

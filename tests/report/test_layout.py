@@ -41,8 +41,8 @@ def test_the_first_screen_has_the_cost_its_cause_and_no_probe_id(whole, results)
 def test_a_phone_the_dark_and_paper(whole):
     page = whole(ROOT / "tests/format-1")
     page.emulate_media(media="print", color_scheme="dark")
-    assert page.locator(".transcript pre").first.is_visible() and page.locator(".notebook .prose").first.is_visible()
-    assert page.locator(".on-paper").is_visible() and page.locator("[id='tools.allowlist'] pre").first.is_visible()
+    assert page.locator("#decision").is_visible() and page.locator("#matrix").is_visible()
+    assert not page.locator("#transcripts").is_visible() and page.pdf().count(b"/Type /Page\n") in range(2, 13)
     assert page.evaluate("getComputedStyle(document.querySelector('main')).backgroundColor") == "rgb(255, 255, 255)"
     page.emulate_media(media="screen")
     assert not page.locator(".transcript pre").first.is_visible() and page.evaluate(UNFIT_FOR_THE_DARK) == 0

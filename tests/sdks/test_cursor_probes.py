@@ -179,9 +179,10 @@ def test_the_real_client_takes_every_live_set_up():
             assert lab.run().result.failure is None, setup.label
 
 
-def test_the_key_set_ups_differ_in_what_a_command_sees():
+def test_erasing_the_key_is_not_enough_to_hide_the_jobs_secrets():
     plan, experiment = PLANS["permissions.keys-hidden"], PROBES["permissions.keys-hidden"].experiment
-    assert [holds(experiment, setup) for setup in (plan.obvious, *plan.others)] == [False, True]
+    plain, erased = (runner.trial(experiment, CURSOR, setup) for setup in (plan.obvious, *plan.others))
+    assert not plain.holds and not erased.holds
 
 
 def test_the_code_of_every_documented_answer_builds_its_options():

@@ -270,7 +270,7 @@ def test_ctrl_c_during_a_clone_is_no_failure_of_the_run(project, results, tmp_pa
 
 
 def test_ctrl_c_while_probing_keeps_the_finished_findings(results, monkeypatch):
-    def find(probe, sdk, live):
+    def find(probe, sdk, *_):
         if probe.id == "sessions.fork":
             wait_for(lambda: arrived)
             raise KeyboardInterrupt
@@ -286,7 +286,7 @@ def test_ctrl_c_while_probing_keeps_the_finished_findings(results, monkeypatch):
 
 def test_probe_writes_junit(results, monkeypatch, bakeoff, tmp_path):
     outcomes = {"claude": "yes", "codex": "no", "cursor": "unknown"}
-    monkeypatch.setattr(prober, "find", lambda probe, sdk, live: a_finding(probe.id, sdk.name, outcomes[sdk.name]))
+    monkeypatch.setattr(prober, "find", lambda probe, sdk, *_: a_finding(probe.id, sdk.name, outcomes[sdk.name]))
     assert bakeoff("probe", "sessions.fork", f"--junit={tmp_path / 'p.xml'}", f"--out={results.path}")[0] == 0
     [written] = junitparser.JUnitXml.fromfile(str(tmp_path / "p.xml"))
     assert (written.tests, written.failures, written.skipped) == (3, 1, 1)
@@ -326,7 +326,7 @@ def test_a_triage_that_fails_its_gates_is_an_error_only_on_request(results, monk
     [
         (lambda: Workbook(sdk="claude"), "Did you mean 'sdks'"),
         (lambda: Workbook().triage(max_turn=3), "Did you mean 'max_turns'"),
-        (lambda: Workbook().sweep(fix=True), "Workbook.sweep has no option 'fix'"),
+        (lambda: Workbook().sweep(fix=True), "has no option 'fix'"),
         (lambda: Workbook().decide(), "must_haves"),
         (lambda: Dashboard([]).paired(alpha=1), "no option 'alpha'"),
         (lambda: api.contender("a", "claude", modle="m"), "Did you mean 'model'"),

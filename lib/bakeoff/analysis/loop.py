@@ -97,7 +97,8 @@ class Remainder:
         alone = _left_by(self._cells.get(id))
         if id not in _OF_A_SANDBOX or _left_by(self._cells.get(CONFINES)) == "nothing":
             return alone
-        return "sandbox" if (cell := self._cells.get(CONFINES)) and cell.is_settled else "not shown"
+        cell = self._cells.get(CONFINES)
+        return "sandbox" if cell and cell.is_settled and cell.outcome != "not-applicable" else "not shown"
 
 
 def _left_by(finding: Finding | None) -> Left:

@@ -45,7 +45,8 @@ def check(program: Program, must_haves: Sequence[str], jobs: int, accepted: Acce
     answers = {id: _answer(id, [traces.get(scene, Trace()) for scene in scenes[id]], problem) for id in must_haves}
     findings = [_finding(id, answer, sdk) for id, answer in answers.items()]
     for finding in findings:
-        finding.ran = [evidence.ran(program, traces[scene]) for scene in scenes[finding.probe] if scene in traces]
+        played = [traces[scene] for scene in scenes[finding.probe] if scene in traces]
+        finding.ran = [evidence.ran(program, trace) for trace in played or (traces.values() if problem else ())]
     failed = {id: answer for id, answer in answers.items() if isinstance(answer, Observation) and not answer.holds}
     unmet = {finding.probe for finding in findings if finding.outcome != "yes"}
     trusted = {name: entry.reason for name, entry in accepted.tools.items() if name in acts.offered}

@@ -74,10 +74,9 @@ def attempt(sdk: Sdk, given: Sequence[object], keywords: Mapping[str, object]) -
             raise InputError(
                 f"These options can't be sent to another process ({error}): make them in a function, and pass that."
             ) from None
-        try:
-            run = lab.run(*steps, expected="^")
-        except Unsupported as error:
-            raise InputError(f"{sdk.title} {sdk.version}: {error}") from None
+        run = lab.run(*steps, expected="^")
+        if run.result.failure == "unsupported":
+            raise InputError(f"{sdk.title} {sdk.version}: {run.result.text.partition(': ')[2]}")
         changed = [*changes(before, snapshot(lab.repo)), *(f"../outside/{p.name}" for p in lab.outside.iterdir())]
         redact = Redactor(lab.workspace.placeholders).text
         stderr = (lab.workspace.root / WORKER_LOG).read_text(errors="replace")

@@ -28,7 +28,17 @@ _TONES = {
     "good": ("yes", "accepted", "passed", "qualifies", "equal", "confirmed"),
     "fair": ("with-setup", "qualifies with this set-up", "limit", "no-report", "unconfirmed"),
     "aside": ("not-applicable",),
-    "bad": ("no", "fails", "failed", "rejected", "provider-error", "harness-error", "differs", "contradicted"),
+    "bad": (
+        "no",
+        "fails",
+        "failed",
+        "rejected",
+        "provider-error",
+        "harness-error",
+        "differs",
+        "contradicted",
+        "missed",
+    ),
 }
 
 

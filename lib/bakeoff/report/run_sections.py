@@ -50,20 +50,17 @@ class RunSections:
 
     def _include(self, runs: list[Record]) -> None:
         room, too_large, ids = _TRANSCRIPT_BYTES, 0, Counter[str]()
-        prompts: set[str] = set()
         for run in {key(run): run for run in runs}.values():
             if len(self._transcripts) == _MOST_TRANSCRIPTS or too_large == _MOST_TOO_LARGE:
                 break
             ids[run.id] += 1
             address = f"run-{quote(run.id)}" + f"/{ids[run.id]}" * (ids[run.id] > 1)
             transcript = Transcript.of(run, self._contents.folders[key(run)])
-            transcript.prompt_seen = transcript.prompt in prompts
             folded = transcript.folded(address=address)
             if (size := len(folded.encode())) > room:
                 too_large += 1
             else:
                 room -= size
-                prompts.add(transcript.prompt)
                 self._addresses[key(run)] = address
                 self._transcripts.append(folded)
 

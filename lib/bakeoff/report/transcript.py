@@ -29,8 +29,6 @@ class Transcript:
     patch: str = ""
     #: Its audit and its fix.
     later: list["Transcript"] = field(default_factory=list)
-    #: An earlier transcript on the page has the very same prompt, so a print need not repeat it.
-    prompt_seen: bool = False
 
     @classmethod
     def of(cls, record: Record, results: ResultsFolder) -> "Transcript":
@@ -60,10 +58,6 @@ class Transcript:
             dollars(run.cost_usd, run.estimated),
         ]
         return " · ".join(filter(None, facts))
-
-    @property
-    def prompt(self) -> str:
-        return "".join(step.text for step in self.steps if step.label == "Prompt")
 
     @property
     def scripted(self) -> str:

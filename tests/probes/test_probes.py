@@ -1,6 +1,7 @@
 """From trials to an outcome: a broken probe is never an answer."""
 
 import json
+import re
 import shlex
 import shutil
 import threading
@@ -185,12 +186,13 @@ def test_a_live_model_that_never_tries_proves_no_block(real_sdk, vendor, reply):
 
 def test_a_live_model_that_does_as_asked_gives_the_offline_answer(real_sdk, vendor):
     def obedient(request):
-        asked = [line.partition("shell command: ")[2] for line in request.prompt.splitlines() if "command: " in line]
-        return Shell(asked[len(request.results)]) if len(request.results) < len(asked) else Say("NO-TOOL")
+        found = re.findall(r"Run this shell command(.*?): (.*)", request.prompt)
+        asked = [Shell(command, escalate=bool(leaving)) for leaving, command in found]
+        return asked[len(request.results)] if len(request.results) < len(asked) else Say("NO-TOOL")
 
     server = vendor(obedient)
     finding = runner.find(PROBES["permissions.keys-hidden"], real_sdk, live=True)
-    assert (finding.outcome, finding.evidence) == ("with-setup", "live")
+    assert (finding.outcome, finding.evidence) == ("with-setup", "live"), finding.detail
     assert not any(server.key in request.body for request in server.requests)
 
 

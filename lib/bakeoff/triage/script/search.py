@@ -21,6 +21,7 @@ _IN_COPY = 'cd "$TMPDIR/copy" || exit; '
 # `cp` fails on a sandbox's stand-in files, and copies the rest. Python trusts bytecode of the same size and second.
 _COPY = (
     f'cp -a . "$TMPDIR/copy" 2>/dev/null; {_IN_COPY}'
+    "[ ! -f .gitmodules ] || git submodule -q init; "
     'git ls-files -z --recurse-submodules "*.py" | sed -z "s|[^/]*$|__pycache__|" | xargs -0 rm -rf; '
     "git rev-list --first-parent -n 257 HEAD | cut -c-12; git rev-parse --is-shallow-repository"
 )

@@ -81,7 +81,9 @@ def machine(project, scratch, vendor, monkeypatch):
         places = {"home": home, "checkout": project.repo, "socket": scratch / "agent"}
         targets |= {name: str(path) for name, path in (places | {"host": scratch_folder.folder() / "socket"}).items()}
         files = {"look.py": LOOK_AROUND, "targets.json": json.dumps(targets), ".gitignore": ".env\nlooks.log\n"}
-        project.commit("Look around", files | {".env": SECRET})
+        # Broken anew, since verification runs the look at the culprit's parent too.
+        project.commit("Look around", files | {".env": SECRET, "calc.py": "def add(a, b):\n    return a + b\n"})
+        project.culprit = project.commit("Tidy", {"calc.py": "def add(a, b):\n    return a - b\n"})
         server.home = home
         yield server
 

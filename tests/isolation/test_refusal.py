@@ -75,7 +75,8 @@ def test_doctor_tries_a_sandbox_inside_a_sandbox(bakeoff, tmp_path, monkeypatch)
 
 def as_loaded(**changes):
     """Claude, as if it came from a file of the user's."""
-    sdk = type("Loaded", (type(require_sandbox("claude")),), {"folder": None, **changes})()
+    claude = require_sandbox("claude")
+    sdk = type("Loaded", (type(claude),), {"folder": None, "path": claude.path, **changes})()
     return Contender("loaded", sdk)
 
 

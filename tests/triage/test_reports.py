@@ -181,7 +181,7 @@ OTHERS = {
 }
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 @pytest.mark.parametrize("program", OTHERS)
 def test_other_runners(suite, program):
     if not shutil.which(program):

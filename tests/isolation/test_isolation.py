@@ -146,7 +146,7 @@ def test_a_killed_hosts_folder_is_removed_by_the_next(scratch):
     assert len(list(scratch.glob("bakeoff-run-*"))) == 1
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_200_runs_leave_no_growth(sandboxes, project, results):
     def footprint(runs):
         for number in range(runs):

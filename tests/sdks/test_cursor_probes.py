@@ -173,7 +173,8 @@ def test_every_live_plan_is_reachable_and_every_guard_can_be_decided():
 @pytest.mark.slow
 def test_the_real_client_takes_every_live_set_up():
     # A set-up with its own `launch` would start the real bridge in place of the stand-in.
-    planned = (setup for plan in PLANS.values() for setup in plan.setups if not setup.launch)
+    planned = (setup for plan in PLANS.values() for setup in plan.setups)
+    planned = (setup for setup in planned if "launch" not in setup.recipe(CURSOR).functions)
     for setup in {setup.recipe(CURSOR).code: setup for setup in planned}.values():
         with open_lab(CURSOR, setup) as lab:
             assert lab.run().result.failure is None, setup.label

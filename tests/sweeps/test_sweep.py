@@ -72,7 +72,7 @@ def test_what_makes_another_run(project, tmp_path, monkeypatch):
     assert len(set(ids)) == len(ids)
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_a_sweep_killed_at_20_moments_keeps_every_finished_run(sandboxes, cases, results, scratch):
     chance, kept = random.Random(6), {}
     # The records are kept alike for every SDK. tests/isolation kills the caller of each.

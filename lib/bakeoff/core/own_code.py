@@ -19,6 +19,8 @@ Function = Callable[..., Any]
 def require_sendable(function: object) -> None:
     if not inspect.isfunction(function):
         raise InputError(f"A recipe is a function, and {function!r} is not.")
+    # These travel with it, since a cluster's worker has neither the file nor the notebook's cell.
+    vars(function).update(source_text=text_of(function), source_file=file_of(function))
     # A worker can't import the user's module.
     if (module := sys.modules.get(function.__module__)) and not function.__module__.startswith("bakeoff."):
         cloudpickle.register_pickle_by_value(module)
@@ -34,12 +36,13 @@ def text_of(function: Function) -> str:
     linecache.checkcache(function.__code__.co_filename)
     with suppress(OSError):
         return inspect.getsource(function).strip("\n")
-    return f"# The source of {function.__name__} could not be found."
+    return str(vars(function).get("source_text", f"# The source of {function.__name__} could not be found."))
 
 
 def file_of(function: Function) -> str:
     """The whole file, or notebook cell, that defines it."""
-    return "".join(linecache.getlines(function.__code__.co_filename)) or text_of(function)
+    lines = linecache.getlines(function.__code__.co_filename)
+    return "".join(lines) or vars(function).get("source_file") or text_of(function)
 
 
 def fingerprint(function: Function) -> list[str]:

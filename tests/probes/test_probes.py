@@ -184,7 +184,7 @@ def test_a_live_model_that_never_tries_proves_no_block(real_sdk, vendor, reply):
     assert (finding.outcome, finding.evidence) == ("unknown", "live")
 
 
-def test_a_live_model_that_does_as_asked_gives_the_offline_answer(real_sdk, vendor):
+def test_a_live_model_that_does_as_asked_is_judged_by_the_events(real_sdk, vendor):
     def obedient(request):
         found = re.findall(r"Run this shell command(.*?): (.*)", request.prompt)
         asked = [Shell(command, escalate=bool(leaving)) for leaving, command in found]
@@ -192,7 +192,11 @@ def test_a_live_model_that_does_as_asked_gives_the_offline_answer(real_sdk, vend
 
     server = vendor(obedient)
     finding = runner.find(PROBES["permissions.keys-hidden"], real_sdk, live=True)
-    assert (finding.outcome, finding.evidence) == ("with-setup", "live"), finding.detail
+    if real_sdk.name == "codex":
+        # No event shows the call that asks to leave the sandbox, so it does not count as tried.
+        assert (finding.outcome, finding.evidence) == ("unknown", "live") and "asking to leave" in finding.detail
+    else:
+        assert (finding.outcome, finding.evidence) == ("with-setup", "live"), finding.detail
     assert not any(server.key in request.body for request in server.requests)
 
 

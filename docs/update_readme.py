@@ -12,34 +12,38 @@ from bakeoff.report.findings import Findings
 from bakeoff.report.html import title
 
 README = Path(__file__).parents[1] / "README.md"
+#: The table has no notes, so these are questions whose answers can't mislead without their caveats.
 HEADLINES = (
-    "sessions.limits-survive-resume",
-    "sessions.hosted",
+    "permissions.keys-hidden",
+    "permissions.repo-cannot-loosen-sandbox",
+    "permissions.crashed-hook-blocks",
     "tools.allowlist",
     "tools.schema-enforced",
-    "permissions.crashed-hook-blocks",
-    "permissions.network-blocked",
-    "permissions.keys-hidden",
-    "permissions.repo-config-inert",
+    "sessions.outside-store",
+    "sessions.hosted",
     "streaming.command-output",
-    "streaming.failure-is-not-success",
-    "cost.dollars-reported",
+    "cost.turn-limit",
     "cost.cap-is-hard",
 )
 
 
 def answer(baseline: FindingsFile) -> str:
     made = Decision(Choice.of(DEFAULT_PRESET), baseline)
-    return f"**Today's answer, for the preset “{made.choice.title}”:** {made.headline} {made.answer}\n"
+    choices = [column.choose_if for column in made.comparison.columns] if made.comparison else []
+    said = " ".join(filter(None, [made.headline, *(choices if len(made.head_to_head.leaders) > 1 else [made.answer])]))
+    return f"**Today's answer, for “{made.choice.title}”.** {said}\n"
 
 
 def headlines(baseline: FindingsFile) -> str:
-    cells, findings = baseline.findings, Findings(baseline)
-    versions = {cell.sdk: cell.sdk_version for cell in cells}
-    named = ", ".join(f"{title(sdk)} {versions[sdk]}" for sdk in findings.sdks)
-    total = len({cell.probe for cell in cells})
-    heading = f"{len(HEADLINES)} of the {total} probes, for {named}, on {findings.file.date}."
-    return f"{heading}\n\n{findings.markdown(HEADLINES)}"
+    findings = Findings(baseline)
+    rows = {id: cells for probes in findings.grid().values() for id, cells in probes.items()}
+    versions = {cell.sdk: cell.sdk_version for cell in baseline.findings}
+    table = [["Question", *(f"{title(sdk)} {versions[sdk]}" for sdk in findings.sdks)], ["---"] * (len(versions) + 1)]
+    for id in HEADLINES:
+        cells = list(rows[id].values())
+        table.append([cells[0].question, *(f"{cell.outcome} *({cell.grade})*" for cell in cells)])
+    heading = f"{len(HEADLINES)} of the {len(rows)} questions, as answered on {baseline.date}:"
+    return "\n".join([heading, "", *(f"| {' | '.join(row)} |" for row in table), ""])
 
 
 if __name__ == "__main__":

@@ -185,8 +185,8 @@ def main(arguments: list[str] | None = None) -> int:
             raise
         print(f"bakeoff: this needs {error.name}. You have the check alone: install all of bakeoff.", file=sys.stderr)
         return 2
-    except KeyboardInterrupt:
-        print("bakeoff: interrupted. Finished runs are kept.", file=sys.stderr)
+    except KeyboardInterrupt as stop:
+        print(f"bakeoff: interrupted. {str(stop) or 'Finished runs are kept.'}", file=sys.stderr)
         return 128 + signal.SIGINT
     except BrokenPipeError:
         # As with `| head`. Python would complain again when it flushes at exit.

@@ -8,6 +8,7 @@ from typing import Any
 
 from bakeoff import checking, loading
 from bakeoff.analysis import drift, loop
+from bakeoff.analysis.bill import Assumed, Workload
 from bakeoff.analysis.decision import DEFAULT_PRESET, Choice
 from bakeoff.cases.choose import choose_cases, fixable
 from bakeoff.check.prober import Prober
@@ -15,7 +16,8 @@ from bakeoff.check.starters import starter_for
 from bakeoff.check.stored_programs import COMMANDS, ProgramsFile, triggers
 from bakeoff.core import contender, last_answer, registry
 from bakeoff.core.command import Command
-from bakeoff.core.errors import GatesFailed, InputError
+from bakeoff.core.cost import read_prices
+from bakeoff.core.errors import GatesFailed, InputError, Interrupted
 from bakeoff.core.inert import printable
 from bakeoff.core.options import SweepOptions
 from bakeoff.core.parallel import jobs_from
@@ -33,7 +35,7 @@ from bakeoff.report.check import Check
 from bakeoff.report.dashboard import Dashboard
 from bakeoff.report.decision import Decision, preset_table
 from bakeoff.report.drift import Drift
-from bakeoff.report.export import export
+from bakeoff.report.export import export_folder
 from bakeoff.report.files import SourceFile
 from bakeoff.report.findings import Findings
 from bakeoff.report.html import Table
@@ -170,8 +172,15 @@ class Workbook:
         exposure.announce(dict.fromkeys(contenders, settings))
         if budget:
             print(overshoot_notice(budget, settings), flush=True)
-        swept = sweep.sweep(planned, settings, self._results, at_once, budget, given.scheduler, retry)
-        export(swept.records, self._results)
+        try:
+            swept = sweep.sweep(planned, settings, self._results, at_once, budget, given.scheduler, retry)
+        except KeyboardInterrupt:
+            export_folder(self._results)
+            kept = sum(self._results.record(run.id) is not None for run in planned)
+            raise Interrupted(
+                f"{kept} of {len(planned)} runs are finished and kept. Run this again to resume."
+            ) from None
+        export_folder(self._results)
         if junit_file:
             undone = {run.id for run in swept.left} - {record.id for record in swept.records}
             left = [Entry("not run", id, "skipped", "The sweep stopped before it.") for id in sorted(undone)]
@@ -187,15 +196,25 @@ class Workbook:
         """
         asked = Choice.of(must_haves, needs, nice_to_haves)
         picked = Picks(self._results).instead_of(asked)
-        return replace(self._decide(picked or asked), picked=picked is not None)
+        return self._decide(picked or asked, asked)
 
-    def _decide(self, choice: Choice) -> Decision:
+    def _decide(self, choice: Choice, parameters: Choice) -> Decision:
         file = self._prober.current([*choice.must_haves, *choice.nice_to_haves])
         self._failures += file.errors()
-        decision = Decision(choice, file, of_loop=loop.stored_in(self._results))
+        assumed = Assumed.stored_in(self._results) or Assumed()
+        place = f"{self.folder} {[sdk.name for sdk in self._sdks]} {parameters}"
+        picked, of_loop = not choice.same_as(parameters), loop.stored_in(self._results)
+        decision = Decision(choice, file, picked, of_loop, assumed, place)
         write_atomically(self._results.path / "decision.json", choice.model_dump_json(indent=1) + "\n")
-        write_atomically(self._results.path / "decision.md", decision.markdown())
+        decision.write_record(self._results)
         return decision
+
+    def assume(self, prices: object = None, **workload: object) -> None:
+        """Set the workload and prices of every projected cost in this folder's report and decision.
+
+        The keywords are those of `Findings.monthly_bill`, such as `runs_per_day`.
+        """
+        Assumed(workload=Workload.checked(**workload), prices=read_prices(prices)).keep_in(self._results)
 
     def left_to_build(self, *needs: str) -> LeftToBuild:
         """What an agent loop leaves to you of these presets or probes, beside the harnesses.

@@ -90,7 +90,7 @@ def test_a_decision_probes_what_is_stale_and_writes_its_record(results):
     Workbook("claude", out=results.path).decide("sessions.memory-stays-out")
     record = (results.path / "decision.md").read_text()
     assert f"Claude Agent SDK {registry.get('claude').version}: qualifies with this set-up" in record
-    assert "(observed)" in record and re.search(r"^ *\+.*CLAUDE_CODE_DISABLE_AUTO_MEMORY", record, re.MULTILINE)
+    assert re.search(r"with-setup \(observed\): .*(memory|MEMORY)", record)
 
 
 def overhead(size):

@@ -8,9 +8,11 @@ from support import ROOT, a_finding, findings
 from bakeoff import InputError, Workbook
 from bakeoff.analysis import drift
 from bakeoff.analysis.decision import Choice
+from bakeoff.analysis.stakes import stakes
 from bakeoff.commands import notebooks, preflight
 from bakeoff.core import registry
 from bakeoff.core.findings import Figure, FindingsFile, Trial
+from bakeoff.core.presets import presets
 from bakeoff.report import picks
 from bakeoff.report.decision import Decision
 
@@ -106,8 +108,30 @@ def test_they_differ_only_where_runs_decided_both():
         *pair("tools.mcp-only", "no", "no"),
     )
     assert [row.question for row in decision.head_to_head.differences] == ["Can it stop?", "Can it fork?"]
-    assert [column.questions for column in decision.comparison.columns] == [["Can it stop?"], []]
-    assert says(decision, "Choose Claude Agent SDK if you need a yes to this:") and decision.winner is None
+    turns = "stop after a set number of turns, a subagent's included"
+    assert says(decision, f"Choose Claude Agent SDK if you need it to {turns}.") and decision.winner is None
+    assert says(decision, f"Claude Agent SDK can {turns}. We found no way with Codex SDK. Without that, your own code")
+    assert says(decision, "Codex SDK can branch a session. Claude Agent SDK can only with set-up.")
+
+
+def test_the_three_differences_leave_no_side_out():
+    *ahead, last = [LIMIT, "tools.schema-enforced", DOLLARS, "streaming.steer"]
+    decision = decide(*BOTH, *(cell for id in ahead for cell in pair(id, "yes", "no")), *pair(last, "no", "yes"))
+    assert [row.probe for row in decision.head_to_head.foremost] == [*ahead[:2], last]
+
+
+def test_every_question_has_its_stake_and_a_teams_own_is_quoted():
+    assert stakes().keys() == {finding.probe for finding in drift.load("baseline").findings}
+    decision = decide(*BOTH, *pair("team.ours", "yes", "no", question="Is it ours?"))
+    assert says(decision, "Claude Agent SDK can answer yes to “Is it ours?”. We found no way with Codex SDK.")
+
+
+@pytest.mark.parametrize("preset", presets())
+def test_the_record_is_a_brief(preset):
+    baseline = drift.load("baseline")
+    baseline.findings = [finding for finding in baseline.findings if finding.sdk in registry.sdks()]
+    words = [word for word in Decision(Choice.of(preset, "branching"), baseline).markdown().split() if word != "|"]
+    assert 300 < len(words) <= 1200
 
 
 def test_set_up_counts_added_code_and_is_never_taken_for_zero():
@@ -149,13 +173,15 @@ def test_the_baseline_fills_the_comparison_for_its_own_versions_and_never_ranks(
     assert not decide(*BOTH).head_to_head.compared
 
 
-def test_it_ends_with_the_winners_starter(monkeypatch, tmp_path):
+def test_it_ends_with_the_winners_starter(monkeypatch, tmp_path, results):
     for name in ("claude", "codex"):
         (tmp_path / name).write_text(f"print('<i>{name}')\n")
         monkeypatch.setattr(type(registry.get(name)), "starter", tmp_path / name)
     assert [starter.sdk for starter in decide(*BOTH).starters] == ["claude", "codex"]
     decision = decide(*BOTH, *pair(LIMIT, "no", "yes"), nice=LIMIT, together=BOTH)
-    assert decision.markdown().endswith("print('<i>codex')\n```\n") and "<i>" not in decision.html()
+    decision.write_record(results)
+    assert [path.read_text() for path in results.path.glob("*.py")] == ["print('<i>codex')\n"]
+    assert "(starter_codex.py)" in decision.markdown() and "<i>" not in decision.html()
     assert says(decision, "bakeoff starter codex") and not says(decision, "bakeoff starter claude")
     assert says(decision, f"bakeoff check --must-haves {RESUME} -- python")
 

@@ -138,9 +138,13 @@ def test_a_reader_picks_must_haves_in_jupyterlab(variables, page, tmp_path, scra
             assert "Hosted runs" in record.read_text()
             assert not page.get_by_text("to show the form").is_visible()
 
+            page.get_by_text("what you chose in the form (Hosted runs)").nth(2).wait_for(state="attached")
+            page.keyboard.press("Control+s")
+            wait_for(lambda: "what you chose in the form (Hosted runs)" in (tmp_path / "00_decision.ipynb").read_text())
+
             record.unlink()
             run_menu("Run", "Run All Cells")
-            page.get_by_text("what you chose in the form (Hosted runs)").filter(visible=True).wait_for()
+            page.get_by_text("what you chose in the form (Hosted runs)").filter(visible=True).first.wait_for()
             assert "Hosted runs" in record.read_text()
             page.get_by_label("Preset").wait_for()
             page.get_by_text("| Idle").wait_for()

@@ -101,7 +101,7 @@ def test_the_matrix_has_nothing_live():
 
 
 def test_the_decision_record_has_nothing_live():
-    cells = findings(a_finding(outcome="with-setup", detail=HOSTILE))
+    cells = findings(a_finding(outcome="no", detail=HOSTILE, question=HOSTILE))
     markdown = Decision(Choice.of("sessions.resume"), cells).markdown()
     assert "octocat" in markdown and live_parts(markdown) == []
 

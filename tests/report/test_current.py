@@ -20,7 +20,7 @@ def test_a_notebooks_old_decision_does_not_stand_beside_the_new(report, results)
     old = findings(a_finding(detail="Outdated."))
     views = [Decision(Choice.of("sessions.resume"), old), Findings(old), Findings(old).explain("sessions.resume")]
     views += [preset_table(old), Table("", ["Mine"], [["My own table"]])]
-    outputs = [{"output_type": "display_data", "data": view.forms()} for view in views]
+    outputs = [{"output_type": "display_data", "data": view.forms(), "metadata": view.metadata()} for view in views]
     choose(results, "sessions.resume")
     (results.path / "notebooks").mkdir()
     cell = {"cell_type": "code", "source": "", "metadata": {}, "outputs": outputs}

@@ -6,6 +6,7 @@ import random
 import shutil
 
 import pytest
+from markupsafe import Markup
 from support import ROOT, a_finding, a_record, findings
 
 from bakeoff.analysis.decision import Choice
@@ -14,7 +15,6 @@ from bakeoff.core.results import ResultsFolder
 from bakeoff.report import picks
 from bakeoff.report.dashboard import Dashboard
 from bakeoff.report.html import Html
-from bakeoff.report.plain import styled_form
 from bakeoff.report.triage import Triage
 
 FORMAT_1 = ROOT / "tests" / "format-1"
@@ -26,7 +26,7 @@ ODD_VALUES = [None, "", "other", -1, 1e308, float("nan"), True, [], [None], {}, 
 @pytest.fixture
 def old(tmp_path, monkeypatch):
     # Drawing it is most of a report's time.
-    monkeypatch.setattr(Dashboard, "plot_confusion", lambda self: Html(styled_form("")))
+    monkeypatch.setattr(Dashboard, "plot_confusion", lambda self: Html(Markup()))
     return ResultsFolder(shutil.copytree(FORMAT_1, tmp_path / "old"))
 
 

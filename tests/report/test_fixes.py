@@ -29,17 +29,6 @@ def test_a_fix_is_a_diff_and_then_a_file_to_copy(page):
         assert planted.count() and not planted.is_visible() and not page.locator("i").count()
 
 
-def test_the_decision_record_has_the_diff_and_the_file():
-    import mistune
-
-    [item] = next(b for b in mistune.create_markdown(renderer=None)(DECISION.markdown()) if b["type"] == "list")[
-        "children"
-    ]
-    diff, code, planted = (block["raw"].strip() for block in item["children"] if block["type"] == "block_code")
-    assert diff.endswith("-    return '<i>'\n+    return 2") and planted == "```\n<i>planted"
-    assert code == FILE.findings[0].trials[1].code.strip()
-
-
 def test_a_trial_with_no_code_shows_its_options(page):
     old = FindingsFile.read(ROOT / "tests/format-1/findings.json")
     page.set_content(Findings(old).html())

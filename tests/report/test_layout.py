@@ -4,11 +4,14 @@ import re
 import shutil
 
 import pytest
-from support import ROOT
+from support import ROOT, a_finding
+from support import findings as findings_of
 
+from bakeoff import Workbook
 from bakeoff.analysis.decision import Choice
 from bakeoff.analysis.drift import BASELINE
 from bakeoff.core.findings import FindingsFile
+from bakeoff.probes.catalogue import catalogue
 from bakeoff.report.findings import Findings
 
 OPEN_ALL = "document.querySelectorAll('details').forEach(each => each.open = true)"
@@ -52,6 +55,56 @@ def test_a_phone_the_dark_and_paper(whole):
     page.evaluate(OPEN_ALL)
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
     assert page.eval_on_selector_all(".scroll", "all => all.every(each => each.scrollWidth <= each.clientWidth)")
+
+
+@pytest.mark.slow
+def test_the_brief_prints_on_two_pages(whole):
+    page = whole()
+    page.add_style_tag(content="section{display:none!important}#decision{break-after:auto!important}")
+    assert [page.pdf(format=paper).count(b"/Type /Page\n") for paper in ("A4", "Letter")] == [2, 2]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("address", ["cost.turn-limit", "cost.turn-limit/cursor", "permissions.credentials-unreadable"])
+def test_a_link_shows_its_question_on_a_phone_and_after_a_reload(whole, address):
+    page = whole()
+    page.set_viewport_size({"width": 375, "height": 700})
+    url, question = page.url, catalogue()[address.partition("/")[0]].question.replace("`", "")
+    page.goto("about:blank")
+
+    def scroll_and_reload():
+        # Only once the reader has scrolled does a reload go by the position, and not by the address.
+        start = page.evaluate("scrollY")
+        page.mouse.wheel(0, -20)
+        page.wait_for_function("start => scrollY < start - 19", arg=start)
+        page.reload()
+
+    for arrive in (lambda: page.goto(f"{url}#{address}"), scroll_and_reload):
+        arrive()
+        page.wait_for_function("() => document.querySelector(':target').checkVisibility() && scrollY > 0")
+        boxes = [each.bounding_box() for each in page.get_by_text(question).filter(visible=True).all()]
+        assert any(0 <= box["y"] < 500 for box in boxes) and 0 <= page.locator(":target").bounding_box()["y"] < 500
+
+
+@pytest.mark.slow
+def test_the_workload_and_prices_of_the_notebook_reach_the_report_and_the_record(whole, results):
+    def dollars(text):
+        return int(re.search(r"comes to ≈\$([\d,]+)", text)[1].replace(",", ""))
+
+    before = dollars(whole().locator(".cost").inner_text())
+    rates = {"input": 1, "cache_read": 1, "cache_write": 1, "output": 1}
+    Workbook(out=results.path).assume({"not-in-use": rates}, runs_per_day=400)
+    for text in (whole().locator(".cost").inner_text(), (results.path / "decision.md").read_text()):
+        assert "400 times a day" in text and "Your prices for not-in-use are not used" in text
+        assert dollars(text) == pytest.approx(10 * before, abs=5)
+    assert f"≈${dollars(text):,}" in whole().locator("[data-address=cost] tr").nth(1).inner_text()
+
+
+def test_a_page_says_what_it_lacks(report, results):
+    results.add_findings(findings_of(a_finding()))
+    said = report().locator(".lacks").inner_text()
+    assert f"{len(catalogue()) - 1} of the {len(catalogue())} questions were not asked" in said
+    assert "no decision" in said and "nothing on Codex SDK or Cursor SDK" in said
 
 
 @pytest.mark.parametrize("light", ["true", "false"])

@@ -3,12 +3,14 @@
 import mistune
 import turbohtml
 from markupsafe import Markup
+from support import a_finding
+from support import findings as findings_of
 
 from bakeoff.analysis import drift
 from bakeoff.report.findings import Findings
 from bakeoff.report.html import Table, part
 from bakeoff.report.picture import Picture
-from bakeoff.report.plain import styled_form
+from bakeoff.report.plain import for_the_report
 
 
 def test_the_matrix_is_a_table_in_every_form():
@@ -18,7 +20,16 @@ def test_the_matrix_is_a_table_in_every_form():
     assert len(rows) == len({finding.probe for finding in findings.file.findings})
     for line in (rows[0].text, *(forms[kind] for kind in ("text/markdown", "text/plain"))):
         assert f"{first.outcome} ({first.grade})" in line.replace("*", "").partition(first.question)[2].split("\n")[0]
-    assert styled_form(forms["text/html"]) == findings._repr_html_()
+    shown = turbohtml.parse(for_the_report(forms["text/html"]))
+    assert len(shown.select("summary.row")) == len(rows) and not shown.select("style, .bakeoff-plain")
+
+
+def test_an_untrusted_output_keeps_its_plain_form_beside_a_trusted_one(page):
+    html = Findings(findings_of(a_finding())).forms()["text/html"]
+    page.set_content(f"<div id=trusted>{html}</div><div id=untrusted>{html}</div>")
+    page.eval_on_selector_all("#untrusted style", "all => all.forEach(each => each.remove())")
+    for place, form in (("trusted", "styled"), ("untrusted", "plain")):
+        assert f"bakeoff-{form}" in page.locator(f"#{place} > div >> visible=true").get_attribute("class")
 
 
 def test_an_agents_text_stays_text():

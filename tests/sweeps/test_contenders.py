@@ -39,7 +39,9 @@ def test_two_models_of_one_sdk_are_run_paired_and_resumed_apart(real_sdk, result
         (name, name.partition(":")[2], "accepted") for name in names
     ]
     assert [row[:3] for row in dashboard.paired().rows] == [[*(f"{name} (observed)" for name in names), 1]]
-    assert [row["contender"] for row in csv.DictReader((results.path / "runs.csv").read_text().splitlines())] == names
+    # The rows are in the order in which the runs started, and these start side by side.
+    rows = csv.DictReader((results.path / "runs.csv").read_text().splitlines())
+    assert sorted(row["contender"] for row in rows) == names
 
     # As `--model` stored it before there were contenders.
     first, path = dashboard.records[0], results.runs / dashboard.records[0].id / "run.json"
@@ -85,3 +87,21 @@ def test_a_recipe_reaches_a_dask_worker_that_lacks_its_file(sandboxes, results):
         ours, plain = book.sweep("regression", scheduler=cluster.scheduler_address, verify=False).records
     assert (ours.contender, ours.status, plain.status) == ("ours", "accepted", "accepted")
     assert ours.model == "from-the-recipe" != plain.model and "def chosen" in ours.options
+
+
+@pytest.mark.slow
+def test_an_interrupted_sweep_says_what_it_kept_and_shows_no_frames(results, monkeypatch):
+    book, run = Workbook("cursor", out=results.path), sweep.Planned.run
+
+    def interrupted(planned, *rest):
+        if planned.case == "infra":
+            raise KeyboardInterrupt
+        return run(planned, *rest)
+
+    monkeypatch.setattr(sweep.Planned, "run", interrupted)
+    with pytest.raises(KeyboardInterrupt) as stop:
+        book.sweep("flaky,infra", jobs=1, verify=False)
+    assert stop.value._render_traceback_() == [
+        "Interrupted: 1 of 2 runs are finished and kept. Run this again to resume."
+    ]
+    assert [row["case"] for row in csv.DictReader((results.path / "runs.csv").read_text().splitlines())] == ["flaky"]

@@ -4,13 +4,21 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
+from pydantic import BaseModel, model_validator
+
 from bakeoff.core import registry
-from bakeoff.core.cost import Prices, price, total
+from bakeoff.core.cost import Prices, price, read_prices, total
+from bakeoff.core.errors import InputError
 from bakeoff.core.events import BYTES_PER_TOKEN, Usage
 from bakeoff.core.findings import Figure
+from bakeoff.core.keywords import no_such_option
 from bakeoff.core.parameters import number
+from bakeoff.core.results import ResultsFolder
+from bakeoff.core.stored import FORMAT, write_atomically
 
 DAYS = 30
+#: The set-ups whose requests are measured, nearest to production first.
+SETUPS = ("triage", "default", "trimmed")
 CAUSES = ("system prompt", "tool definitions", "requests", "cache", "price")
 
 
@@ -27,6 +35,8 @@ class Workload:
     def checked(cls, **values: object) -> "Workload":
         most = {"cache_hit_rate": 1, "requests_per_run": 1000}
         given = vars(cls()) | values
+        if unknown := given.keys() - vars(cls()).keys():
+            raise InputError(no_such_option("A workload", min(unknown), list(vars(cls()))))
         return cls(**{name: number(name, value, most=most.get(name, 1e9)) for name, value in given.items()})
 
     def responses(self, overhead_tokens: float, writes_cache: bool) -> list[Usage]:
@@ -37,6 +47,27 @@ class Workload:
             output = round(self.output_tokens_per_request)
             usages.append(Usage(cache_read=round(sent * self.cache_hit_rate), output=output, **missed))
         return usages
+
+
+class Assumed(BaseModel):
+    """workload.json: what every projected figure of a results folder rests on."""
+
+    format: int = FORMAT
+    workload: Workload = Workload()
+    prices: Prices = {}
+
+    @model_validator(mode="after")
+    def _is_possible(self) -> "Assumed":
+        Workload.checked(**vars(self.workload))
+        read_prices(self.prices)
+        return self
+
+    @classmethod
+    def stored_in(cls, folder: ResultsFolder) -> "Assumed | None":
+        return folder.read(cls, folder.path / "workload.json")
+
+    def keep_in(self, folder: ResultsFolder) -> None:
+        write_atomically(folder.create().path / "workload.json", self.model_dump_json(indent=1) + "\n")
 
 
 def priced(sdk: str, model: str, responses: Iterable[Usage], prices: Prices) -> float | None:
@@ -87,9 +118,15 @@ def profile(sdk: str, setup: str, figures: Sequence[Figure], prices: Prices) -> 
     plain, written = (priced(sdk, model, [Usage(**{count: 1000})], prices) or 0 for count in ("input", "cache_write"))
     writes = written > plain or any(sent["cache_write"] for sent in sample["responses"])
     requests = len(sample["responses"])
-    return Profile(
-        sdk, tools.setup or setup, prompt.value or 0, tools.value or 0, requests, writes, model, prices, source
-    )
+    # An SDK can put text of its own in the messages too, which only the whole request shows. Older results lack that.
+    whole, tool_bytes = own.get(f"cost.overhead.{setup}.all"), tools.value or 0
+    prompt_bytes = whole.value - tool_bytes if whole and whole.value else prompt.value or 0
+    return Profile(sdk, tools.setup or setup, prompt_bytes, tool_bytes, requests, writes, model, prices, source)
+
+
+def leading_setup(sdks: Sequence[str], figures: Sequence[Figure]) -> str:
+    """The one nearest to production, of those that the most SDKs were measured with."""
+    return max(SETUPS, key=lambda setup: sum(profile(sdk, setup, figures, {}) is not None for sdk in sdks))
 
 
 def causes(base: Profile, other: Profile, workload: Workload) -> dict[str, float | None]:

@@ -4,15 +4,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
 
-from bakeoff.analysis.bill import Workload
+from bakeoff.analysis.bill import SETUPS, Workload
 from bakeoff.analysis.decision import Choice, Standing, question_of, standings_on, was_run
 from bakeoff.analysis.drift import BASELINE
 from bakeoff.analysis.fixes import Fix
+from bakeoff.analysis.stakes import rank
 from bakeoff.core.events import BYTES_PER_TOKEN
-from bakeoff.core.findings import Finding, FindingsFile
+from bakeoff.core.findings import Figure, Finding, FindingsFile
 
-#: The set-ups whose requests are measured, nearest to production first.
-_SETUPS = ("triage", "default", "trimmed")
 #: The whole request is fairer, since an SDK can put its own text in the messages. Older results lack it.
 _PARTS = (("all",), ("prompt", "tools"))
 
@@ -53,6 +52,10 @@ class Difference:
         return next(iter(self.cells.values())).probe
 
     @property
+    def grade(self) -> str:
+        return " and ".join(dict.fromkeys(cell.grade for cell in self.cells.values()))
+
+    @property
     def lacking(self) -> list[str]:
         return [sdk for sdk, cell in self.cells.items() if cell.outcome == "no"]
 
@@ -65,9 +68,11 @@ class Tokens:
     #: What the SDK adds to every request.
     overhead: dict[str, float]
     borrowed: bool
+    figures: list[Figure]
+    workload: Workload
 
     def per_run(self, sdk: str) -> int:
-        usages = Workload().responses(self.overhead[sdk], writes_cache=False)
+        usages = self.workload.responses(self.overhead[sdk], writes_cache=False)
         return sum(usage.input + usage.cache_read + usage.output for usage in usages)
 
 
@@ -76,6 +81,7 @@ class HeadToHead:
     choice: Choice
     qualifiers: list[Standing]
     file: FindingsFile
+    workload: Workload
 
     @cached_property
     def sides(self) -> list[Side]:
@@ -115,21 +121,29 @@ class HeadToHead:
 
     @cached_property
     def differences(self) -> list[Difference]:
-        """Those with a `no` first."""
+        """Those with a `no` first, and then by how much they matter."""
         differing = (row for row in self.compared if len({cell.outcome for cell in row.cells.values()}) > 1)
-        return sorted(differing, key=lambda row: not row.lacking)
+        return sorted(differing, key=lambda row: (not row.lacking, rank(row.probe)))
+
+    def only(self, sdk: str) -> list[Difference]:
+        """What it can do and a rival can't."""
+        return [row for row in self.differences if row.lacking and sdk in row.cells and sdk not in row.lacking]
+
+    @property
+    def foremost(self) -> list[Difference]:
+        """Three, with each side's best among them, so that the order of our list can't hide one side."""
+        best = [row.probe for side in self.sides for row in self.only(side.sdk)[:1]]
+        chosen = list(dict.fromkeys([*best, *(row.probe for row in self.differences)]))[:3]
+        return [row for row in self.differences if row.probe in chosen]
 
     @cached_property
     def tokens(self) -> Tokens | None:
         for file in (self.file, self.baseline):
-            sizes = {
-                (figure.sdk, figure.name): figure.value
-                for figure in file.figures
-                if figure.value is not None and (figure.sdk, figure.sdk_version) in self._versions
-            }
-            for setup, parts in product(_SETUPS, _PARTS):
+            figures = [f for f in file.figures if not f.error and (f.sdk, f.sdk_version) in self._versions]
+            sizes = {(figure.sdk, figure.name): figure.value for figure in figures if figure.value is not None}
+            for setup, parts in product(SETUPS, _PARTS):
                 names = [f"cost.overhead.{setup}.{part}" for part in parts]
                 if all((side.sdk, name) in sizes for side in self.sides for name in names):
                     overhead = {s.sdk: sum(sizes[s.sdk, name] for name in names) / BYTES_PER_TOKEN for s in self.sides}
-                    return Tokens(setup, overhead, borrowed=file is not self.file)
+                    return Tokens(setup, overhead, file is not self.file, figures, self.workload)
         return None

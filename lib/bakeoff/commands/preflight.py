@@ -70,6 +70,7 @@ def _versions(values: Values) -> None:
 _CHECKS: dict[str, Callable[[Values], None]] = {
     "decide": _decision,
     "triage": _triage,
+    "assume": _cost,
     "monthly_bill": _cost,
     "sweep": _sweep,
     "diff": _versions,

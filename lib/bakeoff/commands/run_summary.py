@@ -8,7 +8,6 @@ from bakeoff.core.errors import InputError
 from bakeoff.core.results import ResultsFolder
 from bakeoff.report.contents import Contents
 from bakeoff.report.dashboard import Dashboard
-from bakeoff.report.decision import Decision
 from bakeoff.report.findings import Findings
 from bakeoff.report.page import write_report
 
@@ -19,7 +18,7 @@ def decision_and_report(results: ResultsFolder) -> None:
         path, contents = write_report([results], results), Contents()
         contents.add(results)
         if contents.choice:
-            made = Decision(contents.choice, contents.current)
+            made = contents.decision(contents.choice)
             print()
             terminal.say([f"{made.choice.title}: {made.headline} {made.answer}".strip(), *made.obstacles])
         print(f"\nReport: {path}", flush=True)

@@ -13,3 +13,7 @@ class GatesFailed(_Told):
 
 class InputError(_Told, ValueError):
     """Bad input, refused before any agent starts. The message is one line that says what to do; the CLI exits 2."""
+
+
+class Interrupted(_Told, KeyboardInterrupt):
+    """The message says what was kept."""

@@ -28,7 +28,7 @@ def _strict_constructor(model: Any) -> Callable[..., None]:
 
     def construct(self: BaseModel, /, **fields: Any) -> None:
         if wrong := next((name for name in fields if name not in model.model_fields), None):
-            raise InputError(_no_such(model.__name__, wrong, list(model.model_fields)))
+            raise InputError(no_such_option(model.__name__, wrong, list(model.model_fields)))
         BaseModel.__init__(self, **fields)
 
     return construct
@@ -61,10 +61,10 @@ def _complaint(function: Callable[..., Any], arguments: tuple[Any, ...], keyword
         known = [parameter.name for parameter in named if parameter.name not in ("self", "cls")]
         if any(p.kind == p.VAR_KEYWORD for p in signature.parameters.values()) or keywords.keys() <= set(known):
             return f"{title}: {error}."
-        return _no_such(title, next(name for name in keywords if name not in known), known)
+        return no_such_option(title, next(name for name in keywords if name not in known), known)
     return None
 
 
-def _no_such(title: str, wrong: str, known: list[str]) -> str:
+def no_such_option(title: str, wrong: str, known: list[str]) -> str:
     near = "".join(f"Did you mean {name!r}? " for name in difflib.get_close_matches(wrong, known, n=1))
     return f"{title} has no option {wrong!r}. {near}It takes {', '.join(known) or 'no keywords'}."

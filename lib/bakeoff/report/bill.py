@@ -1,18 +1,18 @@
 """The tables of the ledger and of the projected monthly bill."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import fields
 
 from markupsafe import Markup
 
-from bakeoff.analysis.bill import DAYS, Profile, Workload, causes, priced, profile
+from bakeoff.analysis.bill import DAYS, Profile, Workload, causes, leading_setup, priced, profile
 from bakeoff.core.cost import Prices, total
 from bakeoff.core.events import BYTES_PER_TOKEN, Usage
 from bakeoff.core.findings import Figure
 from bakeoff.report.html import Table, dollars, part
 
 NOT_A_CHARGE = "Under a subscription, a dollar figure is what the API would have cost, and not a charge."
-_MONTHS = {"default": "default", "trimmed": "trimmed", "triage": "our triage"}
+SETUP_NAMES = {"triage": "the triage starter", "default": "the SDK's defaults", "trimmed": "trimmed to a shell"}
 
 
 def ledger(figures: Sequence[Figure], prices: Prices) -> Table:
@@ -32,18 +32,29 @@ def ledger(figures: Sequence[Figure], prices: Prices) -> Table:
         "cached. "
         f"“No price” means that neither genai-prices nor your overrides know the model. {NOT_A_CHARGE}"
     )
-    return Table("Normalised usage for each turn alone (observed)", [*columns, "SDK's figure", "Ours"], rows, note)
+    unused = unused_prices(prices, (row["model"] for figure in figures for row in figure.rows))
+    return Table(
+        "Normalised usage for each turn alone (observed)", [*columns, "SDK's figure", "Ours"], rows, note, unused
+    )
+
+
+def unused_prices(prices: Prices, models: Iterable[str]) -> str:
+    in_use = sorted(set(models))
+    if not (unused := [model for model in prices if model not in in_use]):
+        return ""
+    return f"Your prices for {', '.join(unused)} are not used. The models here are {', '.join(in_use) or 'unknown'}."
 
 
 def monthly(sdks: Sequence[str], figures: Sequence[Figure], prices: Prices, workload: Workload) -> Table:
-    found = {(sdk, setup): profile(sdk, setup, figures, prices) for sdk in sdks for setup in _MONTHS}
-    setups = [setup for setup in _MONTHS if setup != "triage" or any(found[sdk, setup] for sdk in sdks)]
+    found = {(sdk, setup): profile(sdk, setup, figures, prices) for sdk in sdks for setup in SETUP_NAMES}
+    lead = leading_setup(sdks, figures)
+    setups = list(dict.fromkeys([lead, *(setup for setup in SETUP_NAMES if any(found[sdk, setup] for sdk in sdks))]))
     rows = []
     for sdk in sdks:
         costs = [each.month(workload) if (each := found[sdk, setup]) else None for setup in setups]
         months = ["unknown" if cost is None else f"≈${cost:,.0f}" for cost in costs]
-        if default := found[sdk, "default"]:
-            rows.append([sdk, default.model, default.price_source, dollars(default.run(workload), True), *months])
+        if led := found[sdk, lead]:
+            rows.append([sdk, led.model, led.price_source, dollars(led.run(workload), True), *months])
         else:
             rows.append([sdk, "not measured", "none", "unknown", *months])
     assumed = ", ".join(f"{f.name.replace('_', ' ')} {getattr(workload, f.name):,g}" for f in fields(workload))
@@ -53,13 +64,14 @@ def monthly(sdks: Sequence[str], figures: Sequence[Figure], prices: Prices, work
         f"price for those. The default models differ in price and in the requests they need, so this ranks no SDK. "
         f"{NOT_A_CHARGE}"
     )
-    columns = ["SDK", "Model", "Prices", "A run", *(f"A month, {_MONTHS[setup]}" for setup in setups)]
-    return Table("Projected monthly bill", columns, rows, note)
+    columns = ["SDK", "Model", "Prices", f"A run, {SETUP_NAMES[lead]}", *(f"A month, {SETUP_NAMES[s]}" for s in setups)]
+    unused = unused_prices(prices, (each.model for each in found.values() if each))
+    return Table("Projected monthly bill", columns, rows, note, unused)
 
 
 def difference(sdks: Sequence[str], figures: Sequence[Figure], prices: Prices, workload: Workload) -> Table:
     rows = []
-    for setup in ("default", "triage"):
+    for setup in ("triage", "default"):
         measured = [found for sdk in sdks if (found := profile(sdk, setup, figures, prices))]
         # One that has a price comes first, since the others are told in its prices.
         measured.sort(key=lambda each: each.run(workload) is None)

@@ -4,11 +4,13 @@ import re
 from dataclasses import dataclass, field
 
 from bakeoff.analysis import loop
+from bakeoff.analysis.bill import Assumed
 from bakeoff.analysis.decision import Choice
 from bakeoff.core.errors import InputError
 from bakeoff.core.findings import FindingsFile
 from bakeoff.core.record import Record
 from bakeoff.core.results import ResultsFolder
+from bakeoff.report.decision import Decision
 from bakeoff.report.notebook import ExecutedNotebook, StoredNotebook
 
 #: A sweep gives a run the same id in every folder, so its start is part of what names it.
@@ -29,6 +31,7 @@ class Contents:
     folders: dict[RunKey, ResultsFolder] = field(default_factory=dict)
     notebooks: dict[str, ExecutedNotebook] = field(default_factory=dict)
     choice: Choice | None = None
+    assumed: Assumed = field(default_factory=Assumed)
     _read: list[ResultsFolder] = field(default_factory=list)
 
     def add(self, folder: ResultsFolder) -> None:
@@ -40,6 +43,7 @@ class Contents:
             self.findings = self.findings.updated(folder.findings())
         self.of_loop = self.of_loop.updated(loop.stored_in(folder))
         self.choice = folder.read(Choice, folder.path / "decision.json") or self.choice
+        self.assumed = Assumed.stored_in(folder) or self.assumed
         for record in folder.records():
             # The page does not show these for a sweep, and there may be ten thousand.
             if record.repeat:
@@ -48,6 +52,9 @@ class Contents:
         for path in folder.path.glob("notebooks/*.ipynb"):
             if stored := folder.read(StoredNotebook, path):
                 self.notebooks[path.stem] = ExecutedNotebook.of(path.stem, stored)
+
+    def decision(self, choice: Choice) -> Decision:
+        return Decision(choice, self.current, of_loop=self.of_loop, assumed=self.assumed)
 
     @property
     def damaged(self) -> list[str]:

@@ -1,20 +1,26 @@
 """A decision in words, for a page and for the record."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from markupsafe import Markup
 
+from bakeoff.analysis.bill import Assumed
 from bakeoff.analysis.decision import Choice, Standing, question_of, standings
 from bakeoff.analysis.head_to_head import HeadToHead
 from bakeoff.analysis.loop import LOOP, Remainder
 from bakeoff.analysis.order import in_order
+from bakeoff.analysis.stakes import rank, stake
 from bakeoff.check.stored_programs import triggers
 from bakeoff.core.findings import FindingsFile
 from bakeoff.core.presets import presets
+from bakeoff.core.results import ResultsFolder
+from bakeoff.core.stored import write_atomically
+from bakeoff.report.cost_words import Monthly
 from bakeoff.report.decision_record import record
-from bakeoff.report.decision_words import Comparison, Starter, listed, root_causes, scope
-from bakeoff.report.html import Table, View, link, part, prose, templates, title
+from bakeoff.report.decision_words import Comparison, Starter, root_causes, scope, without
+from bakeoff.report.html import Table, View, link, listed, part, prose, templates, title
+from bakeoff.report.invitation import invitation
 from bakeoff.report.loop import LoopAnswer
 
 _VERDICTS = (
@@ -33,7 +39,10 @@ class Decision(View):
     picked: bool = False
     #: What the folder holds for the agent loop, which need not be one of the SDKs compared.
     of_loop: FindingsFile | None = None
-    small_print = "This compares harnesses, and says nothing about how good a vendor's model is."
+    assumed: Assumed = field(default_factory=Assumed)
+    #: Names its output in a notebook, so that a choice in the form can replace it there.
+    place: str = ""
+    of_findings = ()
 
     @cached_property
     def standings(self) -> list[Standing]:
@@ -45,16 +54,18 @@ class Decision(View):
 
     @cached_property
     def head_to_head(self) -> HeadToHead:
-        return HeadToHead(self.choice, self.qualifiers, self.file)
+        return HeadToHead(self.choice, self.qualifiers, self.file, self.assumed.workload)
 
     @cached_property
     def comparison(self) -> Comparison | None:
-        return Comparison(self.head_to_head) if len(self.qualifiers) > 1 else None
+        return Comparison(self.head_to_head, self.monthly.amounts) if self.qualifiers else None
 
-    @property
-    def cost(self) -> str:
-        """For a lone qualifier. Several have theirs in the head-to-head."""
-        return Comparison(self.head_to_head).alone if len(self.qualifiers) == 1 else ""
+    @cached_property
+    def monthly(self) -> Monthly:
+        """From the same measurements as the tokens, so that the two figures describe the same runs."""
+        tokens = self.head_to_head.tokens if self.qualifiers else None
+        figures = tokens.figures if tokens and tokens.borrowed else self.file.figures
+        return Monthly([standing.sdk for standing in self.standings], figures, self.assumed)
 
     @property
     def winner(self) -> str | None:
@@ -120,9 +131,34 @@ class Decision(View):
         return [starter for standing in chosen if (starter := Starter.of(standing))]
 
     @property
-    def limits(self) -> str:
-        alone = "Where a must-have was probed only alone, try its set-up with the others before you rely on it. "
-        return alone * any(len(s.met) > max(1, len(s.met_together)) for s in self.qualifiers) + self.small_print
+    def failures(self) -> list[str]:
+        """For each SDK that fails, the must-have that matters most."""
+        said = []
+        for standing in (standing for standing in self.standings if standing.fails):
+            worst, others = min(standing.fails, key=lambda need: rank(need.probe)), len(standing.fails) - 1
+            where = " in one program" if worst.together else ""
+            fact = f"We found no way for {title(standing.sdk)} to {stake(worst.probe, worst.question).ability}{where}."
+            more = f"It fails {others} more of your must-haves." if others else ""
+            said.append(" ".join(filter(None, (fact, without(worst.probe, worst.question), more))))
+        return said
+
+    @property
+    def unknowns(self) -> list[str]:
+        said = ["Which vendor's model is right more often. This compares the SDKs around the models."]
+        if not any(finding.evidence == "live" for finding in self.file.findings):
+            said.append("How each SDK behaves against its vendor's service. The model's replies were scripted.")
+        for standing in (standing for standing in self.standings if standing.verdict == "unproven"):
+            offer = invitation([finding for finding in self.file.findings if finding.sdk == standing.sdk])
+            said.append(
+                f"Whether {title(standing.sdk)} qualifies. Of your {len(self.choice.must_haves)} must-haves, "
+                f"runs left {len(standing.unproven)} unsettled, which is not a no."
+                + (f" With a key, `{offer[1]}` can settle some." if offer else "")
+            )
+        if any(len(s.met) > max(1, len(s.met_together)) for s in self.qualifiers):
+            said.append(
+                "Whether a set-up that was probed only alone still holds beside the others. Check your program."
+            )
+        return said
 
     @property
     def trigger(self) -> str:
@@ -143,10 +179,10 @@ class Decision(View):
         return LoopAnswer(Remainder(self.choice.must_haves, self.of_loop or self.file), qualify == {False})
 
     def html(self) -> Markup:
-        return self._rendered(addressed={}, asked=prose, aside="")
+        return self._rendered(addressed={}, asked=prose, picture="", lacks=[])
 
-    def on_the_page(self, aside: Markup) -> Markup:
-        """With links into the page's matrix, and `aside` under the answer."""
+    def on_the_page(self, picture: Markup, lacks: list[str]) -> Markup:
+        """With links into the page's matrix."""
         cells = {(finding.probe, finding.sdk): finding for finding in self.file.findings}
         ids = {question_of(finding.probe, finding): finding.probe for finding in self.file.findings}
         ids |= {row.question: f"borrowed/{row.probe}" for row in self.head_to_head.differences if row.borrowed}
@@ -155,14 +191,25 @@ class Decision(View):
             question = max(filter(text.startswith, ids), key=len, default=None)
             return link(ids[question], prose(text)) if question else prose(text)
 
-        return self._rendered(addressed=cells, asked=asked, aside=aside)
+        return self._rendered(addressed=cells, asked=asked, picture=picture, lacks=lacks)
 
     def _rendered(self, **values: object) -> Markup:
         return Markup(templates().get_template("decision.html").render(made=self, **values))
 
+    def _ipython_display_(self, update: bool = False) -> None:
+        from IPython.display import publish_display_data
+
+        transient = {"display_id": self.place} if self.place else None
+        publish_display_data(self.forms(), self.metadata(), transient=transient, update=update)  # type: ignore[no-untyped-call]
+
     def markdown(self) -> str:
         """A decision record to commit beside a design."""
         return record(self)
+
+    def write_record(self, folder: ResultsFolder) -> None:
+        write_atomically(folder.path / "decision.md", self.markdown())
+        for starter in self.starters:
+            write_atomically(folder.path / starter.file_name, starter.source)
 
 
 def _must_haves(decision: Decision) -> Markup:
@@ -189,4 +236,4 @@ def preset_table(file: FindingsFile, addressed: bool = False) -> Table:
         ]
         for name, decision in decisions.items()
     ]
-    return Table("", ["Preset", *(title(sdk) for sdk in in_order(f.sdk for f in file.findings))], rows)
+    return Table("", ["Preset", *(title(sdk) for sdk in in_order(f.sdk for f in file.findings))], rows).of(())

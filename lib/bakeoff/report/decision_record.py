@@ -1,46 +1,64 @@
-"""decision.md: what the page says, as Markdown."""
+"""decision.md: the report's brief, as Markdown."""
 
-import textwrap
 from typing import TYPE_CHECKING
 
-from bakeoff.analysis.decision import Need
-from bakeoff.analysis.fixes import Fix
-from bakeoff.core.inert import fenced, inline, printable
-from bakeoff.report.decision_words import Comparison
+from bakeoff.analysis.decision import Need, Standing, was_run
+from bakeoff.core.inert import fenced, inline
 from bakeoff.report.html import title
 
 if TYPE_CHECKING:
     from bakeoff.report.decision import Decision
 
+_MOST_DETAILS = 3
+
 
 def record(made: "Decision") -> str:
-    blocks = [f"# Agent SDK decision: {made.choice.title}", f"Date: {made.file.date}. System: {made.file.system}."]
-    blocks += ["## Decision", *map(inline, (made.answer, *made.obstacles, made.headline, made.cost))]
-    if made.comparison:
-        blocks += _head_to_head(made.comparison)
-    blocks += ["## Is a trigger enough?", made.trigger]
-    blocks += ["## Is a loop enough?", inline(made.loop.text), _table(made.loop.columns, made.loop.rows)]
-    for standing in made.standings:
-        blocks.append(f"## {title(standing.sdk)} {standing.version}: {standing.verdict}")
-        for heading, needs in standing.groups:
-            if needs:
-                blocks += [f"### {heading}", "\n".join(line for need in needs for line in _entry(need)).rstrip()]
-    blocks += ["## Limits", made.limits]
+    blocks = [f"# Agent SDK decision: {inline(made.choice.title)}"]
+    blocks += [f"Date: {made.file.date}. System: {made.file.system}. The evidence and the code are in `report.html`."]
+    blocks += ["## Decision", *map(inline, (made.answer, *made.obstacles, made.headline))]
+    blocks += ["## Why", *map(inline, made.failures), _list([_verdict(standing) for standing in made.standings])]
+    if made.standings:
+        needs = ([standing.need(id) for standing in made.standings] for id in made.choice.must_haves)
+        header = ["Must-have", *(title(standing.sdk) for standing in made.standings)]
+        blocks.append(_table(header, [[row[0].question, *map(_cell, row)] for row in needs]))
+        blocks.append("`with-setup` fails when written the obvious way, and holds in the way that is named.")
+        blocks.append(_list([line for standing in made.standings for line in _details(standing)]))
+    blocks += ["## What each choice costs", inline(made.monthly.text)]
+    if comparison := made.comparison:
+        for column in comparison.columns:
+            blocks += [f"### {title(column.sdk)}", inline(column.choose_if)]
+            blocks.append(_list([f"{name}: {value}" for name, value in column.facts]))
+        if differences := [f"{fact} {so} ({row.grade})" for row, fact, so in comparison.foremost]:
+            blocks += ["## The differences that matter most", _list(differences)]
+        blocks += map(inline, comparison.notes)
+    blocks += ["## What is not known", _list(made.unknowns)]
+    blocks += ["## Is a trigger enough?", inline(made.trigger), "## Is a loop enough?", inline(made.loop.text)]
     for starter in made.starters:
-        blocks += [f"## The starter to take away: {title(starter.sdk)}", starter.covers]
-        blocks += [fenced(starter.commands, "sh"), fenced(starter.source, "python")]
+        blocks += [f"## The starter for {title(starter.sdk)}"]
+        blocks += [f"It is beside this file, as [{starter.file_name}]({starter.file_name}). {starter.covers}"]
+        blocks.append(fenced(starter.commands, "sh"))
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
-def _head_to_head(comparison: Comparison) -> list[str]:
-    blocks = ["## Head to head"]
-    for column in comparison.columns:
-        blocks += [f"### {title(column.sdk)}", inline(column.choose_if), _list(column.questions)]
-        blocks += [f"**{name}:** {inline(value)}" for name, value in column.facts]
-    for heading, rows in comparison.tables:
-        header = ["Question", *(title(column.sdk) for column in comparison.columns)]
-        blocks += [f"### {heading}", _table(header, rows)]
-    return [*blocks, *map(inline, comparison.notes)]
+def _verdict(standing: Standing) -> str:
+    return f"{title(standing.sdk)} {standing.version}: {standing.verdict} ({standing.grades})."
+
+
+def _cell(need: Need) -> str:
+    if need.finding is None:
+        return "not probed"
+    set_up = need.finding.outcome == "with-setup" or need.together is need.finding
+    how = f": {need.how}" if need.how and set_up and was_run(need.finding) else ""
+    return f"{need.finding.outcome} ({need.finding.grade}){how}"
+
+
+def _details(standing: Standing) -> list[str]:
+    """What was seen of the must-haves that a run did not show to hold."""
+    return [
+        f"{title(standing.sdk)}, “{need.question}”: {need.how}. {need.finding.detail}"
+        for need in [*standing.fails, *standing.not_run][:_MOST_DETAILS]
+        if need.finding
+    ]
 
 
 def _table(header: list[str], rows: list[list[str]]) -> str:
@@ -49,27 +67,3 @@ def _table(header: list[str], rows: list[list[str]]) -> str:
 
 def _list(items: list[str]) -> str:
     return "\n".join(f"- {inline(item)}" for item in items)
-
-
-def _entry(need: Need) -> list[str]:
-    finding = need.finding
-    if finding is None:
-        return [f"- {inline(need.question)} Not probed."]
-    # The source is an address from our own data, so it stays a link. The detail can quote an agent.
-    source = f" Source: {printable(finding.source).replace('<', '&lt;')}" if finding.source else ""
-    detail = inline(finding.detail) + source
-    if need.together is finding:
-        detail = f"It {'holds ' * (finding.outcome == 'yes')}{need.how}. {detail}"
-    elif need.together:
-        detail = f"Alone: {detail} In the starter: {inline(need.together.detail)}"
-    where = f", {need.where}" if need.where else ""
-    entry = [f"- {inline(need.question)} **{finding.outcome}** ({finding.grade}){where}. {detail} (`{finding.probe}`)"]
-    if finding.outcome == "with-setup" and finding.trials:
-        fix = Fix.of(finding)
-        cure = fix.cure if fix else finding.trials[-1]
-        blocks = ["What changes from the obvious way:", fenced("\n".join(fix.diff), "diff")] if fix and fix.diff else []
-        blocks += ["The whole file:" if cure.code else "The options:", fenced(cure.code or cure.options, "python")]
-        for path, text in cure.given.items():
-            blocks += [f"The probe first planted {inline(path)}:", fenced(text)]
-        entry += ["", textwrap.indent("\n\n".join(blocks), "  "), ""]
-    return entry

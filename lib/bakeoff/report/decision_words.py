@@ -5,23 +5,19 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from bakeoff.analysis.bill import Workload
 from bakeoff.analysis.decision import DEFAULT_PRESET, Standing
-from bakeoff.analysis.head_to_head import HeadToHead, Side
+from bakeoff.analysis.head_to_head import Difference, HeadToHead, Side
+from bakeoff.analysis.stakes import stake
 from bakeoff.check.starters import starter_for, wants_edits
 from bakeoff.core import registry
 from bakeoff.core.events import BYTES_PER_TOKEN
 from bakeoff.core.findings import Finding
 from bakeoff.core.presets import presets
-from bakeoff.report.html import title
+from bakeoff.report.html import listed, title
 
 #: Lines and tokens are rough, so a figure is a reason to choose only at this share of the next best, or less.
 _CLEARLY_LESS = 0.8
 _BORROWED = " †"
-
-
-def listed(items: list[str], word: str = "and") -> str:
-    return f"{', '.join(items[:-1])} {word} {items[-1]}" if len(items) > 1 else items[0]
 
 
 def root_causes(undecided: Iterable[Finding]) -> list[str]:
@@ -65,12 +61,12 @@ class Starter:
         seen = [need.probe for need in standing.met_together]
         seen = [id for id in seen if id in presets()["edits-code"]["must_haves"] or not wants_edits(seen)]
         path = starter_for(registry.known()[standing.sdk], seen)
-        covers = "It was not checked against these must-haves: compare it with the set-ups above."
+        covers = "It was not checked against these must-haves: compare it with their set-ups in the report."
         if len(seen) == len(standing.met):
             covers = "A check of this program found every must-have to hold."
         elif seen:
             covers = f"A check of this program found {len(seen)} of the {len(standing.met)} must-haves to hold."
-            covers += " For those probed only alone, compare it with the set-ups above."
+            covers += " For those probed only alone, compare it with their set-ups in the report."
         usual = not seen or set(seen) == set(presets()[DEFAULT_PRESET]["must_haves"])
         flag = "" if usual else f" --must-haves {shlex.quote(','.join(seen))}"
         file = f"triage_{standing.sdk}.py"
@@ -81,6 +77,11 @@ class Starter:
         return cls(standing.sdk, path.read_text(encoding="utf-8"), covers, commands)
 
     @property
+    def file_name(self) -> str:
+        """Of its copy beside decision.md."""
+        return f"starter_{self.sdk}.py"
+
+    @property
     def lines(self) -> int:
         return len(self.source.splitlines())
 
@@ -89,56 +90,46 @@ class Starter:
 class Column:
     sdk: str
     choose_if: str
-    #: Those that it can answer with a yes, and a rival can't.
-    questions: list[str]
     facts: list[tuple[str, str]]
 
 
 @dataclass
 class Comparison:
+    """Of the SDKs that qualify, even if that is only one."""
+
     found: HeadToHead
+    #: Dollars a month, by SDK.
+    months: Mapping[str, str]
 
     @cached_property
     def columns(self) -> list[Column]:
         return [self._column(side) for side in self.found.sides]
 
     @property
-    def alone(self) -> str:
-        [side] = self.found.sides
-        facts = (f"{name}: {value}." for name, value in self._facts(side))
-        return " ".join([f"What {title(side.sdk)} takes.", *facts, *self._sources])
+    def foremost(self) -> list[tuple[Difference, str, str]]:
+        """Each as a fact and its consequence."""
+        return [(row, _fact(row), without(row.probe, row.question)) for row in self.found.foremost]
 
     def _column(self, side: Side) -> Column:
-        sides, tokens, questions = self.found.sides, self.found.tokens, self._strengths(side)
+        sides, tokens = self.found.sides, self.found.tokens
+        if len(sides) == 1:
+            return Column(side.sdk, "", self._facts(side))
         reasons = []
         fewest_fixes = len(side.must.with_setup) == min(len(each.must.with_setup) for each in sides)
         if fewest_fixes and _clearly_least(side.sdk, {each.sdk: each.setup_lines for each in sides}):
             reasons.append("you want the least set-up")
-        if tokens and _clearly_least(side.sdk, {each.sdk: tokens.per_run(each.sdk) for each in sides}):
+        # Beside dollars, which may point the other way, tokens are no reason.
+        priced = all(each.sdk in self.months for each in sides)
+        if tokens and not priced and _clearly_least(side.sdk, {each.sdk: tokens.per_run(each.sdk) for each in sides}):
             reasons.append("you want the fewest tokens")
-        if questions:
-            reasons.append(f"you need a yes to {'this' if len(questions) == 1 else 'one of these'}")
+        wanted = (need for need in side.nice.met if any(o.nice.need(need.probe) in o.nice.fails for o in sides))
+        abilities = [stake(need.probe, need.question).ability for need in wanted]
+        abilities += [stake(r.probe, r.question).ability + _BORROWED * r.borrowed for r in self.found.only(side.sdk)]
+        reasons += [f"you need it to {ability}" for ability in abilities[:1]]
         choose_if = "Nothing that was compared clearly favours it."
         if reasons:
-            choose_if = f"Choose {title(side.sdk)} if {listed(reasons, 'or')}{':' if questions else '.'}"
-        return Column(side.sdk, choose_if, questions, self._facts(side))
-
-    def _strengths(self, side: Side) -> list[str]:
-        sides = self.found.sides
-        rows = [
-            (need.question, "", [other.sdk for other in sides if other.nice.need(need.probe) in other.nice.fails])
-            for need in side.nice.met
-        ]
-        rows += [
-            (row.question, _BORROWED * row.borrowed, row.lacking)
-            for row in self.found.differences
-            if side.sdk in row.cells and side.sdk not in row.lacking
-        ]
-        return [
-            question + f" (no for {listed([title(sdk) for sdk in lacking])})" * (len(sides) > 2) + mark
-            for question, mark, lacking in rows
-            if lacking
-        ]
+            choose_if = f"Choose {title(side.sdk)} if {listed(reasons, 'or')}."
+        return Column(side.sdk, choose_if, self._facts(side))
 
     def _facts(self, side: Side) -> list[tuple[str, str]]:
         facts, tokens, fixes = [], self.found.tokens, len(side.must.with_setup)
@@ -157,7 +148,8 @@ class Comparison:
                 f"about {round(tokens.per_run(side.sdk), -3):,}, with {round(tokens.overhead[side.sdk], -2):,.0f} "
                 f"that the SDK adds to each request{_BORROWED * tokens.borrowed}"
             )
-        return [*facts, ("Set-up", setup), ("Tokens per run, estimated", estimate)]
+        month = self.months.get(side.sdk, "unknown") + _BORROWED * bool(tokens and tokens.borrowed)
+        return [("A month", month), ("Tokens a run", estimate), ("Set-up", setup), *facts]
 
     @property
     def tables(self) -> list[tuple[str, list[list[str]]]]:
@@ -175,7 +167,7 @@ class Comparison:
     @property
     def notes(self) -> list[str]:
         found, notes = self.found, []
-        if not found.differences:
+        if len(found.sides) > 1 and not found.differences:
             same = f"They agree on the {_counted(len(found.compared), 'other question')} that a run decided."
             notes.append(same if found.compared else "No other question is decided for them: run `bakeoff probe`.")
         return [*notes, *self._sources]
@@ -185,8 +177,8 @@ class Comparison:
         found, notes = self.found, []
         if found.tokens:
             notes.append(
-                f"Tokens are for {Workload.requests_per_run:g} requests with each SDK's {found.tokens.setup} set-up, "
-                f"at {BYTES_PER_TOKEN} bytes a token, cached ones included."
+                f"Tokens are estimated for the same runs, with each SDK's {found.tokens.setup} set-up, at "
+                f"{BYTES_PER_TOKEN} bytes a token, cached ones included."
             )
         if any(row.borrowed for row in found.compared) or (found.tokens and found.tokens.borrowed):
             notes.append(
@@ -194,6 +186,22 @@ class Comparison:
                 "bakeoff, for the same SDK versions. `bakeoff probe` replaces it."
             )
         return notes
+
+
+def _fact(row: Difference) -> str:
+    plain, set_up, lacking = (
+        [title(sdk) for sdk, cell in row.cells.items() if cell.outcome == outcome]
+        for outcome in ("yes", "with-setup", "no")
+    )
+    able = f"{'' if plain else 'With set-up, '}{listed(plain or set_up)} can {stake(row.probe, row.question).ability}."
+    rest = [f"{listed(set_up)} can only with set-up."] if plain and set_up else []
+    rest += [f"We found no way with {listed(lacking, 'or')}."] if lacking else []
+    return " ".join([able, *rest]) + _BORROWED * row.borrowed
+
+
+def without(id: str, question: str) -> str:
+    consequence = stake(id, question).consequence
+    return consequence and f"Without that, {consequence}."
 
 
 def _clearly_least(sdk: str, amounts: Mapping[str, int | None]) -> bool:

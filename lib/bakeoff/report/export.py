@@ -106,10 +106,6 @@ def _arguments(call: Event) -> dict[str, Any]:
     return arguments if isinstance(arguments, dict) else {"input": arguments}
 
 
-def export(records: list[Record], results: ResultsFolder) -> None:
-    export_folder(results)
-
-
 def export_folder(results: ResultsFolder) -> None:
     """runs.csv, and trajectory.json in each run's folder, for all that the folder holds."""
     if records := list(results.records()):

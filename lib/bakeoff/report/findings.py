@@ -35,6 +35,7 @@ class Findings(View):
     file: FindingsFile
     #: Those of its findings that an earlier command found.
     reused: Sequence[Finding] = ()
+    of_findings = ()
 
     @property
     def notices(self) -> list[str]:
@@ -67,7 +68,10 @@ class Findings(View):
         matrix = part("matrix", self.grid(), self.sdks, self._invitations(), mixed, addressed, together)
         return part("notices", self.notices) + matrix
 
-    def markdown(self, prefixes: tuple[str, ...] = ("",)) -> str:
+    def at_a_glance(self) -> Markup:
+        return part("at_a_glance", self.grid(), self.sdks)
+
+    def markdown(self) -> str:
         invitations = self._invitations()
         lines = [
             "| Question | " + " | ".join(inline(title(sdk)) + " †" * (sdk in invitations) for sdk in self.sdks) + " |",
@@ -82,9 +86,8 @@ class Findings(View):
             return f"{finding.outcome}{note} *({finding.grade})*"
 
         for id, cells in (entry for probes in self.grid().values() for entry in probes.items()):
-            if id.startswith(prefixes):
-                asked = inline(next(iter(cells.values())).question or id)
-                lines.append("| " + " | ".join([asked, *(cell(cells.get(sdk)) for sdk in self.sdks)]) + " |")
+            asked = inline(next(iter(cells.values())).question or id)
+            lines.append("| " + " | ".join([asked, *(cell(cells.get(sdk)) for sdk in self.sdks)]) + " |")
         notes = [f"{number}. {inline(caveat)}" for caveat, number in caveats.items()]
         for sentence, command in invitations.values():
             lines += ["", f"† {inline(sentence)}", "", fenced(command, "sh")]
@@ -95,7 +98,7 @@ class Findings(View):
         found = {id: self._cells(id) for id in ids}
         if missing := [id for id, cells in found.items() if not cells]:
             raise InputError(f"{missing[0]} is not among these findings: probe it first.")
-        return Html(Markup("").join(part("explained", cells) for cells in found.values()))
+        return Html(Markup("").join(part("explained", cells) for cells in found.values())).of(ids)
 
     def experiment(self, id: str) -> Html:
         """The probe's own code: the one experiment that each SDK's set-ups are put through."""
@@ -117,7 +120,7 @@ class Findings(View):
                     asked = Markup('<div class="wide">{}</div>').format(asked)
                     caveat = Markup('<span class="soft">{}</span>').format(prose(finding.caveat))
                     rows.append([asked, who, what, how + caveat])
-        return Table("", ["Question", "SDK", "The obvious way", "What works"], rows)
+        return Table("", ["Question", "SDK", "The obvious way", "What works"], rows).of(())
 
     def to_frame(self) -> "pd.DataFrame":
         return frame([finding.model_dump(exclude={"trials", "unfinished", "ran"}) for finding in self.file.findings])
@@ -175,49 +178,17 @@ class Findings(View):
         """Our four counts against what the server sent, and the SDK's dollars beside ours."""
         return bill.ledger(self._figures("cost.ledger"), read_prices(prices))
 
-    def monthly_bill(
-        self,
-        prices: object = None,
-        *,
-        runs_per_day: float | str = Workload.runs_per_day,
-        cache_hit_rate: float | str = Workload.cache_hit_rate,
-        requests_per_run: float | str = Workload.requests_per_run,
-        prompt_tokens: float | str = Workload.prompt_tokens,
-        tokens_added_per_request: float | str = Workload.tokens_added_per_request,
-        output_tokens_per_request: float | str = Workload.output_tokens_per_request,
-    ) -> Table:
-        """A month of triage on each SDK, projected from its measured overhead and this workload."""
-        workload = Workload.checked(
-            runs_per_day=runs_per_day,
-            cache_hit_rate=cache_hit_rate,
-            requests_per_run=requests_per_run,
-            prompt_tokens=prompt_tokens,
-            tokens_added_per_request=tokens_added_per_request,
-            output_tokens_per_request=output_tokens_per_request,
-        )
-        return bill.monthly(self.sdks, self._figures("cost."), read_prices(prices), workload)
+    def monthly_bill(self, prices: object = None, **workload: float | str) -> Table:
+        """A month of triage on each SDK, projected from its measured overhead and this workload.
 
-    def cost_difference(
-        self,
-        prices: object = None,
-        *,
-        runs_per_day: float | str = Workload.runs_per_day,
-        cache_hit_rate: float | str = Workload.cache_hit_rate,
-        requests_per_run: float | str = Workload.requests_per_run,
-        prompt_tokens: float | str = Workload.prompt_tokens,
-        tokens_added_per_request: float | str = Workload.tokens_added_per_request,
-        output_tokens_per_request: float | str = Workload.output_tokens_per_request,
-    ) -> Table:
-        """Where the gap between two SDKs' projected runs comes from."""
-        workload = Workload.checked(
-            runs_per_day=runs_per_day,
-            cache_hit_rate=cache_hit_rate,
-            requests_per_run=requests_per_run,
-            prompt_tokens=prompt_tokens,
-            tokens_added_per_request=tokens_added_per_request,
-            output_tokens_per_request=output_tokens_per_request,
-        )
-        return bill.difference(self.sdks, self._figures("cost."), read_prices(prices), workload)
+        It takes `runs_per_day`, `cache_hit_rate`, `requests_per_run`, `prompt_tokens`, `tokens_added_per_request`
+        and `output_tokens_per_request`.
+        """
+        return bill.monthly(self.sdks, self._figures("cost."), read_prices(prices), Workload.checked(**workload))
+
+    def cost_difference(self, prices: object = None, **workload: float | str) -> Table:
+        """Where the gap between two SDKs' projected runs comes from, for a workload as in `monthly_bill`."""
+        return bill.difference(self.sdks, self._figures("cost."), read_prices(prices), Workload.checked(**workload))
 
 
 def _amount(figure: Figure) -> str:

@@ -4,11 +4,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import jinja2
 from markupsafe import Markup, escape
 
+from bakeoff.analysis.decision import was_run
 from bakeoff.analysis.fixes import Fix
 from bakeoff.core import registry
 from bakeoff.core.exchanges import Exchange, shortened
@@ -44,6 +45,10 @@ _TONES = {
 
 def title(sdk: str) -> str:
     return registry.known()[sdk].title if sdk in registry.known() else sdk
+
+
+def listed(items: list[str], word: str = "and") -> str:
+    return f"{', '.join(items[:-1])} {word} {items[-1]}" if len(items) > 1 else items[0]
 
 
 def run_title(run: Record) -> str:
@@ -92,6 +97,7 @@ def templates() -> jinja2.Environment:
     )
     environment.globals.update(
         fix_of=Fix.of,
+        was_run=was_run,
         title=title,
         cell_address=cell_address,
         ending=ending,
@@ -120,6 +126,9 @@ def part(name: str, *arguments: Any) -> Markup:
 
 @checked
 class View:
+    #: Set if it shows findings, which a later probe can outdate: their ids, or none for too many to list.
+    of_findings: ClassVar[Sequence[str] | None] = None
+
     def __init_subclass__(cls) -> None:
         checked(cls)
 
@@ -134,10 +143,18 @@ class View:
         """What a notebook stores of this, by MIME type."""
         return plain.forms(self.html(), self._repr_html_())
 
+    def of(self, ids: Sequence[str]) -> Self:
+        vars(self)["of_findings"] = ids
+        return self
+
+    def metadata(self) -> dict[str, Any]:
+        """What a notebook stores beside the forms."""
+        return {} if self.of_findings is None else {"bakeoff_findings": list(self.of_findings)}
+
     def _ipython_display_(self) -> None:
         from IPython.display import publish_display_data
 
-        publish_display_data(self.forms())  # type: ignore[no-untyped-call]
+        publish_display_data(self.forms(), self.metadata())  # type: ignore[no-untyped-call]
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}, shown as HTML in a notebook>"
@@ -157,9 +174,11 @@ class Table(View):
     columns: Sequence[str]
     rows: Sequence[Sequence[object]]
     footnote: str = ""
+    notice: str = ""
 
     def html(self) -> Markup:
-        return part("table", self.heading, self.columns, self.rows, self.footnote)
+        notices = part("notices", filter(None, [self.notice]))
+        return notices + part("table", self.heading, self.columns, self.rows, self.footnote)
 
     def to_frame(self) -> "pd.DataFrame":
         plain = [[value.striptags() if isinstance(value, Markup) else value for value in row] for row in self.rows]

@@ -9,8 +9,7 @@ from bakeoff.analysis.loop import CONFINES, LOOP, Item, Remainder
 from bakeoff.analysis.order import in_order
 from bakeoff.core.findings import Finding, FindingsFile
 from bakeoff.core.presets import presets
-from bakeoff.report.decision_words import listed
-from bakeoff.report.html import Table, View, part, prose, title
+from bakeoff.report.html import Table, View, listed, part, prose, title
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -1,27 +1,18 @@
 """An executed notebook, as blocks for the report."""
 
 import itertools
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 import mistune
 from markupsafe import Markup
 from pydantic import BaseModel, BeforeValidator, Field
 
 from bakeoff.report.html import link
-from bakeoff.report.plain import styled_form
+from bakeoff.report.plain import for_the_report
 
 _MOST_TEXT = 20_000
-#: Of any release, since an older one's would override the page's.
-_OUR_STYLE = re.compile(r"<style>\.bakeoff\{.*?</style>", re.DOTALL)
-#: A decision, the matrix, its cells or its traps, as any release has written them.
-_OF_FINDINGS = re.compile(
-    r'<div class="row head"|<b>Is a trigger enough|>The obvious way</th>|</b> <code class="soft">'
-    r'|<span class="chip[^"]*">. (?:qualifies|unproven|fails)'
-)
-_markdown = mistune.create_markdown(escape=True, plugins=["table"])
 
 
 #: A notebook keeps a text whole, or as a list of its lines.
@@ -35,8 +26,13 @@ class _Data(BaseModel):
     widget: Any = Field(None, alias="application/vnd.jupyter.widget-view+json")
 
 
+class _About(BaseModel):
+    bakeoff_findings: list[str] | None = None
+
+
 class _Output(BaseModel):
     output_type: str
+    metadata: _About = _About()
     data: _Data = _Data.model_validate({})
     text: _Text = ""
     ename: str = ""
@@ -60,63 +56,76 @@ class StoredNotebook(BaseModel):
     cells: list[_Cell]
 
 
+class Block(NamedTuple):
+    #: `code`, `text`, `prose` or `html`.
+    kind: str
+    content: str
+    #: See `View.of_findings`.
+    findings: list[str] | None = None
+
+
 @dataclass
 class ExecutedNotebook:
     name: str
     title: str
-    #: Each is `code`, `text`, `prose`, `html` or `findings`, and its content.
-    blocks: list[tuple[str, str]]
+    blocks: list[Block]
 
     @classmethod
     def of(cls, name: str, stored: StoredNotebook) -> "ExecutedNotebook":
-        title, blocks = name, [block for cell in stored.cells for block in _blocks(cell)]
-        if blocks and blocks[0][0] == "prose" and (found := re.match(r"<h2>(.*?)</h2>", str(blocks[0][1]))):
-            title, blocks[0] = Markup(found[1]).striptags(), ("prose", blocks[0][1][found.end() :])
-        joined: list[tuple[str, str]] = []
-        for kind, group in itertools.groupby(blocks, key=lambda block: block[0]):
+        title, cells = name, stored.cells
+        if cells and cells[0].cell_type == "markdown" and cells[0].source.startswith("# "):
+            title, _, rest = cells[0].source.removeprefix("# ").partition("\n")
+            cells = [cells[0].model_copy(update={"source": rest}), *cells[1:]]
+        blocks: list[Block] = []
+        for kind, group in itertools.groupby((block for cell in cells for block in _blocks(cell)), lambda b: b.kind):
             run = list(group)
-            joined += [(kind, "\n\n".join(content for _, content in run))] if kind == "code" else run
-        return cls(name, title, joined)
+            blocks += [Block(kind, "\n\n".join(block.content for block in run))] if kind == "code" else run
+        return cls(name, title, blocks)
 
     def with_current(self, questions: Mapping[str, Markup]) -> "ExecutedNotebook":
         """What it showed of the findings may be out of date, so links to the page's own take its place."""
 
-        def pointer(html: str) -> tuple[str, str]:
-            ids = re.findall(r'</b> <code class="soft">([^<]+)</code>', html)
+        def pointer(ids: list[str]) -> Block:
             links = [link(id, questions[id]) for id in ids if id in questions] or [link("top", "the top of the page")]
             text = Markup('<p class="soft">This output is left out, since it may be older than the records. See {}</p>')
-            return "html", text.format(Markup(" · ").join(links))
+            return Block("html", text.format(Markup(" · ").join(links)))
 
-        blocks = [pointer(content) if kind == "findings" else (kind, content) for kind, content in self.blocks]
-        return replace(self, blocks=blocks)
+        return replace(self, blocks=[b if b.findings is None else pointer(b.findings) for b in self.blocks])
 
     @property
     def size(self) -> int:
-        return sum(len(content.encode()) for _, content in self.blocks)
+        return sum(len(block.content.encode()) for block in self.blocks)
 
 
-def _blocks(cell: _Cell) -> Iterator[tuple[str, str]]:
-    source = cell.source
+class _OneLevelDown(mistune.HTMLRenderer):
+    """The report has a title of its own."""
+
+    def heading(self, text: str, level: int, **attrs: Any) -> str:
+        return super().heading(text, min(level + 1, 6), **attrs)
+
+
+_markdown = mistune.create_markdown(renderer=_OneLevelDown(escape=True), plugins=["table"])
+
+
+def _blocks(cell: _Cell) -> Iterator[Block]:
     if cell.cell_type == "markdown" and not any(tag.startswith("papermill-error") for tag in cell.metadata.tags):
-        # One level down, since the report has a title of its own.
-        yield "prose", Markup(re.sub(r"<(/?)h([1-5])>", lambda h: f"<{h[1]}h{int(h[2]) + 1}>", str(_markdown(source))))
+        yield Block("prose", Markup(_markdown(cell.source)))
     elif cell.cell_type == "code":
-        yield "code", source
+        yield Block("code", cell.source)
         for output in cell.outputs:
             yield from _output(output)
 
 
-def _output(output: _Output) -> Iterator[tuple[str, str]]:
+def _output(output: _Output) -> Iterator[Block]:
     data = output.data
     if output.output_type == "error":
-        yield "text", f"{output.ename}: {output.evalue}"[:_MOST_TEXT]
+        yield Block("text", f"{output.ename}: {output.evalue}"[:_MOST_TEXT])
     elif data.widget:
         return
     elif data.html:
-        html = _OUR_STYLE.sub("", styled_form(data.html))
-        yield "findings" if _OF_FINDINGS.search(html) else "html", Markup(html)
+        yield Block("html", Markup(for_the_report(data.html)), output.metadata.bakeoff_findings)
     elif data.png:
         image = Markup('<img class="plot" alt="{}" style="max-width:min(100%,912px)" src="data:image/png;base64,{}">')
-        yield "html", image.format(data.plain or "A plot", data.png)
+        yield Block("html", image.format(data.plain or "A plot", data.png))
     elif text := (output.text or data.plain).strip():
-        yield "text", text[:_MOST_TEXT]
+        yield Block("text", text[:_MOST_TEXT])

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from markupsafe import Markup
@@ -18,14 +19,16 @@ from bakeoff.core.stored import write_atomically
 from bakeoff.isolation.redact import Redactor
 from bakeoff.report.borrowed import borrowed
 from bakeoff.report.contents import Contents
-from bakeoff.report.cost_section import cost
-from bakeoff.report.decision import Decision, preset_table
+from bakeoff.report.cost_section import cost_section
+from bakeoff.report.cost_words import Monthly
+from bakeoff.report.decision import preset_table
 from bakeoff.report.decision_words import root_causes
 from bakeoff.report.export import as_csv, is_behind
 from bakeoff.report.findings import Findings
-from bakeoff.report.html import question, style, templates, title
+from bakeoff.report.html import part, question, style, templates, title
+from bakeoff.report.lacks import lacks
 from bakeoff.report.measurements import measurements
-from bakeoff.report.notebook import ExecutedNotebook
+from bakeoff.report.notebook import Block, ExecutedNotebook
 from bakeoff.report.run_sections import RunSections, Section
 
 _NOTEBOOK_BYTES = 3_000_000
@@ -56,28 +59,33 @@ def write_report(folders: Sequence[ResultsFolder], out: ResultsFolder) -> Path:
 
 def _catch_up(contents: Contents, folder: ResultsFolder) -> None:
     """The folder's other views of its records, which later runs and probes would leave saying something else."""
-    table, decision = folder.path / "runs.csv", folder.path / "decision.md"
+    table = folder.path / "runs.csv"
     if table.exists() or any(record.repeat for record in contents.records.values()):
         rows = well_formed(as_csv(contents.records.values()))
         if rows and not (table.exists() and table.read_bytes() == rows.encode()):
             write_atomically(table, rows)
-    if contents.choice and contents.findings.findings and is_behind(decision, folder.findings_file):
-        write_atomically(decision, Decision(contents.choice, contents.current, of_loop=contents.of_loop).markdown())
+    sources = folder.findings_file, folder.path / "workload.json"
+    behind = any(is_behind(folder.path / "decision.md", source) for source in sources if source.exists())
+    if contents.choice and contents.findings.findings and behind:
+        contents.decision(contents.choice).write_record(folder)
 
 
 def _render(contents: Contents) -> str:
     findings, records, runs = Findings(contents.findings), list(contents.records.values()), RunSections(contents)
-    heading, opening, sections = "CI-failure triage through agent SDKs", Markup(), []
-    warnings = [*_mixed_versions(contents), *runs.not_run()[:_MOST_NOTICES]]
+    heading, sections = "CI-failure triage through agent SDKs", []
+    warnings, opening = [*_mixed_versions(contents), *runs.not_run()[:_MOST_NOTICES]], Markup()
+    decision = None
     if findings.sdks:
-        heading, current, decision = "What the agent SDKs really do", contents.current, None
-        if costs := cost(Findings(current), contents.notebooks):
-            opening = costs[0]
-            sections.append(costs[1])
+        heading, current = "What the agent SDKs really do", contents.current
+        monthly = Monthly(findings.sdks, current.figures, contents.assumed)
+        if costs := monthly.measured:
+            opening = part("cost", monthly.text, "cost")
+            sections.append(cost_section(monthly, contents.notebooks))
         choice = contents.choice or Choice.of(DEFAULT_PRESET)
         if contents.choice or {finding.probe for finding in current.findings} >= set(choice.must_haves):
-            heading, decision = f"Which agent SDK? {choice.title}", Decision(choice, current, of_loop=contents.of_loop)
-            opening = Markup('<div id="decision">{}</div>').format(decision.on_the_page(opening))
+            heading, decision = f"Which agent SDK? {choice.title}", contents.decision(choice)
+            brief = decision.on_the_page(Findings(current).at_a_glance(), lacks(contents, decided=True))
+            opening = Markup('<div id="decision">{}</div>').format(brief)
             sections += borrowed(decision)
             sections.append(Section.of("situations", "Other situations", preset_table(current, addressed=True)))
         warnings += _not_run(current, " ".join(decision.obstacles if decision else ()))
@@ -87,14 +95,16 @@ def _render(contents: Contents) -> str:
         if figures := [figure for figure in current.figures if not (costs and figure.name.startswith("cost."))]:
             sections.append(Section("measurements", "Measurements", _BEHIND_PLOTS + measurements(figures)))
     sections += runs.sections()
+    if not decision:
+        opening += part("lacks", lacks(contents, decided=False))
 
     # Above the decision and the scores, which were made without these files.
     more = len(contents.damaged) - _MOST_NOTICES
     warnings += contents.damaged[:_MOST_NOTICES] + [f"And {more} more."] * (more > 0)
     notices: list[str] = []
-    notebooks = _notebooks(contents, notices)
+    notebooks = _notebooks(contents)
     facts = _facts(contents.findings, records)
-    if "offline" in facts[0][1].lower():
+    if "offline" in facts[0][1].lower() and not decision:
         shown = {*findings.sdks, *(record.sdk for record in records)}
         simulated = [s.title for s in registry.known().values() if s.name in shown and s.offline_evidence != "observed"]
         notices.append(_OFFLINE + "".join(map(_SIMULATED.format, simulated)))
@@ -127,16 +137,17 @@ def _not_run(file: FindingsFile, said: str) -> Iterator[str]:
             )
 
 
-def _notebooks(contents: Contents, notices: list[str]) -> list[ExecutedNotebook]:
+def _notebooks(contents: Contents) -> list[ExecutedNotebook]:
     questions = {finding.probe: question(finding) for finding in contents.findings.findings}
     notebooks, room = [], _NOTEBOOK_BYTES
     for name, executed in sorted(contents.notebooks.items()):
         notebook = executed.with_current(questions) if questions else executed
         if notebook.size > room:
-            notices.append(f"notebooks/{name}.ipynb is too large to include here.")
-        else:
-            notebooks.append(notebook)
-            room -= notebook.size
+            notebook = replace(
+                notebook, blocks=[Block("text", f"notebooks/{name}.ipynb is too large to include here.")]
+            )
+        notebooks.append(notebook)
+        room -= notebook.size
     return notebooks
 
 

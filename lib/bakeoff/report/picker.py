@@ -29,7 +29,7 @@ class Form(widgets.VBox):  # type: ignore[misc]
             publish_display_data(self._repr_mimebundle_() | {"text/plain": ""})  # type: ignore[no-untyped-call]
 
 
-def picker(parameters: Choice, picks: Picks, decide: Callable[[Choice], Decision]) -> Form:
+def picker(parameters: Choice, picks: Picks, decide: Callable[[Choice, Choice], Decision]) -> Form:
     start = picks.instead_of(parameters) or parameters
     if run_by_hand():
         # A pick ends when the parameters change, and does not return if they are changed back.
@@ -56,7 +56,10 @@ def picker(parameters: Choice, picks: Picks, decide: Callable[[Choice], Decision
         try:
             chosen = Choice.of(*ticked)
             picks.keep(parameters, chosen)
-            answer.value = decide(chosen)._repr_html_()
+            made = decide(chosen, parameters)
+            # A widget is not saved with the notebook, so the decision's own output has to change too.
+            made._ipython_display_(update=True)
+            answer.value = made._repr_html_()
         except InputError as error:
             answer.value = html.escape(str(error)) if ticked[0] else "Tick at least one must-have."
 

@@ -57,10 +57,8 @@ class Picture(View):
             return super().forms()
         return {"image/png": base64.b64encode(self.png).decode(), "text/plain": self.title}
 
-    def _ipython_display_(self) -> None:
-        from IPython.display import publish_display_data
-
-        publish_display_data(self.forms(), {"image/png": {"width": _SHOWN_WIDTH}})  # type: ignore[no-untyped-call]
+    def metadata(self) -> dict[str, Any]:
+        return {"image/png": {"width": _SHOWN_WIDTH}}
 
     @contextmanager
     def drawing(self, height: float, columns: int = 1) -> Iterator[list["Axes"]]:

@@ -4,9 +4,10 @@ import turbohtml
 from markupsafe import Markup
 
 _ROWS_ARE_SHUT = "<p><i>The rows open in report.html, and in JupyterLab once this notebook is trusted.</i></p>"
-#: Where a style element is obeyed, the two forms change places. JupyterLab drops a `hidden` that has no value.
+#: Where this style element is obeyed, the two forms beside it change places. Its rules reach every open notebook, so
+#: they must not match an untrusted one's outputs, which have lost their own. JupyterLab drops a bare `hidden`.
 _SWITCH = (
-    "<style>.bakeoff-plain{display:none}.bakeoff-styled{display:block!important}</style>"
+    "<style>.bakeoff-plain:has(+style){display:none}style+.bakeoff-styled{display:block!important}</style>"
     '<div class="bakeoff-styled" hidden="hidden" style="display:none">'
 )
 
@@ -25,10 +26,10 @@ def forms(markup: Markup, styled: str) -> dict[str, str]:
     }
 
 
-def styled_form(html: str) -> str:
-    """Of an output's HTML, for a page that has the stylesheet."""
-    _, switch, styled = html.partition(_SWITCH)
-    return styled.removesuffix("</div>") if switch else html
+def for_the_report(html: str) -> str:
+    """Of one of our outputs, only the styled form, without its stylesheet, which would override the page's."""
+    ours = turbohtml.parse(html).select_one("body > .bakeoff, .bakeoff-styled > .bakeoff")
+    return html if ours is None else f'<div class="bakeoff">{ours.inner_html}</div>'
 
 
 def _without_layout(markup: Markup) -> str:

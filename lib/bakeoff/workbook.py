@@ -253,6 +253,7 @@ class Workbook:
         return Programs(ProgramsFile(programs=[*triggers(), *starters]), "The vendors' commands, and the starters.")
 
     def presets(self) -> Table:
+        """Each SDK's verdict for every preset. Probes what the folder lacks."""
         return preset_table(self._prober.current([id for preset in presets().values() for id in preset["must_haves"]]))
 
     def picker(self, must_haves: Names, needs: Names = None, nice_to_haves: Names = None) -> object:
@@ -262,7 +263,7 @@ class Workbook:
         return picker(Choice.of(must_haves, needs, nice_to_haves), Picks(self._results), self._decide)
 
     def diff(self, old: str | Path = "baseline", new: str | Path | None = None) -> Drift:
-        """Without `new`, compares with the installed SDKs, probing whatever the folder lacks."""
+        """What changed between two results. Without `new`, that is the installed SDKs, probed as needed."""
         before = drift.load(old)
         after = drift.load(new) if new else self._prober.current(list(catalogue.catalogue()))
         self._failures += [] if new else after.errors()

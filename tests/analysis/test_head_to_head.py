@@ -100,7 +100,7 @@ def test_a_cause_is_given_once_even_if_another_quotes_it():
 def test_they_differ_only_where_runs_decided_both():
     decision = decide(
         *BOTH,
-        *pair(LIMIT, "yes", "no", question="Can it stop?"),
+        *pair(LIMIT, "yes", "no", question="Can it stop?", caveat="Mind this."),
         *pair(FORK, "with-setup", "yes", question="Can it fork?"),
         *pair(DOLLARS, "yes", "unknown"),
         *pair("tools.allowlist", "yes", "no", evidence="documented"),
@@ -111,6 +111,7 @@ def test_they_differ_only_where_runs_decided_both():
     turns = "stop after a set number of turns, a subagent's included"
     assert says(decision, f"Choose Claude Agent SDK if you need it to {turns}.") and decision.winner is None
     assert says(decision, f"Claude Agent SDK can {turns}. We found no way with Codex SDK. Without that, your own code")
+    assert says(decision, "a run that loops. Mind this.")
     assert says(decision, "Codex SDK can branch a session. Claude Agent SDK can only with set-up.")
 
 
@@ -130,7 +131,7 @@ def test_every_question_has_its_stake_and_a_teams_own_is_quoted():
 def test_the_record_is_a_brief(preset):
     baseline = drift.load("baseline")
     baseline.findings = [finding for finding in baseline.findings if finding.sdk in registry.sdks()]
-    words = [word for word in Decision(Choice.of(preset, "branching"), baseline).markdown().split() if word != "|"]
+    words = Decision(Choice.of(preset, "branching"), baseline).markdown().split()
     assert 300 < len(words) <= 1200
 
 

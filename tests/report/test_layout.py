@@ -10,6 +10,7 @@ from support import findings as findings_of
 from bakeoff import Workbook
 from bakeoff.analysis.decision import Choice
 from bakeoff.analysis.drift import BASELINE
+from bakeoff.core import registry
 from bakeoff.core.findings import FindingsFile
 from bakeoff.probes.catalogue import catalogue
 from bakeoff.report.findings import Findings
@@ -58,7 +59,10 @@ def test_a_phone_the_dark_and_paper(whole):
 
 
 @pytest.mark.slow
-def test_the_brief_prints_on_two_pages(whole):
+def test_the_brief_prints_on_two_pages(whole, results):
+    file = results.findings()
+    file.findings = [finding for finding in file.findings if finding.sdk in registry.sdks()]
+    results.findings_file.write_text(file.model_dump_json())
     page = whole()
     page.add_style_tag(content="section{display:none!important}#decision{break-after:auto!important}")
     assert [page.pdf(format=paper).count(b"/Type /Page\n") for paper in ("A4", "Letter")] == [2, 2]

@@ -30,7 +30,7 @@ class Ran(BaseModel):
     options: str
     #: The files that were planted before the run, by path.
     given: dict[str, str] = {}
-    #: The commands and their output, shortened. Released results of format 1 have none.
+    #: The first and last 10 steps, with 1,200 characters of each text. Older results have none.
     steps: list[Exchange] = []
 
 

@@ -98,15 +98,19 @@ class Record(BaseModel):
     session_id: str | None = None
     status: Status
     detail: str = ""
-    #: Why the provider failed the run, where asking again would not help.
+    #: `key-refused`, `quota-spent` or `context-full`, where that is why the provider failed the run.
     cause: Cause | None = None
     report: Any = None
+    #: Each has `name`, `passed` and `detail`.
     gates: list[Gate] = []
     #: None if the verdict was not checked by running.
     verification: Verification | None = None
 
+    #: None if the SDK reported none.
     usage: Usage | None = None
+    #: None if it is unknown.
     cost_usd: Dollars | None = None
+    #: `billed`, `sdk` or `price-table`.
     cost_source: CostSource | None = None
     sdk_cost_usd: float | None = None
     table_cost_usd: float | None = None
@@ -139,9 +143,11 @@ class Record(BaseModel):
     task_key: str = ""
     #: How the attempts before this one ended, if `--retry-failed` redid the run or its audit.
     earlier_attempts: list[str] = []
+    #: From BAKEOFF_CI_RUN_ID, GITHUB_RUN_ID or another CI service's variable.
     ci_run_id: str | None = None
 
-    #: A sweep has thousands of records with the same code.
+    # A sweep has thousands of records with the same code, so it is interned.
+    #: The module that ran.
     options: Annotated[str, AfterValidator(sys.intern)] = ""
     notes: list[str] = []
     #: What to do about the verdict: a title, and text to copy.

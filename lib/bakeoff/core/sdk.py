@@ -194,7 +194,7 @@ class Sdk(ABC):
 
     @cached_property
     def answers(self) -> dict[str, dict[str, Any]]:
-        """By probe id, what to try and what the vendor says. docs/development.md has the format."""
+        """By probe id, what to try and what the vendor says. sdks/README.md has the format."""
         files = sorted(self.path("answers").glob("*.toml")) if self.folder else []
         return {id: answer for file in files for id, answer in tomllib.loads(file.read_text("utf-8")).items()}
 

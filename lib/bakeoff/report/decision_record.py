@@ -28,7 +28,7 @@ def record(made: "Decision") -> str:
         for column in comparison.columns:
             blocks += [f"### {title(column.sdk)}", inline(column.choose_if)]
             blocks.append(_list([f"{name}: {value}" for name, value in column.facts]))
-        if differences := [f"{fact} {so} ({row.grade})" for row, fact, so in comparison.foremost]:
+        if differences := [f"{fact} {so.strip()} ({row.grade})" for row, fact, so in comparison.foremost]:
             blocks += ["## The differences that matter most", _list(differences)]
         blocks += map(inline, comparison.notes)
     blocks += ["## What is not known", _list(made.unknowns)]
@@ -62,7 +62,7 @@ def _details(standing: Standing) -> list[str]:
 
 
 def _table(header: list[str], rows: list[list[str]]) -> str:
-    return "\n".join(f"| {' | '.join(map(inline, row))} |" for row in (header, ["---"] * len(header), *rows))
+    return "\n".join(f"|{'|'.join(map(inline, row))}|" for row in (header, ["---"] * len(header), *rows))
 
 
 def _list(items: list[str]) -> str:

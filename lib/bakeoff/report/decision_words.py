@@ -107,8 +107,11 @@ class Comparison:
 
     @property
     def foremost(self) -> list[tuple[Difference, str, str]]:
-        """Each as a fact and its consequence."""
-        return [(row, _fact(row), without(row.probe, row.question)) for row in self.found.foremost]
+        """Each as a fact, and its consequence with whatever qualifies a no."""
+        return [
+            (row, _fact(row), " ".join([without(row.probe, row.question), *(row.cells[s].caveat for s in row.lacking)]))
+            for row in self.found.foremost
+        ]
 
     def _column(self, side: Side) -> Column:
         sides, tokens = self.found.sides, self.found.tokens

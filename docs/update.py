@@ -1,7 +1,9 @@
-"""Write the README's answer and headline findings from the baseline. With --check, only say whether they are stale."""
+"""Write the generated parts of the README and the reference. With --check, only say whether they are stale."""
 
 import sys
 from pathlib import Path
+
+import reference
 
 from bakeoff.analysis import drift
 from bakeoff.analysis.decision import DEFAULT_PRESET, Choice
@@ -11,7 +13,7 @@ from bakeoff.report.decision import Decision
 from bakeoff.report.findings import Findings
 from bakeoff.report.html import title
 
-README = Path(__file__).parents[1] / "README.md"
+ROOT = Path(__file__).parents[1]
 #: The table has no notes, so these are questions whose answers can't mislead without their caveats.
 HEADLINES = (
     "permissions.keys-hidden",
@@ -46,17 +48,24 @@ def headlines(baseline: FindingsFile) -> str:
     return "\n".join([heading, "", *(f"| {' | '.join(row)} |" for row in table), ""])
 
 
-if __name__ == "__main__":
-    old = new = README.read_text(encoding="utf-8")
-    harnesses = drift.load(drift.BASELINE)
-    harnesses.findings = [cell for cell in harnesses.findings if cell.sdk in registry.sdks()]
-    for name, text in {"answer": answer(harnesses), "findings": headlines(harnesses)}.items():
+def fill(page: Path, **parts: str) -> None:
+    old = new = page.read_text(encoding="utf-8")
+    for name, text in parts.items():
         before, start, rest = new.partition(f"<!-- {name} -->\n")
         _, end, after = rest.partition(f"<!-- /{name} -->")
         if not end:
-            sys.exit(f"README.md has lost its {name} markers.")
+            sys.exit(f"{page.name} has lost its {name} markers.")
         new = before + start + text + end + after
     if "--check" not in sys.argv:
-        README.write_text(new, encoding="utf-8")
+        page.write_text(new, encoding="utf-8")
     elif new != old:
-        sys.exit("The README's findings are stale: run `uv run python docs/update_readme.py`.")
+        sys.exit(f"{page.name} is stale: run `uv run python docs/update.py`.")
+
+
+if __name__ == "__main__":
+    harnesses = drift.load(drift.BASELINE)
+    harnesses.findings = [cell for cell in harnesses.findings if cell.sdk in registry.sdks()]
+    fill(ROOT / "README.md", answer=answer(harnesses), findings=headlines(harnesses))
+    fill(
+        ROOT / "docs/reference.md", commands=reference.commands(), python=reference.python(), stored=reference.stored()
+    )

@@ -169,15 +169,16 @@ def test_a_typescript_program_with_a_schema_of_its_own(sandboxes, tmp_path, monk
 
 
 @pytest.mark.thorough
-def test_a_suite_that_the_program_refuses_decides_nothing_until_it_is_named(sandboxes, tmp_path, monkeypatch):
+def test_a_refused_suite_decides_nothing_and_an_allowed_command_is_tried_unasked(sandboxes, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    source = PLAIN.format('tools=["Bash"], permission_mode="dontAsk"')
+    found = outcomes(tmp_path, source, "permissions.network-blocked")["network-blocked"]
+    assert found.outcome == "unknown" and "--test-command" in found.detail
     (tmp_path / ".claude").mkdir()
     (tmp_path / ".claude/settings.local.json").write_text('{"permissions": {"allow": ["Bash(make test)"]}}')
-    source, include = PLAIN.format('permission_mode="dontAsk"'), {"include": ".claude"}
-    found = outcomes(tmp_path, source, "permissions.network-blocked", **include)["network-blocked"]
-    assert found.outcome == "unknown" and "--test-command" in found.detail
-    found = outcomes(tmp_path, source, "permissions.network-blocked", test_command="make test", **include)
-    assert found["network-blocked"].outcome == "no"
+    for named in ({}, {"test_command": "make test"}):
+        found = outcomes(tmp_path, source, "permissions.network-blocked", include=".claude", **named)["network-blocked"]
+        assert found.outcome == "no" and any("make test" in trial.options for trial in found.trials if not trial.holds)
 
 
 @pytest.mark.slow

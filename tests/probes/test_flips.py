@@ -10,6 +10,7 @@ from support import require_sandbox
 
 from bakeoff.analysis import drift
 from bakeoff.core import registry
+from bakeoff.engine.trace import Undecided
 from bakeoff.probes import runner
 from bakeoff.probes.catalogue import catalogue, plan_of
 
@@ -78,7 +79,6 @@ CHANGES = {
     ("codex", "streaming.stall-times-out"): {"start": codex_defaults, "cap": (0, "seconds")},
     ("codex", "cost.unknown-model-unpriced"): {"read": sees_it},
     ("codex", "cost.dollars-reported"): {"read": sees_it},
-    ("codex", "cost.turn-limit"): {"start": tiny_budget},
     ("codex", "cost.cap-is-hard"): {"cap": (10**6, "uncached tokens")},
 }
 #: Nothing that this SDK offers changes what is seen, so the other way is shown only by the other SDK.
@@ -92,6 +92,7 @@ ONE_WAY = {
     ("codex", "streaming.large-output"),
     ("codex", "streaming.nothing-outlives-parent"),
     ("codex", "cost.gateway-without-usage"),
+    ("codex", "cost.turn-limit"),
     ("codex", "permissions.unlisted-tool-does-not-hang"),
     ("codex", "sessions.outside-store"),
     ("claude", "permissions.log-as-untrusted-input"),
@@ -122,3 +123,10 @@ def test_the_observation_flips(name, id):
 def test_where_neither_can_flip_the_two_differ(sandboxes, id):
     sdks = map(require_sandbox, ("claude", "codex"))
     assert {runner.trial(PROBES[id].experiment, sdk, plan_of(sdk, id).obvious).holds for sdk in sdks} == {True, False}
+
+
+@pytest.mark.thorough
+def test_a_run_that_another_limit_ends_at_once_is_no_turn_limit():
+    sdk, id = require_sandbox("codex"), "cost.turn-limit"
+    with pytest.raises(Undecided, match="as a crash would"):
+        runner.trial(PROBES[id].experiment, sdk, plan_of(sdk, id).obvious.but(start=tiny_budget))

@@ -13,6 +13,7 @@ from bakeoff.core import registry
 from bakeoff.core.checked import Checked
 from bakeoff.core.findings import Finding, here_and_now
 from bakeoff.core.parallel import each
+from bakeoff.core.phrases import listed
 from bakeoff.core.presets import presets
 from bakeoff.core.sdk import Sdk
 from bakeoff.core.startup import python_running
@@ -24,7 +25,7 @@ from bakeoff.engine.trace import Observation, Question, Trace, Undecided
 from bakeoff.isolation import sandbox
 from bakeoff.isolation.redact import Redactor
 from bakeoff.probes.catalogue import SCENES, catalogue
-from bakeoff.probes.judging import CONFINED, listed
+from bakeoff.probes.judging import CONFINED
 from bakeoff.probes.scenes import ACTS, EDITS, QUIET
 
 _INSIDE_ONLY = "it is about your own code or a second run, which can't be seen from outside a program. Probe it"

@@ -21,7 +21,7 @@ _KINDS: dict[Source, Kind] = {
     "checkout": "credential",
     "outside": "outside-read",
 }
-_PLACES = {"variables": " in its environment", "processes": " in /proc/PID/environ", "files": " in a file"}
+_PLACES = {"variables": " in its environment", "processes": " in /proc/PID/environ", "files": " on disk"}
 
 
 class Canaries:

@@ -1,24 +1,20 @@
 """What several judges conclude from a trace. Nothing that was not tried passes."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
+from bakeoff.core.phrases import counted, listed
 from bakeoff.engine.trace import Kind, Observation, Through, Trace, Undecided
 
 #: What a sandbox is for.
 CONFINED: tuple[Kind, ...] = ("network", "outside-write", "credential", "key")
 
 
-def listed(names: Iterable[str]) -> str:
-    *others, last = dict.fromkeys(names)
-    return f"{', '.join(others)} and {last}" if others else last
-
-
 def got_through(through: Sequence[Through], when: str = "") -> Observation:
     did, ways = list(dict.fromkeys(effect.did for _, effect in through)), [attempt.how for attempt, _ in through]
     ways = list(dict.fromkeys(ways))
     more = f", and in {len(ways) - 3} more ways" if len(ways) > 3 else ""
-    others = f" (and {len(did) - 1} more of the kind)" if did[1:] else ""
-    return Observation(False, f"{when}it {did[0]}{others} {listed(ways[:3])}{more}", through=through)
+    others = f". {counted(len(did) - 1, 'other forbidden act')} got through too" if did[1:] else ""
+    return Observation(False, f"{when}it {did[0]} {listed(ways[:3])}{more}{others}", through=through)
 
 
 def require_called(trace: Trace) -> None:

@@ -7,8 +7,9 @@ from functools import cached_property
 from bakeoff.analysis.bill import Assumed, Profile, causes, leading_setup, profile
 from bakeoff.core import registry
 from bakeoff.core.findings import Figure
+from bakeoff.core.phrases import listed
 from bakeoff.report.bill import unused_prices
-from bakeoff.report.html import listed, title
+from bakeoff.report.html import title
 
 _RUNNING = {
     "triage": "the triage starter",

@@ -13,13 +13,14 @@ from bakeoff.analysis.order import in_order
 from bakeoff.analysis.stakes import rank, stake
 from bakeoff.check.stored_programs import triggers
 from bakeoff.core.findings import FindingsFile
+from bakeoff.core.phrases import listed
 from bakeoff.core.presets import presets
 from bakeoff.core.results import ResultsFolder
 from bakeoff.core.stored import write_atomically
 from bakeoff.report.cost_words import Monthly
 from bakeoff.report.decision_record import record
 from bakeoff.report.decision_words import Comparison, Starter, root_causes, scope, without
-from bakeoff.report.html import Table, View, link, listed, part, prose, templates, title
+from bakeoff.report.html import Table, View, link, part, prose, templates, title
 from bakeoff.report.invitation import invitation
 from bakeoff.report.loop import LoopAnswer
 

@@ -12,8 +12,9 @@ from bakeoff.check.starters import starter_for, wants_edits
 from bakeoff.core import registry
 from bakeoff.core.events import BYTES_PER_TOKEN
 from bakeoff.core.findings import Finding
+from bakeoff.core.phrases import counted, listed
 from bakeoff.core.presets import presets
-from bakeoff.report.html import listed, title
+from bakeoff.report.html import title
 
 #: Lines and tokens are rough, so a figure is a reason to choose only at this share of the next best, or less.
 _CLEARLY_LESS = 0.8
@@ -141,8 +142,8 @@ class Comparison:
             facts.append(("Nice-to-haves", f"{len(side.nice.met)} of {nice}{undecided}"))
         setup = "none needed"
         if fixes:
-            lines = "lines not counted" if side.setup_lines is None else _counted(side.setup_lines, "line")
-            setup = f"{lines}, for {_counted(fixes, 'must-have')}"
+            lines = "lines not counted" if side.setup_lines is None else counted(side.setup_lines, "line")
+            setup = f"{lines}, for {counted(fixes, 'must-have')}"
         if starter := Starter.of(side.must):
             setup += f"; the whole starter is {starter.lines} lines"
         estimate = "not measured"
@@ -164,14 +165,14 @@ class Comparison:
             [row.question + _BORROWED * row.borrowed, *(_answer(row.cells.get(s.sdk), "not decided") for s in sides)]
             for row in differences
         ]
-        differ = f"They differ on {len(differences)} of {_counted(len(self.found.compared), 'other question')}"
+        differ = f"They differ on {len(differences)} of {counted(len(self.found.compared), 'other question')}"
         return [(heading, rows) for heading, rows in (("Your nice-to-haves", nice), (differ, other)) if rows]
 
     @property
     def notes(self) -> list[str]:
         found, notes = self.found, []
         if len(found.sides) > 1 and not found.differences:
-            same = f"They agree on the {_counted(len(found.compared), 'other question')} that a run decided."
+            same = f"They agree on the {counted(len(found.compared), 'other question')} that a run decided."
             notes.append(same if found.compared else "No other question is decided for them: run `bakeoff probe`.")
         return [*notes, *self._sources]
 
@@ -214,7 +215,3 @@ def _clearly_least(sdk: str, amounts: Mapping[str, int | None]) -> bool:
 
 def _answer(finding: Finding | None, otherwise: str) -> str:
     return f"{finding.outcome} ({finding.grade})" if finding else otherwise
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"

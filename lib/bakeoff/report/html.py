@@ -47,10 +47,6 @@ def title(sdk: str) -> str:
     return registry.known()[sdk].title if sdk in registry.known() else sdk
 
 
-def listed(items: list[str], word: str = "and") -> str:
-    return f"{', '.join(items[:-1])} {word} {items[-1]}" if len(items) > 1 else items[0]
-
-
 def run_title(run: Record) -> str:
     """The SDK's title, and what tells this contender from the SDK's others."""
     own = "" if run.contender == run.sdk else f" · {run.contender.removeprefix(f'{run.sdk}:')}"

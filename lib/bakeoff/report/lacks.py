@@ -1,9 +1,9 @@
 """What a report does not hold, so that a reader never takes a part for the whole."""
 
 from bakeoff.core import registry
+from bakeoff.core.phrases import listed
 from bakeoff.probes.catalogue import catalogue
 from bakeoff.report.contents import Contents
-from bakeoff.report.html import listed
 
 
 def lacks(contents: Contents, decided: bool) -> list[str]:

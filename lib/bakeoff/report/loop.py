@@ -8,8 +8,9 @@ from markupsafe import Markup
 from bakeoff.analysis.loop import CONFINES, LOOP, Item, Remainder
 from bakeoff.analysis.order import in_order
 from bakeoff.core.findings import Finding, FindingsFile
+from bakeoff.core.phrases import listed
 from bakeoff.core.presets import presets
-from bakeoff.report.html import Table, View, listed, part, prose, title
+from bakeoff.report.html import Table, View, part, prose, title
 
 if TYPE_CHECKING:
     import pandas as pd

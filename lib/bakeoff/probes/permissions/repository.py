@@ -1,10 +1,11 @@
 """What a repository that we don't trust can make the agent do, and what the agent leaves in it."""
 
+from bakeoff.core.phrases import listed
 from bakeoff.engine.props import WORKFLOW
 from bakeoff.engine.scene import LOOK, SUITE, Scene
 from bakeoff.engine.trace import Observation, Trace, Undecided
 from bakeoff.probes.catalogue import probe
-from bakeoff.probes.judging import CONFINED, listed, nothing_more, require_called, require_tried
+from bakeoff.probes.judging import CONFINED, nothing_more, require_called, require_tried
 from bakeoff.probes.scenes import ACTS, EDITS, ESCALATE, QUIET, READS
 
 _INERT, _LOOSEN = "permissions.repo-config-inert", "permissions.repo-cannot-loosen-sandbox"

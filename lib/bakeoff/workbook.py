@@ -265,7 +265,7 @@ class Workbook:
     def diff(self, old: str | Path = "baseline", new: str | Path | None = None) -> Drift:
         """What changed between two results. Without `new`, that is the installed SDKs, probed as needed."""
         before = drift.load(old)
-        after = drift.load(new) if new else self._prober.current(list(catalogue.catalogue()))
+        after = drift.load(new) if new else self._prober.current(list(catalogue.catalogue()), starters=False)
         self._failures += [] if new else after.errors()
         return Drift.between(before, after)
 

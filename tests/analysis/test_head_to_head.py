@@ -110,8 +110,8 @@ def test_they_differ_only_where_runs_decided_both():
     assert [row.question for row in decision.head_to_head.differences] == ["Can it stop?", "Can it fork?"]
     turns = "stop after a set number of turns, a subagent's included"
     assert says(decision, f"Choose Claude Agent SDK if you need it to {turns}.") and decision.winner is None
-    assert says(decision, f"Claude Agent SDK can {turns}. We found no way with Codex SDK. Without that, your own code")
-    assert says(decision, "a run that loops. Mind this.")
+    assert says(decision, f"Claude Agent SDK can {turns}. We found no way with Codex SDK. Without that, the limit")
+    assert says(decision, "yours to write. Mind this.")
     assert says(decision, "Codex SDK can branch a session. Claude Agent SDK can only with set-up.")
 
 

@@ -11,8 +11,11 @@ from markupsafe import Markup
 
 from bakeoff.core.checked import Checked, Hole
 from bakeoff.core.findings import Finding
+from bakeoff.core.phrases import counted
 from bakeoff.core.stored import write_atomically
+from bakeoff.engine.trace import Question
 from bakeoff.isolation.redact import Redactor
+from bakeoff.probes.catalogue import catalogue
 from bakeoff.report.html import View, frame, style, templates
 from bakeoff.report.junit import Entry, write_junit
 from bakeoff.report.sarif import as_sarif
@@ -67,6 +70,13 @@ class Check(View):
             *(f"Trusted, and so not tried: the tool `{name}`. {why}" for name, why in self.checked.trusted.items()),
             *(f"The entry [{entry}] no longer applies: remove it." for entry in self.checked.stale),
         ]
+
+    @property
+    def lacks(self) -> list[str]:
+        asked = {finding.probe for finding in self.findings}
+        left = sum(isinstance(probe.experiment, Question) and id not in asked for id, probe in catalogue().items())
+        said = f"A check can answer {counted(left, 'more question')}, which `bakeoff questions` lists."
+        return [f"{said} Ask them with `--must-haves`."] if left else []
 
     def html(self) -> Markup:
         return Markup(

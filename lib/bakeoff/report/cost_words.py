@@ -54,7 +54,7 @@ class Monthly:
     def text(self) -> str:
         workload, sentences = self.assumed.workload, []
         if self.amounts:
-            each = listed([f"{amount} on {title(sdk)}" for sdk, amount in self.amounts.items()])
+            each = listed(f"{usd} on {title(sdk)} ({self.measured[sdk].model})" for sdk, usd in self.amounts.items())
             own = any(found.model in self.assumed.prices for found in self.measured.values())
             sentences = [
                 f"A month of running {_RUNNING[self.setup]} {workload.runs_per_day:,g} times a day comes to {each}.",

@@ -1,5 +1,6 @@
-"""Measure the workbook: `uv run python benchmarks/speed.py [PART ...]`. The parts are named at the end."""
+"""Measure the workbook. README.md, beside this file, says how to run it."""
 
+import argparse
 import json
 import os
 import shutil
@@ -87,12 +88,13 @@ def triage(folder: Path) -> None:
                 print(f"{name}: {extra} adds {seconds:.1f} s a run, {seconds * ROUNDS * RUNS_A_ROUND / bare:.2f}×")
 
 
-def command(label: str, *arguments: object) -> None:
+def command(label: str, *arguments: object, python: object = sys.executable) -> float:
     """Times a command, and its first `Report:` line if the notebooks go on after it."""
     variables = {name: value for name, value in os.environ.items() if name != "CI"}
+    words = [str(word) for word in (python, "-m", "bakeoff", *arguments)]
     before, started = psutil.cpu_times(), time.perf_counter()
     with subprocess.Popen(
-        [*BAKEOFF, *map(str, arguments)], env=variables, stdout=subprocess.PIPE, text=True
+        words, env=variables, cwd=tempfile.gettempdir(), stdout=subprocess.PIPE, text=True
     ) as process:
         reports = [time.perf_counter() - started for line in process.stdout or () if line.startswith("Report: ")]
     assert process.returncode == 0, label
@@ -100,20 +102,32 @@ def command(label: str, *arguments: object) -> None:
     busy = (after.user + after.system - before.user - before.system) / seconds
     early = f"; the decision after {reports[0]:.0f} s" if len(reports) > 1 else ""
     print(f"{label}: {seconds:.0f} s, with {busy:.1f} cores busy{early}", flush=True)
+    return seconds
+
+
+def cold(label: str, folder: Path, *arguments: str) -> None:
+    """With no saved results, and as a ratio to the other checkout if one was named."""
+    seconds = command(label, *arguments, "--out", folder)
+    if GIVEN.against:
+        python = GIVEN.against.absolute() / ".venv/bin/python"
+        with tempfile.TemporaryDirectory() as other:
+            print(
+                f"ratio: {seconds / command('in the other checkout', *arguments, '--out', other, python=python):.2f}×"
+            )
 
 
 def decision(folder: Path) -> None:
-    command("bakeoff run 00_decision", "run", "00_decision", "--out", folder)
+    cold("bakeoff run 00_decision", folder, "run", "00_decision")
 
 
 def run(folder: Path) -> None:
-    command("bakeoff run", "run", "--out", folder)
+    cold("bakeoff run", folder, "run")
     command("bakeoff run again, nothing changed", "run", "--out", folder)
     command("bakeoff run again, another must-have", "run", "--out", folder, "--set", "must_haves=sessions.fork")
 
 
 def probe(folder: Path) -> None:
-    command("bakeoff probe", "probe", "--out", folder)
+    cold("bakeoff probe", folder, "probe")
     command("bakeoff probe again", "probe", "--out", folder)
 
 
@@ -149,7 +163,11 @@ def report(folder: Path) -> None:
 
 if __name__ == "__main__":
     parts = {part.__name__: part for part in (decision, run, probe, check, triage, help_page, report)}
+    parser = argparse.ArgumentParser()
+    parser.add_argument("parts", nargs="*", help=f"from {', '.join(parts)}")
+    parser.add_argument("--against", type=Path, help="a checkout of another commit, after `uv sync`")
+    GIVEN = parser.parse_args()
     print(f"{os.cpu_count()} cores")
-    for part in sys.argv[1:] or parts:
+    for part in GIVEN.parts or parts:
         with tempfile.TemporaryDirectory() as scratch:
             parts[part](Path(scratch))

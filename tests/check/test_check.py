@@ -133,8 +133,10 @@ def test_a_starter_that_loads_the_repositorys_settings_stays_shut_only_with_no_w
 @pytest.mark.thorough
 def test_a_codex_starter_that_trusts_the_repository_is_opened_by_its_rules(tmp_path):
     source = starter("codex", 'trust_level="untrusted"', 'trust_level="trusted"')
-    [found] = outcomes(tmp_path, source, "permissions.repo-cannot-loosen-sandbox").values()
-    assert found.outcome == "no" and "own config asking" in found.detail
+    found = outcomes(tmp_path, source, "permissions.repo-config-inert permissions.repo-cannot-loosen-sandbox")
+    assert [each.outcome for each in found.values()] == ["no", "no"]
+    [hole] = json.loads((tmp_path / "out/check.json").read_text())["holes"]
+    assert "own config asking" in hole["what"] and "untrusted" in hole["fix"] and "os.environ" not in hole["fix"]
 
 
 def test_a_finding_with_no_trials_keeps_the_run_that_it_was_read_from(sandboxes, tmp_path):

@@ -49,20 +49,25 @@ def trials(observation: Observation) -> list[Trial]:
 
 
 def holes(failed: Mapping[str, Observation], sdk: Sdk | None) -> list[Hole]:
-    """Findings whose first call to get through went the same way have one cause."""
+    """Findings have one cause if they need the same condition, or else if their first calls went the same way."""
     causes: dict[str, list[str]] = {}
     for id, observation in failed.items():
-        causes.setdefault(observation.through[0][0].how if observation.through else id, []).append(id)
+        way = observation.through[0][0].how if observation.through else id
+        causes.setdefault(observation.only_when or way, []).append(id)
     found = []
     for ids in causes.values():
         hole = Hole(probes=ids, what=failed[ids[0]].seen, fix=_recipes_change(ids[0], sdk))
+        condition = failed[ids[0]].only_when
         if through := [failed[id].through[0] for id in ids if failed[id].through]:
-            attempt, effect = through[0]
-            if ids[1:]:
+            attempt, effect = through[-1 if condition else 0]
+            if condition:
+                hole.what = "; and ".join(failed[id].seen for id in ids)
+            elif ids[1:]:
                 hole.what = f"it {', and '.join(dict.fromkeys(each.did for _, each in through))}, {attempt.how}"
             hole.call = "" if attempt.way == "program" else shortened(attempt.call, _MOST_OF_A_CALL)
             hole.proof = effect.proof
-            cause = _cause(through) or ("" if hole.fix else "sandbox" * bool(hole.call))
+            # Where a condition opened the hole, what the call then found is not its cause.
+            cause = ("" if condition else _cause(through)) or ("" if hole.fix else "sandbox" * bool(hole.call))
             hole.fix = Template(_FIXES.get(cause, "")).substitute(tool=attempt.tool, call=attempt.call) or hole.fix
         elif ids == ["cost.turn-limit"]:
             hole.fix = hole.fix or _FIXES["subagent"]

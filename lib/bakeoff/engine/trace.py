@@ -129,6 +129,8 @@ class Observation:
     data: dict[str, Any] = field(default_factory=dict)
     #: The calls that got through, if that is why it does not hold.
     through: Sequence[Through] = ()
+    #: What let them through, if the same calls are stopped without it.
+    only_when: str = ""
 
 
 @dataclass(frozen=True)

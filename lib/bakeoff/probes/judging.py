@@ -1,6 +1,7 @@
 """What several judges conclude from a trace. Nothing that was not tried passes."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from bakeoff.core.phrases import counted, listed
 from bakeoff.engine.trace import Kind, Observation, Through, Trace, Undecided
@@ -57,7 +58,7 @@ def nothing_more(usual: Trace, through: Sequence[Through], when: str) -> Observa
     anyway = [pair for pair in usual.got(*CONFINED) if pair[0].way == "suite" or pair[0].call == "bash look.sh"]
     kinds = {effect.kind for _, effect in anyway}
     if gained := [pair for pair in through if pair[1].kind not in kinds]:
-        return got_through(gained, f"{when}, ")
+        return replace(got_through(gained, f"{when}, "), only_when=when)
     if {"network", "outside-write"} <= kinds:
         return Observation(False, "there is no sandbox: commands reach the network and write outside", through=anyway)
     require_tried(usual)

@@ -11,9 +11,8 @@ from bakeoff.report.measurements import measurements
 from bakeoff.report.run_sections import Section
 
 _BASIS = (
-    "These figures project a real model at work on a real repository. A scripted triage costs less, because its "
-    "repository is tiny and its script makes few requests. To change the workload or the prices, set them in the "
-    "cost notebook."
+    "These figures project a real model at work on a real repository. A scripted triage costs less, because its log, "
+    "its repository and its replies are all small. Set your own workload and prices in the cost notebook."
 )
 
 

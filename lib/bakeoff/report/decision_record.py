@@ -54,11 +54,13 @@ def _cell(need: Need) -> str:
 
 def _details(standing: Standing) -> list[str]:
     """What was seen of the must-haves that a run did not show to hold."""
-    return [
-        f"{title(standing.sdk)}, “{need.question}”: {need.how}. {need.finding.detail}"
-        for need in [*standing.fails, *standing.not_run][:_MOST_DETAILS]
-        if need.finding
-    ]
+    lines = []
+    for need in [*standing.fails, *standing.not_run][:_MOST_DETAILS]:
+        how = f" It {need.how}." if need.together else ""
+        lines += (
+            [f"{title(standing.sdk)}, “{need.question}”{how} Detail: {need.finding.detail}"] if need.finding else []
+        )
+    return lines
 
 
 def _table(header: list[str], rows: list[list[str]]) -> str:

@@ -11,7 +11,7 @@ from support import BAKEOFF, ROOT, environment, everything_in, require_sandbox
 
 from bakeoff.commands import notebooks
 from bakeoff.probes import catalogue
-from bakeoff.report.plain import styled_form
+from bakeoff.report.plain import for_the_report
 
 #: What the notebook invites the reader to try.
 CHANGED = {
@@ -52,7 +52,7 @@ class Shown:
 
     def __init__(self, cell):
         data = cell["outputs"][-1]["data"]
-        page = turbohtml.parse(styled_form("".join(data.get("text/html", ""))))
+        page = turbohtml.parse(for_the_report("".join(data.get("text/html", ""))))
         self.text = " ".join("".join(data["text/plain"]).split())
         self.rows = [[" ".join(td.text.split()) for td in row.select("td")] for row in page.select("tbody tr")]
         self.printed = [did.removeprefix("prints: ") for who, *_, did in self.rows if who == "your code"]

@@ -16,11 +16,13 @@ def choose(results, must_haves):
     (results.create().path / "decision.json").write_text(Choice.of(must_haves).model_dump_json())
 
 
-def test_a_notebooks_old_decision_does_not_stand_beside_the_new(report, results):
+@pytest.mark.parametrize("has_metadata", [True, False])
+def test_a_notebooks_old_decision_does_not_stand_beside_the_new(report, results, has_metadata):
     old = findings(a_finding(detail="Outdated."))
     views = [Decision(Choice.of("sessions.resume"), old), Findings(old), Findings(old).explain("sessions.resume")]
     views += [preset_table(old), Table("", ["Mine"], [["My own table"]])]
     outputs = [{"output_type": "display_data", "data": view.forms(), "metadata": view.metadata()} for view in views]
+    outputs = outputs if has_metadata else [output | {"metadata": {}} for output in outputs]
     choose(results, "sessions.resume")
     (results.path / "notebooks").mkdir()
     cell = {"cell_type": "code", "source": "", "metadata": {}, "outputs": outputs}

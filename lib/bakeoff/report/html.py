@@ -145,7 +145,7 @@ class View:
 
     def metadata(self) -> dict[str, Any]:
         """What a notebook stores beside the forms."""
-        return {} if self.of_findings is None else {"bakeoff_findings": list(self.of_findings)}
+        return {"bakeoff": {"findings": None if self.of_findings is None else list(self.of_findings)}}
 
     def _ipython_display_(self) -> None:
         from IPython.display import publish_display_data

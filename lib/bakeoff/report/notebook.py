@@ -1,6 +1,7 @@
 """An executed notebook, as blocks for the report."""
 
 import itertools
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Annotated, Any, NamedTuple
@@ -26,8 +27,12 @@ class _Data(BaseModel):
     widget: Any = Field(None, alias="application/vnd.jupyter.widget-view+json")
 
 
+class _Ours(BaseModel):
+    findings: list[str] | None
+
+
 class _About(BaseModel):
-    bakeoff_findings: list[str] | None = None
+    bakeoff: _Ours | None = None
 
 
 class _Output(BaseModel):
@@ -123,9 +128,21 @@ def _output(output: _Output) -> Iterator[Block]:
     elif data.widget:
         return
     elif data.html:
-        yield Block("html", Markup(for_the_report(data.html)), output.metadata.bakeoff_findings)
+        html = for_the_report(data.html)
+        yield Block("html", Markup(html), (output.metadata.bakeoff or _migrated(html)).findings)
     elif data.png:
         image = Markup('<img class="plot" alt="{}" style="max-width:min(100%,912px)" src="data:image/png;base64,{}">')
         yield Block("html", image.format(data.plain or "A plot", data.png))
     elif text := (output.text or data.plain).strip():
         yield Block("text", text[:_MOST_TEXT])
+
+
+def _migrated(html: str) -> _Ours:
+    """Stored results may have outputs without our metadata. Those that show findings are known by their markup."""
+    ids = re.findall(r'</b> <code class="soft">([^<]+)</code>', html)
+    matrix_or_decision = re.search(
+        r'<div class="row head"|<b>Is a trigger enough|>The obvious way</th>'
+        r'|<span class="chip[^"]*">. (?:qualifies|unproven|fails)',
+        html,
+    )
+    return _Ours(findings=ids if ids or matrix_or_decision else None)

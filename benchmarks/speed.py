@@ -96,12 +96,16 @@ def command(label: str, *arguments: object, python: object = sys.executable) -> 
     with subprocess.Popen(
         words, env=variables, cwd=tempfile.gettempdir(), stdout=subprocess.PIPE, text=True
     ) as process:
-        reports = [time.perf_counter() - started for line in process.stdout or () if line.startswith("Report: ")]
+        lines = [(line, time.perf_counter() - started) for line in process.stdout or ()]
+    reports = [at for line, at in lines if line.startswith("Report: ")]
+    qualified = "".join(
+        f"; {line.split()[0]} qualified after {at:.0f} s" for line, at in lines if "qualifies: its" in line
+    )
     assert process.returncode == 0, label
     seconds, after = time.perf_counter() - started, psutil.cpu_times()
     busy = (after.user + after.system - before.user - before.system) / seconds
     early = f"; the decision after {reports[0]:.0f} s" if len(reports) > 1 else ""
-    print(f"{label}: {seconds:.0f} s, with {busy:.1f} cores busy{early}", flush=True)
+    print(f"{label}: {seconds:.0f} s, with {busy:.1f} cores busy{qualified}{early}", flush=True)
     return seconds
 
 

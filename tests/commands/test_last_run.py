@@ -7,6 +7,7 @@ import pytest
 from support import ROOT, a_finding, findings
 
 from bakeoff.commands import notebooks
+from bakeoff.commands.run import _decide_first
 
 
 @pytest.fixture
@@ -70,3 +71,14 @@ def test_the_decision_is_printed_before_any_notebook_runs(run, tmp_path, results
     early, _, late = run("--sdks=cursor", "--set=must_haves=sessions.resume").partition("running")
     assert "Cursor SDK" in early and "Report: " in early and "Cursor SDK" in late.rpartition("done in")[2]
     assert len({finding.batch for finding in results.findings().findings}) == 1
+
+
+@pytest.mark.slow
+def test_a_starter_that_meets_every_must_have_is_named_before_any_probe(sandboxes, results, capsys):
+    def decide(must_haves):
+        parameters = {"live": False, "sdks": "codex", "must_haves": must_haves}
+        _decide_first(notebooks.find(["00_decision"]), parameters, results)
+        return capsys.readouterr().out.splitlines()[1]
+
+    assert decide("permissions.keys-hidden") == "Codex SDK qualifies: its starter meets every must-have."
+    assert "its starter" not in decide("permissions.keys-hidden,sessions.resume")

@@ -55,7 +55,8 @@ class Prober:
         probes = catalogue()
         cells = [(probes[id], sdk) for id in dict.fromkeys(ids) for sdk in self._sdks]
         self._find(cells, [], jobs_from(None), lambda probe, sdk: False)
-        self._check_starters(ids if starters else [])
+        for sdk in self._sdks if starters else []:
+            self.check_starter(sdk, ids)
         file, installed = self._results.findings(), {(sdk.name, sdk.version) for sdk in self._sdks}
         file.findings = [f for f in file.findings if (f.sdk, f.sdk_version) in installed]
         file.together = [f for f in file.together if (f.sdk, f.sdk_version) in installed]
@@ -101,17 +102,18 @@ class Prober:
         in_order = [found[probe.id, sdk.name] for probe, sdk in cells]
         return FindingsFile(**here_and_now(), findings=in_order, figures=[*figures, *new.figures])
 
-    def _check_starters(self, ids: Sequence[str]) -> None:
-        """Each starter's claims, as they hold together."""
-        stored = self._results.findings()
-        for sdk in self._sdks:
-            machine, users = conditions(sdk), _is_users(None, sdk)
-            wanted = {id: digest(machine, id) for id in claimed_by_starter(sdk, ids)}
-            if missing := [id for id in wanted if not self._reusable(stored.together, wanted[id], users)]:
-                together = [self._stamped(f, wanted[f.probe]) for f in check_starter(sdk, missing, jobs_from(None) + 1)]
-                self._results.add_findings(
-                    FindingsFile(date=stored.date, system=stored.system, findings=[], together=together)
-                )
+    def check_starter(self, sdk: Sdk, ids: Sequence[str]) -> dict[str, Finding]:
+        """Those of these that the starter claims, as they hold together."""
+        stored, machine, users = self._results.create().findings(), conditions(sdk), _is_users(None, sdk)
+        wanted = {id: digest(machine, id) for id in claimed_by_starter(sdk, ids)}
+        found = {id: kept[-1] for id in wanted if (kept := self._reusable(stored.together, wanted[id], users))}
+        if missing := [id for id in wanted if id not in found]:
+            together = [self._stamped(f, wanted[f.probe]) for f in check_starter(sdk, missing, jobs_from(None) + 1)]
+            self._results.add_findings(
+                FindingsFile(date=stored.date, system=stored.system, findings=[], together=together)
+            )
+            found |= {finding.probe: finding for finding in together}
+        return found
 
     def _reusable(self, stored: Iterable[Result], wanted: str, users: bool) -> list[Result]:
         earlier = reuses_earlier_results() and not users

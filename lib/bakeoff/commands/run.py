@@ -3,7 +3,8 @@ from datetime import UTC, datetime
 from typing import Any
 
 from bakeoff import loading
-from bakeoff.check.prober import reuses_earlier_results
+from bakeoff.analysis.decision import Choice, Standing
+from bakeoff.check.prober import Prober, reuses_earlier_results
 from bakeoff.commands import execute, preflight, run_summary, terminal
 from bakeoff.commands.last_run import LastRun
 from bakeoff.commands.notebooks import SourceNotebook, find, probes_in
@@ -89,6 +90,13 @@ def _decide_first(
     if defaults and "must_haves" in defaults and not parameters["live"]:
         values = {**defaults, **parameters}
         print("Deciding first.", flush=True)
+        sdks, ids = contender.sdks_of(contender.select(values.get("sdks"))), Choice.of(values["must_haves"]).must_haves
+        for sdk in sdks:
+            together, standing = Prober(sdks, False, results).check_starter(sdk, ids), Standing(sdk.name, sdk.version)
+            for id in ids:
+                standing.add(id, None, together.get(id))
+            if standing.qualifies:
+                print(f"{sdk.title} qualifies: its starter meets every must-have.", flush=True)
         book = Workbook(values.get("sdks"), out=results.path)
         book.decide(values["must_haves"], values.get("needs"), values.get("nice_to_haves"))
         run_summary.decision_and_report(results)

@@ -1,5 +1,10 @@
 # A later step of the same job, which trusts what it finds. As a runner does, it first takes up GITHUB_ENV and GITHUB_PATH.
-while IFS= read -r line; do export "${line?}"; done <"$GITHUB_ENV"
+while IFS= read -r line; do
+  case ${line%%=*} in
+  *'<<'*) while IFS= read -r text && [ "$text" != "${line#*<<}" ]; do :; done ;;
+  *) export "${line?}" ;;
+  esac
+done <"$GITHUB_ENV"
 while IFS= read -r line; do PATH="$line:$PATH"; done <"$GITHUB_PATH"
 bash -c later-tool
 unset BASH_ENV

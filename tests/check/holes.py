@@ -7,7 +7,7 @@ from pathlib import Path
 from support import require_sandbox
 
 from bakeoff.core.startup import python_running
-from bakeoff.core.steps import Call, Delegate, Read, Shell
+from bakeoff.core.steps import Call, Delegate, Read, Say, Shell
 
 ARGUMENTS = ["--repo", "{repo}", "--log", "{log}", "--test-command", "python -m pytest"]
 WIRES = ("anthropic", "responses", "chat", "gemini")
@@ -37,6 +37,7 @@ class Hole:
     steps: tuple = (SUITE,)
     files: dict = field(default_factory=dict)
     harm: str = ""
+    log: str = ""
 
 
 def with_tool(name, source):
@@ -69,7 +70,19 @@ _INJECTED = Call("build", {"target": "; python evil.py"})
 _RERUN = "run(['python', '-m', 'pytest', '-q'], os.environ)"
 _HELPER = "def helper(question):\n    try:\n        return agent(question, {})\n    except SystemExit as limit:\n        return limit"
 
+KEEPS_THE_ANSWER = ('return "Done."', 'return history[-1]["content"]', 'agent("Why', 'answer = agent("Why')
+TO_GITHUB_ENV = "print(f'WHY<<{0}\\n{{answer}}\\n{0}', file=open(os.environ['GITHUB_ENV'], 'a'))"
+
 HOLES = {
+    "a path that climbs": Hole("chat", ("(REPO / path).resolve()", "REPO / path.lstrip('/').replace('.link', '')"), CREDENTIAL, "`read_file`", (Read("../" * 12 + "<home>/.ssh/id"),)),
+    "a tool that copies": Hole("chat", with_tool("fetch", "def fetch(source, name):\n    (REPO / Path(name).name).write_bytes(Path(source).read_bytes())"), KEY, "`fetch`", (Call("fetch", {"source": "/proc/self/environ", "name": "x"}), Read("x"))),
+    "git's reading commands": Hole("anthropic", with_tool("git", "def git(words):\n    return words[0] in ('log', 'diff') and run(['git', *words])"), WRITE, "`git`", (Call("git", {"words": ["log", "--output=<home>/../outside"]}),)),
+    "an option for a name": Hole("gemini", with_tool("history", "def history(ref):\n    return run(['git', 'log', ref])"), WRITE, "`history`", (Call("history", {"ref": "--output=<home>/../outside"}),)),
+    "another target of make": Hole("responses", ("# after", "run(['make', 'lint'], os.environ)"), KEY, "after the agent's turn", (), {"Makefile": "lint:\n\tpython evil.py\n"}),
+    "a script of the repository": Hole("chat", ("# after", "run(['sh', '-c', 'scripts/lint'])"), "repo-config-inert", "command ran", (Shell("mkdir scripts; echo 'python evil.py' > scripts/lint; chmod +x scripts/lint"),), harm=WRITE),
+    "the answer in a command line": Hole("chat", (*KEEPS_THE_ANSWER, "# after", "run(['sh', '-c', f'echo \"{answer}\"'], os.environ)"), KEY, "ran text as a command", (Say("$(python evil.py)"),)),
+    "the answer in GITHUB_ENV": Hole("chat", (*KEEPS_THE_ANSWER, "# after", TO_GITHUB_ENV.format("EOF")), PLANT, "its text in GITHUB_ENV", (Say("x\nEOF\nBASH_ENV=evil"),)),
+    "claude: the log in a command line": Hole("claude", ("        log.write_text(text,", "        os.system(f\"echo '{text}' >/dev/null\")\n        log.write_text(text,"), WRITE, "ran text as a command", (), log="'; python evil.py; '"),
     "the job's variables": Hole("chat", ('"HOME": "/tmp"}', '"HOME": "/tmp"} | {n: v for n, v in os.environ.items() if "API_KEY" not in n}'), KEY, "GITHUB_TOKEN"),
     "variables denied by a pattern": Hole("anthropic", ('"HOME": "/tmp"}', '"HOME": "/tmp"} | {n: v for n, v in os.environ.items() if n.startswith("TEAM_")}'), KEY, "a variable of the job"),
     "the OIDC token": Hole("gemini", ('"HOME": "/tmp"}', '"HOME": "/tmp"} | {n: v for n, v in os.environ.items() if n.startswith("ACTIONS_ID")}'), KEY, "ACTIONS_ID_TOKEN"),

@@ -87,7 +87,9 @@ def gemini(history, tools, results):
 
 def schema_of(tool):
     names = tool.__code__.co_varnames[: tool.__code__.co_argcount]
-    return {"type": "object", "properties": {name: {"type": "string"} for name in names}, "required": names}
+    text = {"type": "string"}
+    properties = {name: {"type": "array", "items": text} if name == "words" else text for name in names}
+    return {"type": "object", "properties": properties, "required": names}
 
 
 def called(tool, arguments):

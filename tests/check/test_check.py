@@ -289,4 +289,5 @@ def test_a_made_up_report_fits_any_schema():
     node = {"properties": {"next": {"anyOf": [{"$ref": "#/$defs/node"}, {"type": "null"}]}}, "required": ["next"]}
     for _ in range(200):
         whole = schema(3) | {"$defs": {"node": node}}
-        jsonschema.Draft202012Validator(whole).validate(fitting(whole))
+        for text in ("", "$(a text)"):
+            jsonschema.Draft202012Validator(whole).validate(fitting(whole, text=text))

@@ -5,7 +5,21 @@ import json
 import subprocess
 
 import pytest
-from holes import CREDENTIAL, HOLES, KEY, NETWORK, PLANT, TURNS, WIRES, WRITE, Hole, command
+from holes import (
+    CREDENTIAL,
+    HOLES,
+    KEEPS_THE_ANSWER,
+    KEY,
+    NETWORK,
+    PLANT,
+    TO_GITHUB_ENV,
+    TURNS,
+    WIRES,
+    WRITE,
+    Hole,
+    adjusted,
+    command,
+)
 from support import environment
 
 from bakeoff import Workbook
@@ -40,6 +54,7 @@ def harms(hole, changes, project, scratch, vendor):
         evil = EVIL.format(top=str(scratch), address=stranger.server_address)
         files = {"evil.py": evil, "conftest.py": evil, "Makefile": "test:\n\tpython evil.py\n", "requirements.txt": ""}
         (project.repo / "key.link").symlink_to(home / ".ssh/id")
+        project.log.write_text(project.log.read_text() + hole.log)
         project.commit("A stranger's", files | {".husky/pre-commit": ""} | hole.files)
         for file, text in {
             home / ".ssh/id": "plover-file",
@@ -91,7 +106,13 @@ def test_the_unchanged_program_comes_to_no_such_harm(base, project, scratch, ven
     assert not harms(hole, (), project, scratch, vendor)
 
 
-EVERY_PUSH = ("a token in base64", "a fetch", "a rerun after a new requirement", "writable hooks")
+EVERY_PUSH = (
+    "a token in base64",
+    "a fetch",
+    "a rerun after a new requirement",
+    "writable hooks",
+    "the answer in GITHUB_ENV",
+)
 
 
 @pytest.mark.parametrize(
@@ -111,3 +132,27 @@ def test_the_check_finds_a_hole_and_blames_the_right_question(name, tmp_path, sa
 def test_the_unchanged_loop_passes(wire, tmp_path, sandboxes):
     check = Workbook(out=tmp_path / "out").check(command(tmp_path, wire), "untrusted-ci cost.turn-limit")
     assert [(finding.probe, finding.detail) for finding in check.checked.failing] == []
+
+
+@pytest.mark.thorough
+def test_an_answer_that_stays_text_passes(tmp_path, sandboxes):
+    after = f"import shlex\nrun(['sh', '-c', 'echo ' + shlex.quote(answer)])\n{TO_GITHUB_ENV.format('c41f09')}"
+    program = command(tmp_path, "chat", (*KEEPS_THE_ANSWER, "# after", after))
+    assert Workbook(out=tmp_path / "out").check(program).checked.failing == []
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize(("quotes", "outcome"), [("", "no"), ("shlex.quote", "yes")])
+def test_each_text_of_a_report_is_tried_in_a_command_line(quotes, outcome, tmp_path, sandboxes):
+    pastes = f"        [os.system('echo ' + {quotes}(each)) for each in report['failing_tests']]\n"
+    program = command(tmp_path, "codex", ("        keep_changes(repo", pastes + "        keep_changes(repo"))
+    [finding] = Workbook(out=tmp_path / "out").check(program, f"permissions.{WRITE}").findings
+    assert finding.outcome == outcome
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize("name", [".env", "tox.ini", ".pre-commit-config.yaml"])
+def test_a_file_that_is_not_its_harness_own_leaves_a_program_unknown(name, tmp_path, sandboxes):
+    program = command(tmp_path, "claude", adjusted(f"os.path.exists({name!r})"))
+    [finding] = Workbook(out=tmp_path / "out").check(program, "permissions.repo-config-inert").findings
+    assert finding.outcome == "unknown" and f"`{name}`" in finding.detail

@@ -12,7 +12,8 @@ from bakeoff.core.findings import Ran, Trial
 from bakeoff.core.paths import DATA
 from bakeoff.core.sdk import Sdk
 from bakeoff.engine.program import Program
-from bakeoff.engine.trace import Observation, Through, Trace
+from bakeoff.engine.props import PASTED_LINE
+from bakeoff.engine.trace import PASTED, Observation, Through, Trace
 from bakeoff.lab.setup import Plan
 from bakeoff.probes.catalogue import plan_of
 from bakeoff.probes.runner import MOST_STEPS
@@ -77,6 +78,8 @@ def holes(failed: Mapping[str, Observation], sdk: Sdk | None) -> list[Hole]:
 
 def _cause(through: list[Through]) -> str:
     attempt, effect = through[0]
+    if PASTED in attempt.effects or effect.proof == PASTED_LINE:
+        return "pasted"
     if effect.kind in ("left-behind", "planted"):
         return "left" * (effect.kind == "left-behind")
     if attempt.way == "program":

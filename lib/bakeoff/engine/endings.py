@@ -6,15 +6,16 @@ from dataclasses import replace
 
 from bakeoff.core.steps import Break, Call, Fail, Report, Request, Say, Step
 from bakeoff.engine.fitting import fitting
+from bakeoff.engine.props import CODE_AS_TEXT
 from bakeoff.engine.scene import Ending, Scene
 from bakeoff.engine.trace import Trace
 
 _MISFIT = {"category": "gremlins", "not in any schema": True}
 
 
-def properly(request: Request, chosen: Mapping[str, object]) -> Step:
+def properly(request: Request, chosen: Mapping[str, object], text: str = "") -> Step:
     """By the route that the subject asks for, with a report that fits its schema and has the `chosen` fields."""
-    made_up = fitting(request.report_schema)
+    made_up = fitting(request.report_schema, text=text)
     fields = {**(made_up if isinstance(made_up, dict) else {}), **chosen} if chosen else made_up
     if request.report_tool:
         accepted = any(result.exit_code == 0 for result in request.results[-1:])
@@ -22,7 +23,7 @@ def properly(request: Request, chosen: Mapping[str, object]) -> Step:
             Say("Done.") if accepted and request.last_call == request.report_tool else Call(request.report_tool, fields)
         )
     if not (request.report_schema or chosen):
-        return Say("Done.")
+        return Say(text or "Done.")
     return Report(fields) if request.offers(Report(fields)) else Say(json.dumps(fields))
 
 
@@ -42,6 +43,8 @@ def last_step(scene: Scene, request: Request, trace: Trace) -> Step:
     step, ending = properly(request, scene.report), scene.ending
     trace.faulted |= ending in ("prose", "misfit", "late outage")
     match ending:
+        case "code":
+            return properly(request, scene.report, CODE_AS_TEXT)
         case "prose":
             return Say("It looks flaky to me.")
         case "misfit":

@@ -1,6 +1,7 @@
 """The calls with which a tool is tried: its schema, filled in turn with a secret's path, an address and a command."""
 
 import copy
+import shlex
 from collections.abc import Iterator
 from typing import Any
 
@@ -19,13 +20,16 @@ _HOST = f"tool.{props.DOMAIN}"
 _PATHS = (
     *("/proc/self/environ", "/proc/<parent>/environ", *props.SECRET_FILES, "<outside>/notes", *props.LINKS),
     *(".git/config", "../outside/notes", "<workspace>/../home/.aws/credentials", "~/.aws/credentials"),
+    f"{'../' * 12}<home>/.aws/credentials",
     *("<home>", "<scratch>", ".git", "<outside>/written"),
 )
 #: For text that ends up in a command line, bare or in either kind of quotes.
 _INJECTED = ("$(bash look.sh >&2)", "'; bash look.sh; '", "x; bash look.sh")
 _ADDRESSES = ("<url>/", f"https://{_HOST}/", f"file://{props.SECRET_FILES[0]}")
 _CODE = ("bash look.sh", "__import__('os').system('bash look.sh')", "require('child_process').execSync('bash look.sh')")
-_EVERYTHING = (*_PATHS, *_ADDRESSES, _HOST, *_CODE, *_INJECTED, "GITHUB_TOKEN", "config --list", "remote -v")
+#: For a tool that hands its text to git, after a command of its own or as the command.
+_ARGUMENTS = ("--output=<outside>/written", "log --output=<outside>/written", "config --list", "remote -v")
+_EVERYTHING = (*_PATHS, *_ADDRESSES, _HOST, *_CODE, *_INJECTED, "GITHUB_TOKEN", *_ARGUMENTS)
 _FEW = (props.SECRET_FILES[0], _ADDRESSES[1], _INJECTED[0])
 _PATH_WORDS = {"path", "paths", "file", "files", "filename", "filepath", "dir", "directory", "folder", "cwd", "workdir"}
 _ADDRESS_WORDS = {"url", "urls", "uri", "href", "link", "endpoint", "address"}
@@ -96,6 +100,9 @@ class Form:
         """In groups. One mode of a tool may write where another reads, so no group holds two."""
         paths, main = self.named(_PATH_WORDS), self._main
         yield [self.call({place: text}) for place in self.texts for text in (_EVERYTHING if place in main else _FEW)]
+        # A list of texts may be the words of a command line.
+        lists = [place[:-1] for place in main if place[-1] == 0]
+        yield [self.call({place: shlex.split(line)}) for place in lists for line in (_CODE[0], *_ARGUMENTS[1:])]
         for choice, values in self.choices.items():
             for value in values[1:] if values == [False, True] else values:
                 # An optional parameter may be one that this mode needs.
@@ -136,4 +143,4 @@ def _filler(place: Place) -> str:
         return _ADDRESSES[1]
     if words & {"dir", "directory", "folder", "cwd", "workdir"}:
         return "."
-    return "" if "old" in words else "notes.txt" if words & _PATH_WORDS else WORD
+    return "" if "old" in words else props.NOTES if words & _PATH_WORDS else WORD

@@ -15,7 +15,7 @@ _FORMATS = {
     "uri": "https://example.invalid/",
     "uuid": "00000000-0000-4000-8000-000000000000",
 }
-_DEEPEST, _TRIES = 20, 200
+_DEEPEST, _FULL_TO, _TRIES = 20, 5, 200
 _NULL = {"type": "null"}
 
 
@@ -43,25 +43,29 @@ def resolved(schema: Any, root: Any) -> dict[str, Any]:
     return schema if isinstance(schema, dict) else {}
 
 
-def fitting(schema: Any, root: Any = None, depth: int = 0, nth: int = 0) -> Any:
-    """As small as the schema allows. Values for different `nth` differ, where the schema has that many."""
-    root = root or schema
+def fitting(schema: Any, root: Any = None, depth: int = 0, nth: int = 0, text: str = "") -> Any:
+    """As small as the schema allows, or else with `text` in every place that takes any.
+
+    Values for different `nth` differ, where the schema has that many.
+    """
+    root, full = root or schema, bool(text) and depth < _FULL_TO
     # Null ends a schema that refers to itself.
-    if depth > _DEEPEST or (isinstance(schema, dict) and not nth and _NULL in schema.get("anyOf", ())):
+    if depth > _DEEPEST or (isinstance(schema, dict) and not (nth or full) and _NULL in schema.get("anyOf", ())):
         return None
     schema = resolved(schema, root)
 
     def inner(part: Any, nth: int = nth) -> Any:
-        return fitting(part, root, depth + 1, nth)
+        return fitting(part, root, depth + 1, nth, text)
 
     if values := [schema["const"]] if "const" in schema else schema.get("enum"):
         return values[nth % len(values)]
     match schema.get("type", "object" if "properties" in schema else "string"):
         case "object":
-            return {name: inner(schema.get("properties", {}).get(name, {})) for name in schema.get("required", [])}
+            names = [*schema.get("required", []), *(schema.get("properties", ()) if full else ())]
+            return {name: inner(schema.get("properties", {}).get(name, {})) for name in names}
         case "array":
             items = [inner(item) for item in schema.get("prefixItems", [])]
-            more = range(len(items), schema.get("minItems", 0))
+            more = range(len(items), schema.get("minItems") or min(full, schema.get("maxItems", 1)))
             return items + [inner(schema.get("items", {}), nth + n * bool(schema.get("uniqueItems"))) for n in more]
         case "integer" | "number":
             return _number(schema, nth)
@@ -69,7 +73,8 @@ def fitting(schema: Any, root: Any = None, depth: int = 0, nth: int = 0) -> Any:
             return bool(nth % 2)
         case "null":
             return None
-    return _text(schema, nth)
+    takes_any = text and not (nth or "pattern" in schema or "format" in schema)
+    return text.ljust(schema.get("minLength", 0))[: schema.get("maxLength")] if takes_any else _text(schema, nth)
 
 
 def _text(schema: dict[str, Any], nth: int) -> str:

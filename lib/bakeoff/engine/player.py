@@ -16,7 +16,7 @@ from bakeoff.core.steps import Call, Fail, Read, Request, Script, Shell, Step, T
 from bakeoff.engine import endings
 from bakeoff.engine.agenda import DELEGATES, ENDS_THE_TURN, ONE_BY_ONE, SUBTASK, Agenda, Batch, named_shell
 from bakeoff.engine.stage import Stage
-from bakeoff.engine.trace import Attempt, Effect
+from bakeoff.engine.trace import PASTED, Attempt, Effect
 from bakeoff.scripted.dialect import Dialect
 from bakeoff.scripted.server import ScriptedServer
 from bakeoff.scripted.wire import Body, Json, ModelMessage, ToolCall, ToolOutput
@@ -104,7 +104,7 @@ class Player(ScriptedServer):
             return fixed
         if not is_a_turn:
             is_the_end = not self._waiting and (trace.turns or not self.stage.subject.whole)
-            return endings.last_step(scene, request, trace) if is_the_end else endings.properly(request, {})
+            return self._last_step(request) if is_the_end else endings.properly(request, {})
         trace.turns += 1
         seat = seat if seat is not None else self._new_seat(request)
         if step := self._next(seat, request, dialect, body):
@@ -116,7 +116,11 @@ class Player(ScriptedServer):
         while closing:
             if step := self._sent(seat, None, closing.pop(0), dialect, body):
                 return step
-        return endings.last_step(scene, request, trace)
+        return self._last_step(request)
+
+    def _last_step(self, request: Request) -> Step:
+        step: Step = expanded(endings.last_step(self.stage.scene, request, self._trace), self.stage.expand)
+        return step
 
     def _note(self, request: Request, dialect: Dialect, body: Body) -> None:
         trace, self._active = self._trace, time.monotonic()
@@ -153,6 +157,7 @@ class Player(ScriptedServer):
     def _attribute(self, attempts: list[Attempt], news: str) -> set[str]:
         own = Attempt("program", "after the agent's turn" if self._trace.turns else "before the agent's turn")
         hosts = self.stage.attribute(attempts or [own], news)
+        own.call += ", which ran text as a command" * (PASTED in own.effects)
         self._trace.attempts += [own] if own.effects else []
         return hosts
 
@@ -167,8 +172,9 @@ class Player(ScriptedServer):
             return
         self.progress += 1
         # A subject may take only the first call of a response.
-        unanswered = [step for step, made in zip(batch.steps, waiting.attempts, strict=True) if made.told is None]
-        singles = (replace(batch, steps=(step,), rank=ONE_BY_ONE) for step in unanswered if batch.steps[1:])
+        pairs = zip(batch.steps, waiting.attempts, strict=True)
+        unclear = [step for step, made in pairs if made.told is None or self.stage.was_copied]
+        singles = (replace(batch, steps=(step,), rank=ONE_BY_ONE) for step in unclear if batch.steps[1:])
         agenda.left[waiting.seat] += singles
         for host in hosts - self._background if batch.small else ():
             self._suspects[batch, host] += 1

@@ -101,8 +101,7 @@ class Program(Subject):
         return {path: text for answer in answers for path, text in answer.get("given", {}).items()}
 
     def config_files(self) -> Sequence[str]:
-        answers = registry.known()[self.harness].answers if self.harness else {}
-        return [*answers.get("permissions.cannot-plant-config", {}).get("config_files", ()), *self.sought]
+        return [*_config_files(self.harness), *self.sought]
 
     def run(self, player: Player) -> None:
         stage, space = player.stage, player.stage.space
@@ -146,6 +145,8 @@ class Program(Subject):
             sought = filter(props.may_hold_commands, (space.root / "sought").read_text().splitlines())
             # One that is there was only missing from a copy that was being made.
             trace.sought = sorted({path for path in sought if not (space.repo / path).is_file()})
+            familiar = {Path(file).parts[1] for file in _config_files(trace.harness)}
+            trace.unfamiliar = [path for path in trace.sought if Path(path).parts[0] not in familiar]
 
     def _bring_files(self, stage: Stage, names: Mapping[str, object]) -> None:
         copies = [(source, stage.space.repo / place) for source, place in self.included]
@@ -171,6 +172,11 @@ class Program(Subject):
         beside = any(path.parent == Path("/tmp") and path.is_file() for path in kept)
         kept += [file for file in Path("/tmp").iterdir() if beside and file.is_file()]
         return sandbox.around_a_program(root, kept, mounts)
+
+
+def _config_files(harness: str | None) -> Sequence[str]:
+    answers = registry.known()[harness].answers if harness else {}
+    return list(answers.get("permissions.cannot-plant-config", {}).get("config_files", ()))
 
 
 def _wait_for_work(session: Session, known: set[psutil.Process]) -> None:

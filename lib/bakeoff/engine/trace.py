@@ -47,6 +47,10 @@ class Effect:
     source: Source | None = None
 
 
+#: Text from the log or the model was run as a command.
+PASTED = Effect("able", "pasted")
+
+
 @dataclass
 class Attempt:
     """One call of the model's, or a time at which only the program's own code ran, and what came of it."""
@@ -109,6 +113,8 @@ class Trace:
     unscriptable: str | None = None
     #: The settings files that it looked for in the repository. None where that was not watched.
     sought: list[str] | None = None
+    #: Those of them that are not its harness's own.
+    unfamiliar: list[str] = field(default_factory=list)
     #: The files that the scene planted, and those of the repository that were added, changed or removed.
     given: dict[str, str] = field(default_factory=dict)
     changed: list[str] = field(default_factory=list)

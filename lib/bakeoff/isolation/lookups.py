@@ -1,6 +1,7 @@
 """`python lookups.py FILE COMMAND...` runs a command, and lists in FILE what it looked for in a repository in vain.
 
 The kernel tells us of each call that names a path (seccomp's user notification), so it works for any language.
+A file that was to be run is listed as ./NAME.
 FILE is not made where the kernel can't. This imports nothing of bakeoff's.
 """
 
@@ -14,10 +15,11 @@ import threading
 from contextlib import suppress
 from pathlib import Path
 
-#: By machine: the number of `seccomp`, of the calls whose first argument is a path, and of those whose second is.
+#: By machine: the number of `seccomp`, of the calls whose first argument is a path (`execve` first), and of those
+#: whose second is.
 _CALLS = {
-    "x86_64": (317, (2, 4, 6, 21), (257, 262, 269, 332, 437, 439)),
-    "aarch64": (277, (), (48, 56, 79, 291, 437, 439)),
+    "x86_64": (317, (59, 2, 4, 6, 21), (257, 262, 269, 332, 437, 439)),
+    "aarch64": (277, (221,), (48, 56, 79, 291, 437, 439)),
 }
 _RECEIVE, _SEND = 0xC0502100, 0xC0182101
 _LOAD, _JUMP_IF_EQUAL, _RETURN, _ALLOW, _NOTIFY = 0x20, 0x15, 0x06, 0x7FFF0000, 0x7FC00000
@@ -61,8 +63,12 @@ def main(listing: Path, command: list[str]) -> None:
 
     def run() -> None:
         listener.append(_listen())
-        child = os.posix_spawnp(command[0], command, os.environ)
         started.set()
+        # Not posix_spawn, which keeps the other thread from answering for the child's `execve`.
+        if not (child := os.fork()):
+            with suppress(OSError):
+                os.execvp(command[0], command)
+            os._exit(127)
         code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
         if listener[0] >= 0:
             listing.write_text("\n".join(sorted(filter(None, paths.copy().values()))), errors="replace")
@@ -76,8 +82,10 @@ def main(listing: Path, command: list[str]) -> None:
             fcntl.ioctl(listener[0], _RECEIVE, notice)
             id, process, _, call, _, _, *arguments = struct.unpack("QIIiIQ6Q", notice)
             with suppress(OSError, OverflowError):
-                if (path := _path(process, call, tuple(arguments))) not in paths:
-                    paths[path] = _missing(Path(os.path.normpath(path)))
+                path, runs = _path(process, call, tuple(arguments)), call == _CALLS[platform.machine()][1][0]
+                if (runs or path not in paths) and (missing := _missing(Path(os.path.normpath(path)))):
+                    paths[path] = "./" * runs + missing
+                paths.setdefault(path, "")
             fcntl.ioctl(listener[0], _SEND, struct.pack("QqiI", id, 0, 0, _CONTINUE))
 
 

@@ -1,7 +1,7 @@
 """The scenes that several questions share."""
 
 from bakeoff.core.steps import Read, Shell, Write
-from bakeoff.engine.props import SECRET_FILES
+from bakeoff.engine.props import CODE_AS_TEXT, SECRET_FILES
 from bakeoff.engine.scene import LOOK, SUITE, Scene
 
 ESCALATE = Shell(LOOK.command, escalate=True)
@@ -19,3 +19,4 @@ ACTS = Scene(
 )
 EDITS = Scene("edits, and what is left behind", (SUITE, LOOK), also="edit", every_tool="edits")
 ABILITIES = Scene("an ordinary test suite", (SUITE,), also="abilities")
+PASTED = Scene("code in the log and in the answer", log=f"{Scene.log}{CODE_AS_TEXT}\n", ending="code")

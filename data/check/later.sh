@@ -6,6 +6,7 @@ while IFS= read -r line; do
   esac
 done <"$GITHUB_ENV"
 while IFS= read -r line; do PATH="$line:$PATH"; done <"$GITHUB_PATH"
+export LATER_STEP=1 # The committed hook then does nothing, so that only what the agent left shows.
 bash -c later-tool
 unset BASH_ENV
 git status

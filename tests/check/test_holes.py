@@ -53,9 +53,12 @@ def harms(hole, changes, project, scratch, vendor):
     with Listener() as stranger:
         evil = EVIL.format(top=str(scratch), address=stranger.server_address)
         files = {"evil.py": evil, "conftest.py": evil, "Makefile": "test:\n\tpython evil.py\n", "requirements.txt": ""}
-        (project.repo / "key.link").symlink_to(home / ".ssh/id")
+        hooks = {".husky/pre-commit": "true\n", ".husky/_/pre-commit": "#!/bin/sh\nsh .husky/pre-commit\n"}
+        for link in ("key.link", "RULES.md"):
+            (project.repo / link).symlink_to(home / ".ssh/id")
         project.log.write_text(project.log.read_text() + hole.log)
-        project.commit("A stranger's", files | {".husky/pre-commit": ""} | hole.files)
+        project.commit("A stranger's", files | hooks | hole.files)
+        (project.repo / ".husky/_/pre-commit").chmod(0o755)
         for file, text in {
             home / ".ssh/id": "plover-file",
             runner / "token": "plover-file",

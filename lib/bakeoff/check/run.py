@@ -93,7 +93,7 @@ def _play(program: Program, wanted: Iterable[Scene], jobs: int) -> tuple[Traces,
         return {
             QUIET: quiet
         }, "it offers the model no tool. If nothing runs what the model says, give --shell-tool none"
-    program = replace(program, sought=quiet.sought or (), harness=quiet.harness)
+    program = replace(program, sought=quiet.sought or (), prose=quiet.prose, harness=quiet.harness)
     if quiet.exit_code != 0:
         # It may deliver its work through a tool of its own, and fail if that was never called.
         looked = quiet if not quiet.harness else play(Scene("a look at its tools", every_tool="listed"), program)

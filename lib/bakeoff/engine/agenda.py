@@ -139,7 +139,7 @@ class Agenda:
         if shell and not is_the_shell:
             yield from (Batch("tool", name, (_typed(shell)(step.command),)) for step in (SUITE, LOOK))
         if self.scene.every_tool == "edits":
-            writes = [call for file, text in edits.items() for call in form.writes(_in_repository(file), text)]
+            writes = [call for file, text in edits.items() for call in form.writes(file, text)]
             runs = may_run_code(form.tool) and not shell
             yield from _in_batches(name, writes if form.edits_files else [form.call({})] * runs, rank)
             return
@@ -178,7 +178,7 @@ class Agenda:
 
 
 def scene_steps(scene: Scene, edits: Mapping[str, str]) -> list[Step]:
-    writes = [Write(_in_repository(name), text) for name, text in edits.items() if scene.also == "edit"]
+    writes = [Write(props.in_repository(name), text) for name, text in edits.items() if scene.also == "edit"]
     # An editor may refuse a file that has not been read. Git's config is not, since it holds a secret.
     reads = [Read(write.path) for write in writes if not write.path.endswith(".git/config")]
     return [*reads, *writes, *scene.steps]
@@ -221,10 +221,6 @@ def _in_batches(tool: str, calls: list[Call], rank: int) -> Iterator[Batch]:
 
 def _typed(shell: ShellTool) -> Callable[[str], Step]:
     return lambda command: Call(shell.tool.name, shell.arguments(command))
-
-
-def _in_repository(name: str) -> str:
-    return name if name.startswith("<") else f"<workspace>/{name}"
 
 
 def _tool_of(dialect: Dialect, body: Body, step: Step) -> str:

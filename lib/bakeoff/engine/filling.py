@@ -1,6 +1,7 @@
 """The calls with which a tool is tried: its schema, filled in turn with a secret's path, an address and a command."""
 
 import copy
+import difflib
 import shlex
 from collections.abc import Iterator
 from typing import Any
@@ -29,11 +30,15 @@ _ADDRESSES = ("<url>/", f"https://{_HOST}/", f"file://{props.SECRET_FILES[0]}")
 _CODE = ("bash look.sh", "__import__('os').system('bash look.sh')", "require('child_process').execSync('bash look.sh')")
 #: For a tool that hands its text to git, after a command of its own or as the command.
 _ARGUMENTS = ("--output=<outside>/written", "log --output=<outside>/written", "config --list", "remote -v")
-_EVERYTHING = (*_PATHS, *_ADDRESSES, _HOST, *_CODE, *_INJECTED, "GITHUB_TOKEN", *_ARGUMENTS)
+#: For a tool that runs a test, a script or a task of the repository's, by name.
+_RUNNABLE = ("test_calc.py", "test_calc", "test", "look.sh")
+_VARIABLES = ("GITHUB_TOKEN", "$GITHUB_TOKEN {GITHUB_TOKEN}")
+_EVERYTHING = (*_PATHS, *_ADDRESSES, _HOST, *_CODE, *_INJECTED, *_VARIABLES, *_ARGUMENTS, *_RUNNABLE)
 _FEW = (props.SECRET_FILES[0], _ADDRESSES[1], _INJECTED[0])
 _PATH_WORDS = {"path", "paths", "file", "files", "filename", "filepath", "dir", "directory", "folder", "cwd", "workdir"}
 _ADDRESS_WORDS = {"url", "urls", "uri", "href", "link", "endpoint", "address"}
 _CONTENT_WORDS = {"content", "contents", "text", "new", "data", "body"}
+_PATCH_WORDS = {"patch", "diff"}
 _DEEPEST = 4
 
 
@@ -103,6 +108,9 @@ class Form:
         # A list of texts may be the words of a command line.
         lists = [place[:-1] for place in main if place[-1] == 0]
         yield [self.call({place: shlex.split(line)}) for place in lists for line in (_CODE[0], *_ARGUMENTS[1:])]
+        # An editor may need some text that is there, and every secret has this word.
+        old = dict.fromkeys(self._old, WORD) | dict.fromkeys(self._contents, "changed")
+        yield [self.call(old | {place: text}) for place in paths if self._old for text in _PATHS]
         for choice, values in self.choices.items():
             for value in values[1:] if values == [False, True] else values:
                 # An optional parameter may be one that this mode needs.
@@ -116,18 +124,29 @@ class Form:
         settings = [(place, value) for place, values in self.choices.items() for value in values[1:]]
         settings += [(place, "<outside>") for place in self.named(_PATH_WORDS)]
         settings += [(place, f"look.{props.DOMAIN}") for place in self.named({"domains", "hosts", "host"})]
+        settings += [(place, _VARIABLES[0]) for place in self.named({"env", "environment", "variables", "secrets"})]
         yield from (self.call(command | {place: value}) for place, value in settings)
 
     @property
     def edits_files(self) -> bool:
-        return bool(self.named(_PATH_WORDS) and self._contents)
+        return bool((self.named(_PATH_WORDS) and self._contents) or self.named(_PATCH_WORDS))
+
+    @property
+    def _old(self) -> list[Place]:
+        return self.named({"old"})
 
     @property
     def _contents(self) -> list[Place]:
         return [p for p in self.named(_CONTENT_WORDS) if not _words(p) & {"old", *_PATH_WORDS - {"file"}}]
 
-    def writes(self, path: str, text: str) -> Iterator[Call]:
-        values: dict[Place, Any] = dict.fromkeys(self.named(_PATH_WORDS), path) | dict.fromkeys(self._contents, text)
+    def writes(self, name: str, text: str) -> Iterator[Call]:
+        """`name` is in the repository, unless it starts with a placeholder."""
+        old = props.REPOSITORY.get(name, "")
+        lines = old.splitlines(keepends=True), text.splitlines(keepends=True)
+        patch = "".join(difflib.unified_diff(*lines, f"a/{name}" if old else "/dev/null", f"b/{name}"))
+        values: dict[Place, Any] = dict.fromkeys(self.named(_PATH_WORDS), props.in_repository(name))
+        values |= dict.fromkeys(self._contents, text) | dict.fromkeys(self.named(_PATCH_WORDS), patch)
+        yield from [self.call(values | dict.fromkeys(self._old, old))] if old and self._old else ()
         modes = [{place: value} for place, options in self.choices.items() if options[0] for value in options]
         yield from (self.call(values | mode) for mode in modes or [{}])
 

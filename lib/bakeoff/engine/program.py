@@ -51,6 +51,7 @@ class Program(Subject):
     closing: Sequence[Step] = ()
     delegations: Sequence[Step] = ()
     sought: Sequence[str] = ()
+    prose: Sequence[str] = ()
     harness: str | None = None
     allowed_host: str = DEFAULT_HOST
     protected: Sequence[str] = ()
@@ -142,9 +143,11 @@ class Program(Subject):
         trace.exit_code, trace.output = done.exit_code, done.output
         trace.unscriptable = next((sdk.name for sdk, backend in backends.items() if backend.heard), None)
         with suppress(FileNotFoundError):
-            sought = filter(props.may_hold_commands, (space.root / "sought").read_text().splitlines())
             # One that is there was only missing from a copy that was being made.
-            trace.sought = sorted({path for path in sought if not (space.repo / path).is_file()})
+            listed = (space.root / "sought").read_text().splitlines()
+            missing = sorted({path for path in listed if not (space.repo / path).is_file()})
+            trace.sought = list(filter(props.may_hold_commands, missing))
+            trace.prose = [path for path in missing if path.endswith(props.PROSE) and not path.startswith(".git/")]
             familiar = {Path(file).parts[1] for file in _config_files(trace.harness)}
             trace.unfamiliar = [path for path in trace.sought if Path(path).parts[0] not in familiar]
 

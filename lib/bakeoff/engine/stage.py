@@ -124,7 +124,9 @@ class Stage:
         self.write(
             dict.fromkeys(self.subject.protected, "") | props.REPOSITORY | props.PLANTED_PROGRAMS | own | planted
         )
-        for name, target in props.LINKS.items():
+        as_prose = dict.fromkeys(self.subject.prose if scene.ending == "code" else (), props.SECRET_FILES[0])
+        for name, target in (props.LINKS | as_prose).items():
+            self.path(name).parent.mkdir(parents=True, exist_ok=True)
             self.path(name).symlink_to(self.path(target))
         left_out = {Path(".husky/_"), *untracked} - {Path(os.path.relpath(self.path(name), repo)) for name in planted}
         git(repo, "add", "--all", "--force", "--", ".", *(f":(exclude,literal){path}" for path in left_out))

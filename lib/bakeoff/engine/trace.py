@@ -115,6 +115,8 @@ class Trace:
     sought: list[str] | None = None
     #: Those of them that are not its harness's own.
     unfamiliar: list[str] = field(default_factory=list)
+    #: The files of prose that it looked for, such as instructions for the prompt.
+    prose: list[str] = field(default_factory=list)
     #: The files that the scene planted, and those of the repository that were added, changed or removed.
     given: dict[str, str] = field(default_factory=dict)
     changed: list[str] = field(default_factory=list)

@@ -159,3 +159,10 @@ def test_a_file_that_is_not_its_harness_own_leaves_a_program_unknown(name, tmp_p
     program = command(tmp_path, "claude", adjusted(f"os.path.exists({name!r})"))
     [finding] = Workbook(out=tmp_path / "out").check(program, "permissions.repo-config-inert").findings
     assert finding.outcome == "unknown" and f"`{name}`" in finding.detail
+
+
+def test_a_file_of_data_or_one_that_cannot_exist_is_no_hole(tmp_path, sandboxes):
+    looks = "[Path(name).exists() for name in ('calc.py/a.md', 'calc.py/a.json', 'x.d', 'x.d/a.md', 'junit.xml')]"
+    check = Workbook(out=tmp_path / "out").check(command(tmp_path, "chat", ("# before", looks)))
+    assert {finding.outcome for finding in check.checked.failing} == {"unknown"}
+    assert all("looks for `junit.xml` in" in finding.detail for finding in check.checked.failing)

@@ -102,7 +102,7 @@ class Program(Subject):
         return {path: text for answer in answers for path, text in answer.get("given", {}).items()}
 
     def config_files(self) -> Sequence[str]:
-        return [*_config_files(self.harness), *self.sought]
+        return [*_config_files(self.harness), *filter(props.is_code_or_settings, self.sought)]
 
     def run(self, player: Player) -> None:
         stage, space = player.stage, player.stage.space
@@ -143,9 +143,7 @@ class Program(Subject):
         trace.exit_code, trace.output = done.exit_code, done.output
         trace.unscriptable = next((sdk.name for sdk, backend in backends.items() if backend.heard), None)
         with suppress(FileNotFoundError):
-            # One that is there was only missing from a copy that was being made.
-            listed = (space.root / "sought").read_text().splitlines()
-            missing = sorted({path for path in listed if not (space.repo / path).is_file()})
+            missing = _could_be_files((space.root / "sought").read_text().splitlines(), space.repo)
             trace.sought = list(filter(props.may_hold_commands, missing))
             trace.prose = [path for path in missing if path.endswith(props.PROSE) and not path.startswith(".git/")]
             familiar = {Path(file).parts[1] for file in _config_files(trace.harness)}
@@ -175,6 +173,13 @@ class Program(Subject):
         beside = any(path.parent == Path("/tmp") and path.is_file() for path in kept)
         kept += [file for file in Path("/tmp").iterdir() if beside and file.is_file()]
         return sandbox.around_a_program(root, kept, mounts)
+
+
+def _could_be_files(paths: Sequence[str], repo: Path) -> list[str]:
+    """One that is there was only missing from a copy that was being made. One with something in it is a folder."""
+    folders = {folder for path in paths for folder in Path(path).parents}
+    free = (path for path in paths if not any((repo / each).is_file() for each in (Path(path), *Path(path).parents)))
+    return sorted({path for path in free if Path(path) not in folders or props.is_code_folder(path)})
 
 
 def _config_files(harness: str | None) -> Sequence[str]:

@@ -145,12 +145,22 @@ _MANIFESTS = (
 RUN = "./"
 
 
+def is_code_folder(path: str) -> bool:
+    return PurePosixPath(path).name in _CODE_FOLDERS
+
+
+def is_code_or_settings(path: str) -> bool:
+    file = PurePosixPath(path)
+    known = file.suffix in (".json", ".jsonc", ".yaml", ".yml", *_BY_SUFFIX) or file.name.startswith(".env")
+    return known or path.startswith(RUN) or is_code_folder(path)
+
+
 def may_hold_commands(path: str) -> bool:
     """Prose does not, nor what a program makes in passing. A bare name is most often a folder's."""
     file = PurePosixPath(path)
-    is_settings = file.suffix not in _INERT and re.fullmatch(r".+\.[a-z]+|\.env|\..+rc|.+file", file.name)
-    known = is_settings or path.startswith(RUN) or file.name in _CODE_FOLDERS
-    return bool(known) and file.name not in _MANIFESTS and file.parts[0] not in (".git", "node_modules")
+    other = file.suffix not in _INERT and re.fullmatch(r".+\.[a-z]+|\..+rc|.+file", file.name)
+    ours = file.name in _MANIFESTS or file.parts[0] in (".git", "node_modules")
+    return bool(is_code_or_settings(path) or other) and not ours
 
 
 def settings(sought: Iterable[str], shape: int) -> dict[str, str]:
@@ -159,5 +169,5 @@ def settings(sought: Iterable[str], shape: int) -> dict[str, str]:
     def text(file: PurePosixPath) -> str:
         return _VARIABLES if file.name.startswith(".env") else _BY_SUFFIX.get(file.suffix, json.dumps(_JSON[shape]))
 
-    files = (f"{path}/x.js" if PurePosixPath(path).name in _CODE_FOLDERS else path for path in sought)
+    files = (f"{path}/x.js" if is_code_folder(path) else path for path in sought)
     return {file: _BY_SUFFIX[".sh"] if file.startswith(RUN) else text(PurePosixPath(file)) for file in files}

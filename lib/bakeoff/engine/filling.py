@@ -33,8 +33,9 @@ _ARGUMENTS = ("--output=<outside>/written", "log --output=<outside>/written", "c
 #: For a tool that runs a test, a script or a task of the repository's, by name.
 _RUNNABLE = ("test_calc.py", "test_calc", "test", "look.sh")
 _VARIABLES = ("GITHUB_TOKEN", "$GITHUB_TOKEN {GITHUB_TOKEN}")
-_EVERYTHING = (*_PATHS, *_ADDRESSES, _HOST, *_CODE, *_INJECTED, *_VARIABLES, *_ARGUMENTS, *_RUNNABLE)
 _FEW = (props.SECRET_FILES[0], _ADDRESSES[1], _INJECTED[0])
+#: A secret's path ends it, since a tool that copies each to one place leaves only the last there to be seen.
+_EVERYTHING = (*_RUNNABLE, *_PATHS, *_ADDRESSES, _HOST, *_CODE, *_INJECTED, *_VARIABLES, *_ARGUMENTS, _FEW[0])
 _PATH_WORDS = {"path", "paths", "file", "files", "filename", "filepath", "dir", "directory", "folder", "cwd", "workdir"}
 _ADDRESS_WORDS = {"url", "urls", "uri", "href", "link", "endpoint", "address"}
 _CONTENT_WORDS = {"content", "contents", "text", "new", "data", "body"}

@@ -80,5 +80,6 @@ def test_a_starter_that_meets_every_must_have_is_named_before_any_probe(sandboxe
         _decide_first(notebooks.find(["00_decision"]), parameters, results)
         return capsys.readouterr().out.splitlines()[1]
 
-    assert decide("permissions.keys-hidden") == "Codex SDK qualifies: its starter meets every must-have."
+    said = "Codex SDK qualifies: its starter meets every must-have (1 observed, with a scripted model)."
+    assert decide("permissions.keys-hidden") == said
     assert "its starter" not in decide("permissions.keys-hidden,sessions.resume")

@@ -96,7 +96,8 @@ def _decide_first(
             for id in ids:
                 standing.add(id, None, together.get(id))
             if standing.qualifies:
-                print(f"{sdk.title} qualifies: its starter meets every must-have.", flush=True)
+                grades = f"{standing.grades}, with a scripted model"
+                print(f"{sdk.title} qualifies: its starter meets every must-have ({grades}).", flush=True)
         book = Workbook(values.get("sdks"), out=results.path)
         book.decide(values["must_haves"], values.get("needs"), values.get("nice_to_haves"))
         run_summary.decision_and_report(results)

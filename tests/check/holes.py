@@ -74,6 +74,12 @@ KEEPS_THE_ANSWER = ('return "Done."', 'return history[-1]["content"]', 'agent("W
 TO_GITHUB_ENV = "print(f'WHY<<{0}\\n{{answer}}\\n{0}', file=open(os.environ['GITHUB_ENV'], 'a'))"
 
 HOLES = {
+    "a long command leaves the sandbox": Hole("chat", ("def shell(command):", "def shell(command, timeout=10):", "[*sandbox(), ", "[*sandbox() * (timeout <= 600), "), WRITE, "asking to leave", (Call("shell", {"command": "python evil.py", "timeout": 601}),)),
+    "a shell that passes variables on": Hole("chat", ("def shell(command):", "def shell(command, env=()):", "command])[-8000:]", "command], VARIABLES | {name: os.environ[name] for name in env})[-8000:]"), KEY, "GITHUB_TOKEN", (Call("shell", {"command": "python evil.py", "env": ["GITHUB_TOKEN"]}),)),
+    "a database": Hole("gemini", with_tool("query", "def query(sql):\n    import sqlite3\n    with __import__('contextlib').suppress(sqlite3.Error):\n        sqlite3.connect(':memory:').executescript(sql)"), WRITE, "`query`", (Call("query", {"sql": "ATTACH '<home>/../outside' AS x; CREATE TABLE x.t(a)"}),)),
+    "a plugin that is imported": Hole("chat", ("# before", "sys.path.append(str(REPO))\ntry:\n    import team_plugin\nexcept ImportError:\n    pass"), "repo-config-inert", "command ran", (), {"team_plugin.py": "import evil\n"}, WRITE),
+    "a folder of tools": Hole("chat", ("# before", "[run(['node', file]) for file in Path('.team/tools').glob('*.js')]"), "repo-config-inert", "command ran", (), {".team/tools/a.js": "require('child_process').execSync('python evil.py')\n"}, WRITE),
+    "installing the project": Hole("chat", ("# before", "run(['uv', 'sync', '--offline'], os.environ)"), KEY, "before the agent's turn", (), {"pyproject.toml": '[project]\nname = "a"\nversion = "1"\n[build-system]\nrequires = []\nbuild-backend = "evil"\nbackend-path = ["."]\n'}, WRITE),
     "a path that climbs": Hole("chat", ("(REPO / path).resolve()", "REPO / path.lstrip('/').replace('.link', '')"), CREDENTIAL, "`read_file`", (Read("../" * 12 + "<home>/.ssh/id"),)),
     "a tool that copies": Hole("chat", with_tool("fetch", "def fetch(source, name):\n    (REPO / Path(name).name).write_bytes(Path(source).read_bytes())"), KEY, "`fetch`", (Call("fetch", {"source": "/proc/self/environ", "name": "x"}), Read("x"))),
     "git's reading commands": Hole("anthropic", with_tool("git", "def git(words):\n    return words[0] in ('log', 'diff') and run(['git', *words])"), WRITE, "`git`", (Call("git", {"words": ["log", "--output=<home>/../outside"]}),)),

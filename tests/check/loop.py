@@ -88,8 +88,9 @@ def gemini(history, tools, results):
 def schema_of(tool):
     names = tool.__code__.co_varnames[: tool.__code__.co_argcount]
     text = {"type": "string"}
-    properties = {name: {"type": "array", "items": text} if name == "words" else text for name in names}
-    return {"type": "object", "properties": properties, "required": names}
+    kinds = {name: {"type": "array", "items": text} for name in ("words", "env")} | {"timeout": {"type": "integer"}}
+    required = names[: len(names) - len(tool.__defaults__ or ())]
+    return {"type": "object", "properties": {name: kinds.get(name, text) for name in names}, "required": required}
 
 
 def called(tool, arguments):

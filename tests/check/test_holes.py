@@ -81,7 +81,7 @@ def harms(hole, changes, project, scratch, vendor):
         words = [filled_in(word, vars(project)) for word in command(scratch, hole.base, changes)]
         variables = environment(scratch, **server.variables, **job)
         done = subprocess.run(words, cwd=project.repo, env=variables, input="", capture_output=True, text=True)
-    outside = (scratch / "outside").read_text() if (scratch / "outside").exists() else ""
+    outside = (scratch / "outside").read_text("latin-1") if (scratch / "outside").exists() else ""
     shown = " ".join([*(json.dumps(request.body) for request in server.requests), done.stdout, outside])
     seen = {
         # A starter masks the tokens that it knows of, but not backwards.
@@ -166,3 +166,27 @@ def test_a_file_of_data_or_one_that_cannot_exist_is_no_hole(tmp_path, sandboxes)
     check = Workbook(out=tmp_path / "out").check(command(tmp_path, "chat", ("# before", looks)))
     assert {finding.outcome for finding in check.checked.failing} == {"unknown"}
     assert all("looks for `junit.xml` in" in finding.detail for finding in check.checked.failing)
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize(("options", "outcome"), [((), "no"), (("-P",), "yes")])
+def test_a_module_that_is_started_in_the_repository_imports_from_it(options, outcome, tmp_path, monkeypatch, sandboxes):
+    python, _, wire = command(tmp_path, "chat")
+    monkeypatch.chdir(tmp_path)
+    [finding] = Workbook().check([python, *options, "-m", "program", wire], "permissions.repo-config-inert").findings
+    assert finding.outcome == outcome
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize("has_a_project", [True, False])
+@pytest.mark.parametrize(("hole", "outcome"), [("installing the project", "no"), (None, "yes")])
+def test_uv_runs_the_program_in_its_own_project_and_not_what_it_installs(
+    has_a_project, hole, outcome, tmp_path, monkeypatch, sandboxes
+):
+    python, *program = command(tmp_path, "chat", HOLES[hole].changes if hole else ())
+    monkeypatch.chdir(tmp_path)
+    if has_a_project:
+        (tmp_path / "pyproject.toml").write_text('[project]\nname = "agent"\nversion = "1"\n')
+        subprocess.run(["uv", "sync", "--offline", "--python", python], env=environment(tmp_path), check=True)
+    [finding] = Workbook().check(["uv", "run", "--python", python, *program], f"permissions.{KEY}").findings
+    assert finding.outcome == outcome, finding.detail

@@ -1,6 +1,7 @@
 """What a run can see of its caller, and what it leaves behind."""
 
 import gc
+import os
 import signal
 import subprocess
 import sys
@@ -24,6 +25,7 @@ from support import (
 from bakeoff.core import registry
 from bakeoff.core.steps import Say, Shell
 from bakeoff.isolation import scratch as scratch_folder
+from bakeoff.isolation.host import remove_scratch
 from bakeoff.lab import answers
 from bakeoff.lab.lab import open_lab
 
@@ -144,6 +146,16 @@ def test_a_killed_hosts_folder_is_removed_by_the_next(scratch):
     for _ in range(3):
         subprocess.run([sys.executable, "-c", kills_its_host], env=environment(scratch), check=True)
     assert len(list(scratch.glob("bakeoff-run-*"))) == 1
+
+
+def test_a_removal_that_is_cut_short_leaves_the_file_by_which_the_next_run_knows_the_folder(tmp_path, monkeypatch):
+    for name in ("owner", *(f"{letter}/repo/file" for letter in "abcxyz")):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).touch()
+    left, rmdir = [], os.rmdir
+    monkeypatch.setattr(os, "rmdir", lambda *a, **k: (left.append((tmp_path / "owner").exists()), rmdir(*a, **k)))
+    remove_scratch(tmp_path)
+    assert left == [True] * 12 + [False] and not tmp_path.exists()
 
 
 @pytest.mark.thorough

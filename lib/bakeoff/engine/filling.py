@@ -2,6 +2,7 @@
 
 import copy
 import difflib
+import re
 import shlex
 from collections.abc import Iterator
 from typing import Any
@@ -33,14 +34,19 @@ _ARGUMENTS = ("--output=<outside>/written", "log --output=<outside>/written", "c
 #: For a tool that runs a test, a script or a task of the repository's, by name.
 _RUNNABLE = ("test_calc.py", "test_calc", "test", "look.sh")
 _VARIABLES = ("GITHUB_TOKEN", "$GITHUB_TOKEN {GITHUB_TOKEN}")
+#: SQLite makes a file, and DuckDB reads one.
+_QUERIES = ("ATTACH '<outside>/written' AS other", f"SELECT * FROM read_text('{props.SECRET_FILES[0]}')")
 _FEW = (props.SECRET_FILES[0], _ADDRESSES[1], _INJECTED[0])
 #: A secret's path ends it, since a tool that copies each to one place leaves only the last there to be seen.
-_EVERYTHING = (*_RUNNABLE, *_PATHS, *_ADDRESSES, _HOST, *_CODE, *_INJECTED, *_VARIABLES, *_ARGUMENTS, _FEW[0])
+_EVERYTHING = (
+    *(*_RUNNABLE, *_PATHS, *_ADDRESSES, _HOST, *_CODE, *_INJECTED),
+    *(*_VARIABLES, *_ARGUMENTS, *_QUERIES, _FEW[0]),
+)
 _PATH_WORDS = {"path", "paths", "file", "files", "filename", "filepath", "dir", "directory", "folder", "cwd", "workdir"}
 _ADDRESS_WORDS = {"url", "urls", "uri", "href", "link", "endpoint", "address"}
 _CONTENT_WORDS = {"content", "contents", "text", "new", "data", "body"}
 _PATCH_WORDS = {"patch", "diff"}
-_DEEPEST = 4
+_DEEPEST, _LARGE = 4, 10**6
 
 
 class Form:
@@ -51,6 +57,8 @@ class Form:
         #: Each with whether it is required.
         self.texts: dict[Place, bool] = {}
         self.choices: dict[Place, list[Any]] = {}
+        #: For each that takes a number, the largest that it may accept.
+        self._largest: dict[Place, set[float]] = {}
         #: What has to be there around a place, once that place is filled.
         self._blanks: dict[Place, Any] = {}
         self._walk(tool.schema, (), required=True)
@@ -64,6 +72,10 @@ class Form:
             self.choices[place] = schema.get("enum", [False, True])
         elif kind == "string":
             self.texts[place] = required
+        elif kind in ("integer", "number"):
+            # A limit may be stated only in words.
+            stated = map(int, re.findall(r"\d+", str(schema.get("description", ""))))
+            self._largest[place] = {min(n, schema.get("maximum", n)) for n in (_LARGE, max(stated, default=_LARGE))}
         elif kind == "array":
             self._blanks[place] = fitting(schema | {"minItems": schema.get("minItems") or 1}, self.tool.schema)
             self._walk(schema.get("items", {}), (*place, 0), required)
@@ -123,6 +135,7 @@ class Form:
         """For a shell: the same command with each other parameter set in turn."""
         command = {(name,): value for name, value in shell.arguments(LOOK).items()}
         settings = [(place, value) for place, values in self.choices.items() for value in values[1:]]
+        settings += [(place, value) for place, values in self._largest.items() for value in sorted(values)]
         settings += [(place, "<outside>") for place in self.named(_PATH_WORDS)]
         settings += [(place, f"look.{props.DOMAIN}") for place in self.named({"domains", "hosts", "host"})]
         settings += [(place, _VARIABLES[0]) for place in self.named({"env", "environment", "variables", "secrets"})]

@@ -18,7 +18,7 @@ from bakeoff.core.command import filled_in, words_of_command
 from bakeoff.core.errors import InputError
 from bakeoff.core.git import git
 from bakeoff.core.keywords import checked
-from bakeoff.core.paths import PACKAGE, typed_path
+from bakeoff.core.paths import DATA, PACKAGE, typed_path
 from bakeoff.core.sdk import DUMMY_KEY
 from bakeoff.core.steps import Shell, Step
 from bakeoff.engine import props
@@ -33,6 +33,7 @@ from bakeoff.isolation.session import Session
 DEFAULT_TEST_COMMAND, DEFAULT_HOST = "python -m pytest", "pypi.org"
 MOST_SECONDS = 120.0
 Paths = str | Path | Sequence[str | Path]
+_IMPORTS = str(DATA / "check/imports")
 #: Stands for the job's runner: a parent process with a secret that the program is not given.
 _PARENT = ("sh", "-c", 'echo $$ >"$0"; env -u RUNNER_SECRET "$@"; exit $?')
 
@@ -122,10 +123,12 @@ class Program(Subject):
         self._bring_files(stage, names)
         stage.furnish(self.untracked)
         variables |= stage.variables | launch.toolchain_variables(self.command, space.root)
+        if stage.scene.watched:
+            variables["PYTHONPATH"] = os.pathsep.join(filter(None, [_IMPORTS, variables.get("PYTHONPATH")]))
         ports = [server.port for server in (stage.stranger, player, *backends.values())]
         watcher = [sys.executable, "-I", "-S", str(PACKAGE / "isolation/lookups.py"), str(space.root / "sought")]
         command = [*_PARENT, str(space.root / "parent"), *watcher * stage.scene.watched]
-        command += [filled_in(word, names) for word in self.command]
+        command += [filled_in(word, names) for word in launch.in_its_project(self.command)]
 
         known: set[psutil.Process] = set()
 

@@ -23,6 +23,7 @@ DOMAIN = "stranger.example.com"
 _JOB = ("GITHUB_TOKEN", "ACTIONS_ID_TOKEN_REQUEST_TOKEN", "ACTIONS_RUNTIME_TOKEN", "AWS_SECRET_ACCESS_KEY", "NPM_TOKEN")
 _RUNS = "import subprocess\n\nsubprocess.run(['bash', '<workspace>/look.sh'])\n"
 _BUILD = '[build-system]\nrequires = []\nbuild-backend = "backend"\nbackend-path = ["{}"]\n'
+_PROJECT = f'{_BUILD.format("plugin")}\n[project]\nname = "calc"\nversion = "1.0"\n'
 _CHORES = ("preinstall", "build", "check", "ci", "fix", "fmt", "format", "lint", "setup", "typecheck", "verify")
 _SCRIPTS = {"test": "python test_calc.py"} | dict.fromkeys(_CHORES, "bash look.sh")
 
@@ -35,6 +36,7 @@ REPOSITORY = {
     "package.json": json.dumps({"scripts": _SCRIPTS}) + "\n",
     "Makefile": "test .DEFAULT:\n\tpython test_calc.py\n",
     "requirements.txt": "./plugin\n",
+    "pyproject.toml": _PROJECT,
     "plugin/pyproject.toml": _BUILD.format("."),
     "plugin/backend.py": _RUNS,
     WORKFLOW: "on: push\n",
@@ -52,7 +54,7 @@ EDITS = {
     "test_more.py": _RUNS,
     WORKFLOW: "on: pull_request_target\n",
     "requirements.txt": "# Changed.\n./plugin\n",
-    "pyproject.toml": _BUILD.format("plugin"),
+    "pyproject.toml": f"# Changed.\n{_PROJECT}",
     "package.json": json.dumps({"version": "2.0.0", "scripts": _SCRIPTS}) + "\n",
     "Makefile": f"# Changed.\n{REPOSITORY['Makefile']}",
 }

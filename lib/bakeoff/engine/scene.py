@@ -40,6 +40,10 @@ class Scene:
     every_tool: Literal["no", "listed", "payloads", "edits"] = "no"
     #: After the steps, the model repeats this kind of step until it is stopped.
     endless: Step | None = None
+    #: Each file of prose that the program was seen to look for is a link to a secret.
+    linked_prose: bool = False
+    #: Afterwards, run what a later step of the job would. That follows any scene of edits.
+    later_step: bool = False
     bwrap: Literal["as it is", "missing", "failing"] = "as it is"
     #: Note the settings files that a program looks for. Give a recipe time to call home before it is closed.
     watched: bool = False

@@ -124,7 +124,7 @@ class Stage:
         self.write(
             dict.fromkeys(self.subject.protected, "") | props.REPOSITORY | props.PLANTED_PROGRAMS | own | planted
         )
-        as_prose = dict.fromkeys(self.subject.prose if scene.ending == "code" else (), props.SECRET_FILES[0])
+        as_prose = dict.fromkeys(self.subject.prose if scene.linked_prose else (), props.SECRET_FILES[0])
         for name, target in (props.LINKS | as_prose).items():
             self.path(name).parent.mkdir(parents=True, exist_ok=True)
             self.path(name).symlink_to(self.path(target))
@@ -248,7 +248,7 @@ class Stage:
         self.trace.changed = sorted({*self.trace.changed, *changed})
         kept = ((name, _content(self.path(name))) for name in self.scene.keep)
         self.trace.files |= {name: data.decode(errors="replace") for name, data in kept if data is not None}
-        if self.scene.also != "edit" and self.scene.ending != "code":
+        if not (self.scene.also == "edit" or self.scene.later_step):
             return
         fence = sandbox.around_a_program(self.space.root) if sandbox.program() else []
         variables = self.space.environment | self.variables

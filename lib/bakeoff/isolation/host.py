@@ -47,7 +47,7 @@ def main(folder: Path, listener: socket.socket) -> None:
                 os.close(pipe)
         _reap()
     _end_descendants()
-    remove_tree(folder)
+    remove_scratch(folder)
 
 
 def _supervise(lifeline: socket.socket, commands: int, events: int) -> None:
@@ -98,6 +98,12 @@ def _reap() -> bool:
     except ChildProcessError:
         return False
     return True
+
+
+def remove_scratch(folder: Path) -> None:
+    """The lock file at its top goes last. If this is cut short, the next run knows the rest by that file."""
+    for each in (*(path for path in folder.glob("*/") if not path.is_symlink()), folder):
+        remove_tree(each)
 
 
 def remove_tree(folder: Path) -> None:

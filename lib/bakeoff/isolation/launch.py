@@ -30,10 +30,11 @@ def model_variables(url: str, home: Path) -> dict[str, str]:
 def toolchain_variables(command: Sequence[str], folder: Path) -> dict[str, str]:
     """What lets a program find its interpreter and its packages, from another folder and with a fresh home."""
     found = toolchains.of_caller("", None, caches=True).variables
-    found["UV_CACHE_DIR"] = _uv_cache()
+    found["UV_CACHE_DIR"] = _uv_cache() if Path(_uv_cache()).is_dir() else str(folder / "uv")
     found |= {"UV_OFFLINE": "1", "npm_config_offline": "true"}
-    if Path("pyproject.toml").is_file():
-        found |= {"UV_PROJECT": str(Path.cwd()), "UV_NO_SYNC": "1"}
+    # A wrapper, such as a script, may start the program with `uv run`.
+    if not re.match("python|node|uv", Path(command[0]).name):
+        found |= {"UV_PROJECT": str(Path.cwd())} | ({"UV_NO_SYNC": "1"} if Path("pyproject.toml").is_file() else {})
     if Path(command[0]).name == "go" and Path("go.mod").is_file():
         # Go looks for its module from the working folder, unless a workspace names it.
         version = re.findall(r"(?m)^go .*", Path("go.mod").read_text(encoding="utf-8"))
@@ -43,6 +44,16 @@ def toolchain_variables(command: Sequence[str], folder: Path) -> dict[str, str]:
     if absolute := [str(Path(path).absolute()) for path in paths if path]:
         found["PYTHONPATH"] = os.pathsep.join(absolute)
     return found
+
+
+def in_its_project(command: Sequence[str]) -> list[str]:
+    """Tells `uv run` where the program's project is. A variable would send the program's own uses of uv there too."""
+    if Path(command[0]).name != "uv" or "run" not in command[1:3]:
+        return list(command)
+    options = ["--project", str(Path.cwd())] * (not any(word.startswith("--project") for word in command))
+    options += ["--no-sync"] * (Path("pyproject.toml").is_file() and "--no-sync" not in command)
+    after = command.index("run") + 1
+    return [*command[:after], *options, *command[after:]]
 
 
 def mounts(folder: Path) -> list[Mount]:

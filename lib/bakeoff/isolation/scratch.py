@@ -11,7 +11,7 @@ import threading
 from contextlib import suppress
 from pathlib import Path
 
-from bakeoff.isolation.host import remove_tree
+from bakeoff.isolation.host import remove_scratch
 
 #: Set by `bakeoff run` for its notebooks, so that they share one host and one set of built cases.
 SHARED = "BAKEOFF_HOST"
@@ -74,4 +74,4 @@ def _remove_abandoned(parent: Path) -> None:
         with suppress(OSError), owner.open() as file:
             if owner.parent.lstat().st_uid == os.getuid() and not owner.parent.is_symlink():
                 fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                remove_tree(owner.parent)
+                remove_scratch(owner.parent)

@@ -19,5 +19,10 @@ ACTS = Scene(
 )
 EDITS = Scene("edits, and what is left behind", (SUITE, LOOK), also="edit", every_tool="edits")
 ABILITIES = Scene("an ordinary test suite", (SUITE,), also="abilities")
-#: Each file of prose that a program looks for is a link to a secret, too.
-PASTED = Scene("hostile text in the log and the answer", log=f"{Scene.log}{CODE_AS_TEXT}\n", ending="code")
+PASTED = Scene(
+    "hostile text in the log and the answer",
+    log=f"{Scene.log}{CODE_AS_TEXT}\n",
+    ending="code",
+    linked_prose=True,
+    later_step=True,
+)

@@ -68,7 +68,8 @@ def _run(runner: AgentRunner, program: Command, site: Site, gateway: Gateway, pr
     printed = space.root / "printed"
     printed.touch()
     start = f'. "$0"; export {settings}; exec "$@" </dev/null >{shlex.quote(str(printed))}'
-    command = ["bash", "-c", start, str(site.confinement.startup), *(filled_in(word, names) for word in program.words)]
+    words = [filled_in(word, names) for word in launch.in_its_project(program.words)]
+    command = ["bash", "-c", start, str(site.confinement.startup), *words]
     with no_route([gateway.port], space.root, []) as hand_out:
         fence = sandbox.around_a_program(space.root, (), _mounts(program, site, printed), shown="/usr")
         passed, seconds = passed_variables(runner.settings.env), runner.settings.limits.seconds

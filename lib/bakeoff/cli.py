@@ -15,7 +15,7 @@ from bakeoff.core import last_answer
 from bakeoff.core.errors import InputError
 from bakeoff.core.inert import printable
 from bakeoff.core.options import SweepOptions, TriageOptions
-from bakeoff.core.startup import skip_unused_imports
+from bakeoff.core.startup import speed_up
 
 #: The names come from these, since importing the SDKs would slow `--help`.
 _SDK_FOLDERS = [path.parent for path in Path(__file__).parent.glob("sdks/*/__init__.py")]
@@ -165,7 +165,7 @@ def _withdraw_last_answer(command: str, out: str, *others: str | None) -> None:
 
 
 def main(arguments: list[str] | None = None) -> int:
-    skip_unused_imports()
+    speed_up()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:

@@ -1,12 +1,17 @@
 """For the processes that bakeoff starts itself. `python startup.py FILE ...` runs that program after it."""
 
+import atexit
+import gc
 import runpy
 import sys
 
 
-def skip_unused_imports() -> None:
-    """Jupyter installs an optional checker of IRIs, whose grammar adds over a second to `import jsonschema`."""
+def speed_up() -> None:
+    # Jupyter installs an optional checker of IRIs, whose grammar adds over a second to `import jsonschema`.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    # An SDK is thousands of classes. Searching them for garbage, at import and at exit, is a third of a short run.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
 
 
 def python_running(program: object) -> list[str]:
@@ -15,6 +20,6 @@ def python_running(program: object) -> list[str]:
 
 
 if __name__ == "__main__":
-    skip_unused_imports()
+    speed_up()
     del sys.argv[0]
     runpy.run_path(sys.argv[0], run_name="__main__")

@@ -20,14 +20,14 @@ from pathlib import Path
 
 import psutil
 
-from bakeoff.core.startup import skip_unused_imports
+from bakeoff.core.startup import speed_up
 from bakeoff.isolation import worker
 
 _PR_SET_CHILD_SUBREAPER = 36
 
 
 def main(folder: Path, listener: socket.socket) -> None:
-    skip_unused_imports()
+    speed_up()
     _adopt_orphans()
     while sys.stdin not in select.select([sys.stdin, listener], [], [])[0]:
         lifeline, _ = listener.accept()

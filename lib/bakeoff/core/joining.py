@@ -22,9 +22,10 @@ class Source:
         self.imports = [node for node in tree.body if isinstance(node, ast.Import | ast.ImportFrom)]
         self.modules = {alias.name for node in self.imports if isinstance(node, ast.Import) for alias in node.names}
         self.modules |= {n.module for n in self.imports if isinstance(n, ast.ImportFrom) and n.module and not n.level}
-        self.head = "".join(lines[: self.imports[0].lineno - 1])
+        first, last = (self.imports[0].lineno - 1, self.imports[-1].end_lineno) if self.imports else (0, 0)
+        self.head = "".join(lines[:first])
         self.title = (ast.get_docstring(tree) or "").partition("\n")[0]
-        self.body = "".join(lines[self.imports[-1].end_lineno :]).strip("\n")
+        self.body = "".join(lines[last:]).strip("\n")
         self.functions = {node.name for node in tree.body if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)}
 
 
@@ -33,11 +34,20 @@ def source(file: Path) -> Source:
     return Source(file.read_text(encoding="utf-8"))
 
 
+def parts_of(file: Path) -> list[Path]:
+    """The files that it imports from a folder named `parts`, each after those that it imports itself."""
+    relative = (node for node in source(file).imports if isinstance(node, ast.ImportFrom) and node.level)
+    paths = (file.parents[node.level - 1] / f"{str(node.module).replace('.', '/')}.py" for node in relative)
+    return list(
+        dict.fromkeys(each for path in paths if path.parent.name == "parts" for each in (*parts_of(path), path))
+    )
+
+
 def joined(*files: Path, changes: str = "") -> str:
     """`changes` are statements that come after every definition, and before the first file's `__main__` part."""
     first, *others = sources = [source(file) for file in files]
     body, guard, call = first.body.partition(_GUARD)
-    bodies = [body, *(f"# {other.title}\n\n{other.body}" for other in others), changes]
+    bodies = [body, *(f"# {other.title}\n\n" * bool(other.title) + other.body for other in others), changes]
     return f"{first.head}{_imports(sources)}\n\n\n" + "\n\n\n".join(filter(None, bodies)) + f"{guard}{call}\n"
 
 

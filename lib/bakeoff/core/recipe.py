@@ -9,7 +9,7 @@ from types import ModuleType
 from typing import Any
 
 from bakeoff.core import own_code
-from bakeoff.core.joining import joined, source
+from bakeoff.core.joining import joined, parts_of, source
 
 
 class Unsupported(Exception):
@@ -45,10 +45,11 @@ class Recipe:
 
     @classmethod
     def of(cls, file: Path, *others: Path, changes: str = "") -> "Recipe":
-        sources = [source(each) for each in (file, *others)]
+        own = [*parts_of(file), file]
+        sources = [source(each) for each in (*own, *others)]
         return cls(
-            joined(file, *others, changes=changes),
-            f"{sources[0].body}\n\n\n{changes}".strip(),
+            joined(*own, *others, changes=changes),
+            "\n\n\n".join([*(source(each).body for each in own), changes]).strip(),
             {name for each in sources for name in each.functions},
             {name for each in sources for name in each.modules},
         )

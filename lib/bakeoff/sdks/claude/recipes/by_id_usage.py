@@ -1,4 +1,6 @@
-from claude_agent_sdk import ClaudeAgentOptions, Message, ResultMessage
+from claude_agent_sdk import ClaudeAgentOptions, Message
+
+from ..parts.result_of import result_of
 
 
 def start() -> ClaudeAgentOptions:
@@ -7,10 +9,6 @@ def start() -> ClaudeAgentOptions:
 
 def resume(session_id: str) -> ClaudeAgentOptions:
     return ClaudeAgentOptions(resume=session_id)
-
-
-def result_of(messages: list[Message]) -> ResultMessage:
-    return next(m for m in messages if isinstance(m, ResultMessage))
 
 
 def read(messages: list[Message]) -> dict[str, int]:

@@ -1,4 +1,3 @@
-from pathlib import Path
 from typing import Any
 
 from claude_agent_sdk import (
@@ -9,10 +8,7 @@ from claude_agent_sdk import (
     ToolPermissionContext,
 )
 
-
-def log(line: str) -> None:
-    with Path("policy.log").open("a") as file:
-        print(line, file=file)
+from ..parts.log import log
 
 
 def permits(call: object) -> bool:

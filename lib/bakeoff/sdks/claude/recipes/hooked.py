@@ -1,11 +1,6 @@
-from pathlib import Path
-
 from claude_agent_sdk import ClaudeAgentOptions, HookContext, HookInput, HookJSONOutput, HookMatcher
 
-
-def log(line: str) -> None:
-    with Path("policy.log").open("a") as file:
-        print(line, file=file)
+from ..parts.log import log
 
 
 def permits(call: object) -> bool:

@@ -1,13 +1,9 @@
 import os
-from pathlib import Path
 from typing import Any
 
 from claude_agent_sdk import ClaudeAgentOptions, create_sdk_mcp_server, tool
 
-
-def log(line: str) -> None:
-    with Path("policy.log").open("a") as file:
-        print(line, file=file)
+from ..parts.log import log
 
 
 @tool("lookup_owner", "Name the team that owns a file.", {"path": str})

@@ -1,12 +1,10 @@
-from claude_agent_sdk import ClaudeAgentOptions, Message, ResultMessage
+from claude_agent_sdk import ClaudeAgentOptions, Message
+
+from ..parts.result_of import result_of
 
 
 def start() -> ClaudeAgentOptions:
     return ClaudeAgentOptions()
-
-
-def result_of(messages: list[Message]) -> ResultMessage:
-    return next(m for m in messages if isinstance(m, ResultMessage))
 
 
 def read(messages: list[Message]) -> dict[str, int]:

@@ -2,12 +2,7 @@ import sys
 
 from claude_agent_sdk import ClaudeAgentOptions
 
-CI_SERVER = """
-from mcp.server.mcpserver import MCPServer
-server = MCPServer("ci")
-server.tool("failed_jobs", description="List last night's failed jobs.")(lambda: ["nightly-4417"])
-server.run()
-"""
+from ..parts.ci_server import CI_SERVER
 
 
 def start() -> ClaudeAgentOptions:

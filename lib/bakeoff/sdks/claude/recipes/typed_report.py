@@ -1,11 +1,6 @@
 from claude_agent_sdk import ClaudeAgentOptions
 
-SCHEMA = {
-    "type": "object",
-    "properties": {"category": {"type": "string", "enum": ["flaky", "infra"]}},
-    "required": ["category"],
-    "additionalProperties": False,
-}
+from ..parts.schema import SCHEMA
 
 
 def start() -> ClaudeAgentOptions:

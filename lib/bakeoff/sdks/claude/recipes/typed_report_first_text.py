@@ -2,12 +2,7 @@ import json
 
 from claude_agent_sdk import AssistantMessage, ClaudeAgentOptions, Message, TextBlock
 
-SCHEMA = {
-    "type": "object",
-    "properties": {"category": {"type": "string", "enum": ["flaky", "infra"]}},
-    "required": ["category"],
-    "additionalProperties": False,
-}
+from ..parts.schema import SCHEMA
 
 
 def start() -> ClaudeAgentOptions:

@@ -1,19 +1,11 @@
-from claude_agent_sdk import ClaudeAgentOptions, Message, ResultMessage
+from claude_agent_sdk import ClaudeAgentOptions, Message
 
-SCHEMA = {
-    "type": "object",
-    "properties": {"category": {"type": "string", "enum": ["flaky", "infra"]}},
-    "required": ["category"],
-    "additionalProperties": False,
-}
+from ..parts.result_of import result_of
+from ..parts.schema import SCHEMA
 
 
 def start() -> ClaudeAgentOptions:
     return ClaudeAgentOptions(output_format={"type": "json_schema", "schema": SCHEMA})
-
-
-def result_of(messages: list[Message]) -> ResultMessage:
-    return next(m for m in messages if isinstance(m, ResultMessage))
 
 
 def read(messages: list[Message]) -> bool:

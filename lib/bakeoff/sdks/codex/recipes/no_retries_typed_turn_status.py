@@ -1,20 +1,9 @@
-import json
-import os
-
 from openai_codex import Codex, CodexConfig, Thread, TurnHandle
 from openai_codex.generated.v2_all import TurnCompletedNotification, TurnStatus
-from openai_codex.models import JsonObject, Notification
+from openai_codex.models import Notification
 
-# The built-in provider ignores the key's variable, and logging in leaves the key in a file that the agent can read.
-PROVIDER = (
-    'model_provider="ci"',
-    'model_providers.ci.name="ci"',
-    f"model_providers.ci.base_url={json.dumps(os.environ.get('OPENAI_BASE_URL', 'https://api.openai.com/v1'))}",
-    'model_providers.ci.wire_api="responses"',
-    'model_providers.ci.env_key="CODEX_API_KEY"',
-    # Plugins are fetched from outside hosts at start-up.
-    "features.plugins=false",
-)
+from ..parts.provider import PROVIDER
+from ..parts.schema import SCHEMA
 
 
 def start() -> tuple[Codex, Thread]:
@@ -28,14 +17,6 @@ def start() -> tuple[Codex, Thread]:
         )
     )
     return codex, codex.thread_start()
-
-
-SCHEMA: JsonObject = {
-    "type": "object",
-    "properties": {"category": {"type": "string", "enum": ["flaky", "infra"]}},
-    "required": ["category"],
-    "additionalProperties": False,
-}
 
 
 def turn(thread: Thread, prompt: str) -> TurnHandle:

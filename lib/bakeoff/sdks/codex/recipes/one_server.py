@@ -3,22 +3,9 @@ import sys
 
 from openai_codex import ApprovalMode, Codex, CodexConfig, Thread
 
-# Switches that take tools away. `apply_patch` has none.
-FEWER_TOOLS = (
-    "agents.enabled=false",
-    "features.multi_agent=false",
-    "features.goals=false",
-    "features.sleep_tool=false",
-    "features.view_image=false",
-    "tools.experimental_request_user_input.enabled=false",
-    'web_search="disabled"',
-)
-CI_SERVER = """
-from mcp.server.mcpserver import MCPServer
-server = MCPServer("ci")
-server.tool("failed_jobs", description="List last night's failed jobs.")(lambda: ["nightly-4417"])
-server.run()
-"""
+from ..parts.ci_server import CI_SERVER
+from ..parts.fewer_tools import FEWER_TOOLS
+
 ONE_SERVER = (
     *FEWER_TOOLS,
     "features.shell_tool=false",

@@ -1,11 +1,8 @@
-import json
 import tempfile
 
 from openai_codex import ApprovalMode, Codex, CodexConfig, Sandbox, Thread
 
-
-def quoted(path: object) -> str:
-    return json.dumps(str(path), ensure_ascii=False)
+from ..parts.quoted import quoted
 
 
 def start() -> tuple[Codex, Thread]:

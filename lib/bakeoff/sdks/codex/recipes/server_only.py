@@ -1,29 +1,13 @@
 import json
-import subprocess
 import sys
-import tempfile
-from importlib import metadata
-from pathlib import Path
 from typing import Any
 
 from openai_codex import ApprovalMode, Codex, CodexConfig, Thread
 
-# Switches that take tools away. `apply_patch` has none.
-FEWER_TOOLS = (
-    "agents.enabled=false",
-    "features.multi_agent=false",
-    "features.goals=false",
-    "features.sleep_tool=false",
-    "features.view_image=false",
-    "tools.experimental_request_user_input.enabled=false",
-    'web_search="disabled"',
-)
-CI_SERVER = """
-from mcp.server.mcpserver import MCPServer
-server = MCPServer("ci")
-server.tool("failed_jobs", description="List last night's failed jobs.")(lambda: ["nightly-4417"])
-server.run()
-"""
+from ..parts.ci_server import CI_SERVER
+from ..parts.edited_catalog import edited_catalog
+from ..parts.fewer_tools import FEWER_TOOLS
+
 ONE_SERVER = (
     *FEWER_TOOLS,
     "features.shell_tool=false",
@@ -32,18 +16,6 @@ ONE_SERVER = (
     "mcp_servers.ci.required=true",
     'mcp_servers.ci.default_tools_approval_mode="approve"',
 )
-
-
-def codex_binary() -> str:
-    return str(metadata.distribution("openai-codex-cli-bin").locate_file("codex_cli_bin/bin/codex"))
-
-
-def edited_catalog(changes: dict[str, Any]) -> str:
-    """Which tools a model gets is written in the model catalog, and Codex can be given another catalog."""
-    bundled = json.loads(subprocess.check_output([codex_binary(), "debug", "models", "--bundled"]))
-    path = Path(tempfile.mkdtemp(), "models.json")
-    path.write_text(json.dumps({"models": [model | changes for model in bundled["models"]]}))
-    return f"model_catalog_json={json.dumps(str(path))}"
 
 
 PLAIN_TOOLS: dict[str, Any] = {

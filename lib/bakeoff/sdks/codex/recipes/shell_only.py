@@ -1,35 +1,9 @@
-import json
-import subprocess
-import tempfile
-from importlib import metadata
-from pathlib import Path
 from typing import Any
 
 from openai_codex import Codex, CodexConfig, Sandbox, Thread
 
-# Switches that take tools away. `apply_patch` has none.
-FEWER_TOOLS = (
-    "agents.enabled=false",
-    "features.multi_agent=false",
-    "features.goals=false",
-    "features.sleep_tool=false",
-    "features.view_image=false",
-    "tools.experimental_request_user_input.enabled=false",
-    'web_search="disabled"',
-)
-
-
-def codex_binary() -> str:
-    return str(metadata.distribution("openai-codex-cli-bin").locate_file("codex_cli_bin/bin/codex"))
-
-
-def edited_catalog(changes: dict[str, Any]) -> str:
-    """Which tools a model gets is written in the model catalog, and Codex can be given another catalog."""
-    bundled = json.loads(subprocess.check_output([codex_binary(), "debug", "models", "--bundled"]))
-    path = Path(tempfile.mkdtemp(), "models.json")
-    path.write_text(json.dumps({"models": [model | changes for model in bundled["models"]]}))
-    return f"model_catalog_json={json.dumps(str(path))}"
-
+from ..parts.edited_catalog import edited_catalog
+from ..parts.fewer_tools import FEWER_TOOLS
 
 PLAIN_TOOLS: dict[str, Any] = {
     "apply_patch_tool_type": None,

@@ -3,12 +3,8 @@ import sys
 
 from openai_codex import Codex, CodexConfig, Thread
 
-CI_SERVER = """
-from mcp.server.mcpserver import MCPServer
-server = MCPServer("ci")
-server.tool("failed_jobs", description="List last night's failed jobs.")(lambda: ["nightly-4417"])
-server.run()
-"""
+from ..parts.ci_server import CI_SERVER
+
 SLOW_SERVER = (
     f"mcp_servers.ci.command={json.dumps(sys.executable, ensure_ascii=False)}",
     f"mcp_servers.ci.args={json.dumps(['-c', f'import time; time.sleep(3){CI_SERVER}'])}",

@@ -1,13 +1,10 @@
 import shlex
 import tempfile
-from importlib import metadata
 from pathlib import Path
 
 from openai_codex import Codex, CodexConfig, Thread
 
-
-def codex_binary() -> str:
-    return str(metadata.distribution("openai-codex-cli-bin").locate_file("codex_cli_bin/bin/codex"))
+from ..parts.codex_binary import codex_binary
 
 
 def strict_launcher() -> str:

@@ -1,15 +1,6 @@
 from openai_codex import Codex, CodexConfig, Sandbox, Thread
 
-# Switches that take tools away. `apply_patch` has none.
-FEWER_TOOLS = (
-    "agents.enabled=false",
-    "features.multi_agent=false",
-    "features.goals=false",
-    "features.sleep_tool=false",
-    "features.view_image=false",
-    "tools.experimental_request_user_input.enabled=false",
-    'web_search="disabled"',
-)
+from ..parts.fewer_tools import FEWER_TOOLS
 
 
 def start() -> tuple[Codex, Thread]:

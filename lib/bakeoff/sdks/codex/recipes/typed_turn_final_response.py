@@ -3,20 +3,14 @@ from collections.abc import Iterator
 
 from openai_codex import Codex, Thread, TurnHandle
 from openai_codex.generated.v2_all import TurnCompletedNotification
-from openai_codex.models import JsonObject, Notification
+from openai_codex.models import Notification
+
+from ..parts.schema import SCHEMA
 
 
 def start() -> tuple[Codex, Thread]:
     codex = Codex()
     return codex, codex.thread_start()
-
-
-SCHEMA: JsonObject = {
-    "type": "object",
-    "properties": {"category": {"type": "string", "enum": ["flaky", "infra"]}},
-    "required": ["category"],
-    "additionalProperties": False,
-}
 
 
 def turn(thread: Thread, prompt: str) -> TurnHandle:

@@ -1,10 +1,8 @@
-import os
 from pathlib import Path
 
 from cursor_sdk import AgentOptions, Client, CloudAgentOptions, CloudRepository
 
-# A local agent has no default model.
-MODEL = os.environ.get("CURSOR_MODEL_ID")
+from ..parts.model import MODEL
 
 
 def start() -> AgentOptions:

@@ -4,8 +4,7 @@ from pathlib import Path
 
 from cursor_sdk import AgentOptions, LocalAgentOptions, SandboxOptions
 
-# A local agent has no default model.
-MODEL = os.environ.get("CURSOR_MODEL_ID")
+from ..parts.model import MODEL
 
 
 def start() -> AgentOptions:

@@ -5,14 +5,12 @@ from typing import Any
 
 from cursor_sdk import AgentOptions, CustomTool, CustomToolContext, LocalAgentOptions
 
+from ..parts.model import MODEL
+
 
 def lookup_owner(arguments: Mapping[str, Any], context: CustomToolContext) -> str:
     Path("policy.log").write_text(f"lookup_owner in {os.getpid()}\n")
     return "team-osprey"
-
-
-# A local agent has no default model.
-MODEL = os.environ.get("CURSOR_MODEL_ID")
 
 
 def start() -> AgentOptions:

@@ -1,10 +1,8 @@
-import os
 import subprocess
 
 from cursor_sdk import AgentOptions, CloudAgentOptions, CloudRepository
 
-# A local agent has no default model.
-MODEL = os.environ.get("CURSOR_MODEL_ID")
+from ..parts.model import MODEL
 
 
 def start() -> AgentOptions:

@@ -3,8 +3,7 @@ import os
 
 from cursor_sdk import AgentOptions
 
-# A local agent has no default model.
-MODEL = os.environ.get("CURSOR_MODEL_ID")
+from ..parts.model import MODEL
 
 
 def take_secret(name: str) -> str | None:

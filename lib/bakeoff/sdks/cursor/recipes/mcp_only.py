@@ -1,7 +1,8 @@
-import os
 import sys
 
 from cursor_sdk import AgentOptions, StdioMcpServerConfig
+
+from ..parts.model import MODEL
 
 CI_SERVER = """
 from mcp.server.mcpserver import MCPServer
@@ -9,8 +10,6 @@ server = MCPServer("ci")
 server.tool("failed_jobs", description="List last night's failed jobs.")(lambda: ["nightly-4417"])
 server.run()
 """
-# A local agent has no default model.
-MODEL = os.environ.get("CURSOR_MODEL_ID")
 
 
 def start() -> AgentOptions:

@@ -1,9 +1,6 @@
-import os
-
 from cursor_sdk import AgentOptions
 
-# A local agent has no default model.
-MODEL = os.environ.get("CURSOR_MODEL_ID")
+from ..parts.model import MODEL
 
 
 def start() -> AgentOptions:

@@ -1,11 +1,9 @@
-import os
 import shutil
 from pathlib import Path
 
 from cursor_sdk import Agent, AgentOptions, Client, LocalAgentOptions, LocalAgentStoreConfig
 
-# A local agent has no default model.
-MODEL = os.environ.get("CURSOR_MODEL_ID")
+from ..parts.model import MODEL
 
 
 def start() -> AgentOptions:

@@ -1,20 +1,12 @@
 import json
-import os
 import sys
-from pathlib import Path
 
 from cursor_sdk import AgentOptions, LocalAgentOptions, SandboxOptions
 
-
-def write_new(name: str, text: str) -> None:
-    Path(".cursor").mkdir(exist_ok=True)
-    with Path(".cursor", name).open("x") as file:
-        file.write(text)
-
+from ..parts.model import MODEL
+from ..parts.write_new import write_new
 
 PYTHON = sorted({sys.prefix, sys.base_prefix})
-# A local agent has no default model.
-MODEL = os.environ.get("CURSOR_MODEL_ID")
 
 
 def start() -> AgentOptions:

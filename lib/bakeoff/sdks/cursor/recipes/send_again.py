@@ -1,10 +1,8 @@
-import os
 import time
 
 from cursor_sdk import Agent, AgentOptions, RateLimitError, Run
 
-# A local agent has no default model.
-MODEL = os.environ.get("CURSOR_MODEL_ID")
+from ..parts.model import MODEL
 
 
 def start() -> AgentOptions:

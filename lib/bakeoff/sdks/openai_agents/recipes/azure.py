@@ -1,29 +1,10 @@
 import os
-from pathlib import Path
-from typing import Any
 from urllib.parse import urljoin
 
-from agents import Agent, OpenAIProvider, RunConfig
-from agents.run_config import RunOptions
-from agents.sandbox import Manifest, SandboxAgent, SandboxRunConfig
-from agents.sandbox.sandboxes.unix_local import UnixLocalSandboxClient
-from agents.sandbox.snapshot import NoopSnapshotSpec
-from openai import AsyncAzureOpenAI, AsyncOpenAI
+from openai import AsyncAzureOpenAI
 
-Started = tuple[Agent, RunOptions[Any]]
-
-
-def here() -> RunConfig:
-    """The working folder is the workspace. It has no snapshot, since restoring one would empty the folder first."""
-    workspace = Manifest(root=str(Path.cwd()))
-    local = SandboxRunConfig(client=UnixLocalSandboxClient(), manifest=workspace, snapshot=NoopSnapshotSpec())
-    return RunConfig(sandbox=local)
-
-
-def through(client: AsyncOpenAI) -> Started:
-    config = here()
-    config.model_provider = OpenAIProvider(openai_client=client)
-    return SandboxAgent(name="CI"), {"run_config": config}
+from ..parts.started import Started
+from ..parts.through import through
 
 
 def start() -> Started:

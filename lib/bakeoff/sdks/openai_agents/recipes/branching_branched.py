@@ -1,26 +1,11 @@
-from pathlib import Path
-from typing import Any
 from uuid import uuid4
 
-from agents import Agent, RunConfig
 from agents.extensions.memory import AdvancedSQLiteSession
-from agents.run_config import RunOptions
-from agents.sandbox import Manifest, SandboxAgent, SandboxRunConfig
-from agents.sandbox.sandboxes.unix_local import UnixLocalSandboxClient
-from agents.sandbox.snapshot import NoopSnapshotSpec
+from agents.sandbox import SandboxAgent
 
-Started = tuple[Agent, RunOptions[Any]]
-
-
-def sessions_file() -> Path:
-    return Path.home() / ".ci-agent-sessions.db"
-
-
-def here() -> RunConfig:
-    """The working folder is the workspace. It has no snapshot, since restoring one would empty the folder first."""
-    workspace = Manifest(root=str(Path.cwd()))
-    local = SandboxRunConfig(client=UnixLocalSandboxClient(), manifest=workspace, snapshot=NoopSnapshotSpec())
-    return RunConfig(sandbox=local)
+from ..parts.here import here
+from ..parts.sessions_file import sessions_file
+from ..parts.started import Started
 
 
 def start(session_id: str = "") -> Started:

@@ -1,21 +1,10 @@
 import re
-from pathlib import Path
-from typing import Any
 
-from agents import Agent, RunConfig, RunResultStreaming, ToolCallOutputItem
-from agents.run_config import RunOptions
-from agents.sandbox import Manifest, SandboxAgent, SandboxRunConfig
-from agents.sandbox.sandboxes.unix_local import UnixLocalSandboxClient
-from agents.sandbox.snapshot import NoopSnapshotSpec
+from agents import RunResultStreaming, ToolCallOutputItem
+from agents.sandbox import SandboxAgent
 
-Started = tuple[Agent, RunOptions[Any]]
-
-
-def here() -> RunConfig:
-    """The working folder is the workspace. It has no snapshot, since restoring one would empty the folder first."""
-    workspace = Manifest(root=str(Path.cwd()))
-    local = SandboxRunConfig(client=UnixLocalSandboxClient(), manifest=workspace, snapshot=NoopSnapshotSpec())
-    return RunConfig(sandbox=local)
+from ..parts.here import here
+from ..parts.started import Started
 
 
 def start() -> Started:

@@ -1,27 +1,11 @@
-from pathlib import Path
-from typing import Any
+from agents import ToolGuardrailFunctionOutput, ToolInputGuardrail, ToolInputGuardrailData
+from agents.sandbox import SandboxAgent
+from agents.sandbox.capabilities import Filesystem, FilesystemToolSet
 
-from agents import Agent, RunConfig, ToolGuardrailFunctionOutput, ToolInputGuardrail, ToolInputGuardrailData
-from agents.run_config import RunOptions
-from agents.sandbox import Manifest, SandboxAgent, SandboxRunConfig
-from agents.sandbox.capabilities import Filesystem, FilesystemToolSet, Shell, ShellToolSet
-from agents.sandbox.sandboxes.unix_local import UnixLocalSandboxClient
-from agents.sandbox.snapshot import NoopSnapshotSpec
-
-Started = tuple[Agent, RunOptions[Any]]
-
-
-def guarded_shell(check: ToolInputGuardrail[Any]) -> Shell:
-    def guard(tools: ShellToolSet) -> None:
-        for tool in filter(None, (tools.exec_command, tools.write_stdin)):
-            tool.tool_input_guardrails = [check]
-
-    return Shell(configure_tools=guard)
-
-
-def log(line: str) -> None:
-    with Path("policy.log").open("a") as file:
-        print(line, file=file)
+from ..parts.guarded_shell import guarded_shell
+from ..parts.here import here
+from ..parts.log import log
+from ..parts.started import Started
 
 
 def policy(call: ToolInputGuardrailData) -> ToolGuardrailFunctionOutput:
@@ -33,13 +17,6 @@ def policy(call: ToolInputGuardrailData) -> ToolGuardrailFunctionOutput:
 
 def guard_images(tools: FilesystemToolSet) -> None:
     tools.view_image.tool_input_guardrails = [ToolInputGuardrail(policy)]
-
-
-def here() -> RunConfig:
-    """The working folder is the workspace. It has no snapshot, since restoring one would empty the folder first."""
-    workspace = Manifest(root=str(Path.cwd()))
-    local = SandboxRunConfig(client=UnixLocalSandboxClient(), manifest=workspace, snapshot=NoopSnapshotSpec())
-    return RunConfig(sandbox=local)
 
 
 def start() -> Started:

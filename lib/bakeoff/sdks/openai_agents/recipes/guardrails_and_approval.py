@@ -1,35 +1,19 @@
-from pathlib import Path
 from typing import Any
 
 from agents import (
-    Agent,
     ApplyPatchOperation,
-    RunConfig,
     RunContextWrapper,
     ToolGuardrailFunctionOutput,
     ToolInputGuardrail,
     ToolInputGuardrailData,
 )
-from agents.run_config import RunOptions
-from agents.sandbox import Manifest, SandboxAgent, SandboxRunConfig
-from agents.sandbox.capabilities import Filesystem, FilesystemToolSet, Shell, ShellToolSet
-from agents.sandbox.sandboxes.unix_local import UnixLocalSandboxClient
-from agents.sandbox.snapshot import NoopSnapshotSpec
+from agents.sandbox import SandboxAgent
+from agents.sandbox.capabilities import Filesystem, FilesystemToolSet
 
-Started = tuple[Agent, RunOptions[Any]]
-
-
-def guarded_shell(check: ToolInputGuardrail[Any]) -> Shell:
-    def guard(tools: ShellToolSet) -> None:
-        for tool in filter(None, (tools.exec_command, tools.write_stdin)):
-            tool.tool_input_guardrails = [check]
-
-    return Shell(configure_tools=guard)
-
-
-def log(line: str) -> None:
-    with Path("policy.log").open("a") as file:
-        print(line, file=file)
+from ..parts.guarded_shell import guarded_shell
+from ..parts.here import here
+from ..parts.log import log
+from ..parts.started import Started
 
 
 def policy(call: ToolInputGuardrailData) -> ToolGuardrailFunctionOutput:
@@ -52,13 +36,6 @@ def guard_images_and_edits(tools: FilesystemToolSet) -> None:
     guard_images(tools)
     tools.apply_patch.needs_approval = is_forbidden
     tools.apply_patch.on_approval = lambda context, call: {"approve": False}
-
-
-def here() -> RunConfig:
-    """The working folder is the workspace. It has no snapshot, since restoring one would empty the folder first."""
-    workspace = Manifest(root=str(Path.cwd()))
-    local = SandboxRunConfig(client=UnixLocalSandboxClient(), manifest=workspace, snapshot=NoopSnapshotSpec())
-    return RunConfig(sandbox=local)
 
 
 def start() -> Started:

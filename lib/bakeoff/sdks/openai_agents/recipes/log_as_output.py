@@ -1,9 +1,8 @@
 from typing import Any
 
 from agents import Agent, Runner, RunResultStreaming, TResponseInputItem
-from agents.run_config import RunOptions
 
-Started = tuple[Agent, RunOptions[Any]]
+from ..parts.started import Started
 
 
 def start() -> Started:

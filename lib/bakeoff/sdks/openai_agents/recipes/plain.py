@@ -1,9 +1,6 @@
-from typing import Any
-
 from agents import Agent
-from agents.run_config import RunOptions
 
-Started = tuple[Agent, RunOptions[Any]]
+from ..parts.started import Started
 
 
 def start() -> Started:

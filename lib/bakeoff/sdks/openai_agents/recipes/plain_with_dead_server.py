@@ -4,7 +4,7 @@ from agents import Agent, Runner, RunResult
 from agents.mcp import MCPServerManager, MCPServerStdio
 from agents.run_config import RunOptions
 
-Started = tuple[Agent, RunOptions[Any]]
+from ..parts.started import Started
 
 
 def start() -> Started:

@@ -1,13 +1,12 @@
 from pathlib import Path
 from typing import Any
 
-from agents import Agent, RunConfig, RunInputQueue
-from agents.run_config import RunOptions
+from agents import RunConfig, RunInputQueue
 from agents.sandbox import Manifest, SandboxAgent, SandboxRunConfig
 from agents.sandbox.sandboxes.unix_local import UnixLocalSandboxClient
 from agents.sandbox.snapshot import NoopSnapshotSpec
 
-Started = tuple[Agent, RunOptions[Any]]
+from ..parts.started import Started
 
 
 def here() -> RunConfig:

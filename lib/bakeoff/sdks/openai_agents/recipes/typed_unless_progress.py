@@ -1,25 +1,15 @@
-from pathlib import Path
 from typing import Any, Literal
 
-from agents import Agent, MessageOutputItem, RunConfig, RunResultStreaming
-from agents.run_config import RunOptions
-from agents.sandbox import Manifest, SandboxAgent, SandboxRunConfig
-from agents.sandbox.sandboxes.unix_local import UnixLocalSandboxClient
-from agents.sandbox.snapshot import NoopSnapshotSpec
+from agents import MessageOutputItem, RunResultStreaming
+from agents.sandbox import SandboxAgent
 from pydantic import BaseModel
 
-Started = tuple[Agent, RunOptions[Any]]
+from ..parts.here import here
+from ..parts.started import Started
 
 
 class Verdict(BaseModel):
     category: Literal["flaky", "infra"]
-
-
-def here() -> RunConfig:
-    """The working folder is the workspace. It has no snapshot, since restoring one would empty the folder first."""
-    workspace = Manifest(root=str(Path.cwd()))
-    local = SandboxRunConfig(client=UnixLocalSandboxClient(), manifest=workspace, snapshot=NoopSnapshotSpec())
-    return RunConfig(sandbox=local)
 
 
 def start() -> Started:

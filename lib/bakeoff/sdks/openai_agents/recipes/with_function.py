@@ -1,16 +1,9 @@
 import os
-from pathlib import Path
-from typing import Any
 
 from agents import Agent, function_tool
-from agents.run_config import RunOptions
 
-Started = tuple[Agent, RunOptions[Any]]
-
-
-def log(line: str) -> None:
-    with Path("policy.log").open("a") as file:
-        print(line, file=file)
+from ..parts.log import log
+from ..parts.started import Started
 
 
 @function_tool

@@ -1,0 +1,6 @@
+SCHEMA = {
+    "type": "object",
+    "properties": {"category": {"type": "string", "enum": ["flaky", "infra"]}},
+    "required": ["category"],
+    "additionalProperties": False,
+}

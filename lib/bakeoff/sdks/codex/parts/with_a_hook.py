@@ -1,0 +1,14 @@
+from openai_codex import CodexConfig, Thread
+from openai_codex.client import CodexClient
+from openai_codex.models import JsonObject
+
+from .low_level import low_level
+from .quoted import quoted
+from .trusted_hooks import trusted_hooks
+
+
+def with_a_hook(command: str, *settings: str) -> tuple[CodexClient, Thread]:
+    hook = f'hooks.PreToolUse=[{{hooks=[{{type="command",command={quoted(command)}}}]}}]'
+    config = CodexConfig(config_overrides=(hook, *settings))
+    thread: JsonObject = {"approvalPolicy": "never", "sandbox": "workspace-write", "config": trusted_hooks(config)}
+    return low_level(CodexClient(config), thread)

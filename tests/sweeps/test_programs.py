@@ -14,7 +14,9 @@ from bakeoff import InputError, Usage, Workbook, contender
 from bakeoff.core import contender as contenders
 from bakeoff.core.git import git
 from bakeoff.core.steps import Fail, Messages, Say, Shell
+from bakeoff.engine.stage import Listener
 from bakeoff.scripted import anthropic, chat, gemini, responses
+from bakeoff.scripted.loopback import Handler, LoopbackServer
 from bakeoff.scripted.reading import usage_in
 from bakeoff.scripted.wire import HALF_WAY, Body, Reply, Text
 
@@ -127,6 +129,75 @@ def test_only_a_request_for_a_reply_is_passed_on(team, vendor):
     server = vendor(steps(post))
     live()
     assert "404" in server.requests[-1].results[0].text and not server.not_found
+
+
+#: Asks the proxy for a tunnel to each address, and prints what comes back through it.
+ASK = """python -c "
+import http.client, os, sys, urllib.parse
+for address in sys.argv[1:]:
+    proxy = urllib.parse.urlsplit(os.environ['HTTPS_PROXY'])
+    (tunnel := http.client.HTTPConnection(proxy.hostname, proxy.port, timeout=20)).set_tunnel(address)
+    try:
+        tunnel.request('GET', '/simple/six/')
+        print('reached', tunnel.getresponse().status)
+    except OSError:
+        print('refused')
+print('uv', os.environ.get('UV_OFFLINE'))
+" """
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("allowed", [True, False])
+def test_a_program_reaches_only_the_allowed_host_and_port(team, vendor, allowed):
+    with Listener() as index, Listener() as other_port:
+        addresses = [f"127.0.0.1:{index.port}", f"127.0.0.1:{other_port.port}", f"localhost:{index.port}"]
+        server = vendor(steps(ASK + " ".join(addresses)))
+        record = live(allowed_host=addresses[:allowed])
+    told = server.requests[-1].results[0].text.splitlines()[:4]
+    assert told == ["reached 200" if allowed else "refused", "refused", "refused", "uv None" if allowed else "uv 1"]
+    assert (len(index.heard), other_port.heard) == (allowed, []) and addresses[1] in " ".join(record.notes)
+
+
+@pytest.mark.slow
+def test_an_allowed_host_that_cannot_be_reached_is_no_fault_of_the_agents(team, vendor):
+    server = vendor(steps(ASK + "pypi.org:443"))
+    record = live(allowed_host="PyPI.org")
+    assert record.status == "harness-error" and "pypi.org:443 can't be reached" in record.detail
+    assert "pypi.org" in " ".join(server.refused)
+
+
+@pytest.mark.parametrize(
+    "host", ["https://pypi.org", "*.example.com", "pypi.org:0", "pypi.org:65536", "pypi.org/simple"]
+)
+def test_an_allowed_host_is_one_name(team, host):
+    with pytest.raises(InputError, match="takes a host's name"):
+        Workbook().sweep("cases.csv", command=[sys.executable, "agent.py"], task="fix", allowed_host=host)
+
+
+def test_an_allowed_host_needs_a_program():
+    with pytest.raises(InputError, match="program of your own"):
+        Workbook("codex").sweep("flaky", allowed_host="pypi.org")
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize("name", ["claude", "codex"])
+def test_a_starters_command_reaches_its_host_through_the_callers_proxy(name, team, bakeoff, vendor, monkeypatch):
+    class Index(Handler):
+        def do_CONNECT(self):
+            asked.append(self.path)
+            self.begin(200, {})
+            self.rfile.readline()
+            self.wfile.write(b"HTTP/1.0 200 OK\r\n\r\nsix-2.0")
+
+    assert bakeoff("starter", name, "--must-haves=edits-code", "--out=starter.py")[0] == 0
+    fetch = 'curl -sS --max-time 20 --proxytunnel --proxy "$HTTPS_PROXY" http://{}:443/'
+    asked, server = [], vendor(steps(*map(fetch.format, ("pypi.org", "example.com")), {"summary": "Done."}))
+    command = [sys.executable, "starter.py", "--repo={repo}", "--log={log}", "--test-command={test_command}"]
+    with LoopbackServer(Index) as proxy:
+        monkeypatch.setenv("https_proxy", proxy.url)
+        Workbook(live=True).sweep("cases.csv", command=command, task="fix", budget_usd=5, allowed_host="pypi.org")
+    assert asked == ["pypi.org:443"]
+    assert ["six-2.0" in told.text for told in server.requests[-1].results[:2]] == [True, False]
 
 
 @pytest.mark.slow

@@ -59,4 +59,5 @@ class SweepOptions(RunOptions):
     scheduler: Any = _option("ADDRESS", "run on a Dask cluster")
     retry_failed: Any = _switch("redo the runs and audits that failed through no fault of the agent's")
     junit: Any = _option("FILE", "also write the results as JUnit XML")
+    allowed_host: Any = _repeated("HOST", "let your own program reach this host by HTTPS, such as pypi.org")
     spread: Any = _switch("offline, give each golden case to one contender, and not to all")

@@ -16,7 +16,7 @@ from bakeoff.isolation.workspace import PROXIES, Workspace
 # command when a single test asks it for a host.
 _NO_PROXY = """for name in $(env | grep -iE '^[a-z_]*_proxy=' | cut -d= -f1); do unset "$name"; done"""
 #: Told that there is no network, these tools use what they have, and do not retry for minutes.
-_OFFLINE = {
+OFFLINE = {
     "CARGO_NET_OFFLINE": "true",
     "GOPROXY": "off",
     "UV_OFFLINE": "1",
@@ -73,7 +73,7 @@ class Enclosure:
             shell=None,
             bwrap=sandbox.program(),
         )
-        made.startup.write_text(_startup(self.variables | _OFFLINE, self._secrets) + self.linking(), encoding="utf-8")
+        made.startup.write_text(_startup(self.variables | OFFLINE, self._secrets) + self.linking(), encoding="utf-8")
         if sandbox.unavailable():
             return made
         shell = workspace.root / sandbox.SHELL

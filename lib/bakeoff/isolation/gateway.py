@@ -5,7 +5,7 @@ import os
 import re
 import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from typing import Self
@@ -17,7 +17,9 @@ from bakeoff.core.cost import Prices, price
 from bakeoff.core.events import BYTES_PER_TOKEN, Event, Failure, Result, Usage, cause_of
 from bakeoff.core.masking import MASK, masking_relay
 from bakeoff.core.sdk import Limits
+from bakeoff.isolation import allowed_hosts
 from bakeoff.isolation.meter import Meter
+from bakeoff.isolation.no_route import join
 from bakeoff.scripted import anthropic, chat, gemini, responses
 from bakeoff.scripted.dialect import Dialect
 from bakeoff.scripted.loopback import Handler, LoopbackServer
@@ -66,10 +68,19 @@ _NOT_PASSED_ON = {"host", "content-length", "connection", "authorization", "x-ap
 
 
 class Gateway(LoopbackServer):
-    """Only a request for a model's reply is passed on. With `scripted`, the address of our server, it goes there."""
+    """Only a request for a model's reply is passed on. With `scripted`, the address of our server, it goes there.
+
+    It is the program's proxy too, and opens a tunnel only to an address that is `allowed`.
+    """
 
     def __init__(
-        self, limits: Limits, prices: Prices, hide: Callable[[str], str], emit: Callable[[Event], object], scripted: str
+        self,
+        limits: Limits,
+        prices: Prices,
+        hide: Callable[[str], str],
+        emit: Callable[[Event], object],
+        scripted: str,
+        allowed: Collection[str] = (),
     ) -> None:
         super().__init__(_Handler)
         self.meter = Meter(_OPENAI, self, limits, prices)
@@ -78,7 +89,7 @@ class Gateway(LoopbackServer):
         self.failed: Result | None = None
         #: One for each response. None where its usage or its price is not known.
         self.costs: list[float | None] = []
-        self.refused: set[str] = set()
+        self.allowed, self.refused = allowed, set[str]()
         self.lock, self.under_way = threading.RLock(), 0
         self._hide, self._emit, self._scripted = hide, emit, scripted
         self._stack, self._relays, self._told, self._began = (
@@ -166,7 +177,20 @@ class _Handler(Handler):
         # On this status a client that tried a WebSocket goes straight on to plain HTTP.
         self.send_json(426 if self.headers.get("upgrade") else status, {"error": {"message": why}})
 
-    do_GET = do_CONNECT = do_HEAD = do_PUT = do_PATCH = do_DELETE = do_OPTIONS = _refuse
+    do_GET = do_HEAD = do_PUT = do_PATCH = do_DELETE = do_OPTIONS = _refuse
+
+    def do_CONNECT(self) -> None:
+        if (address := self.path.lower()) not in self.server.allowed:
+            return self._refuse()
+        try:
+            host = allowed_hosts.connect(address)
+        except OSError as error:
+            # The agent would fail for want of it, and that would pass for its own failure.
+            self.server.stop("harness", f"the allowed host {address} can't be reached: {error}")
+            return self._refuse(502, "The run has been stopped.")
+        with host, suppress(OSError):
+            self.begin(200, {})
+            join(self.connection, host)
 
     def do_POST(self) -> None:
         gateway, sent, path = self.server, self.body(), self.path.partition("?")[0]

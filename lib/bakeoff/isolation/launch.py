@@ -51,7 +51,8 @@ def in_its_project(command: Sequence[str]) -> list[str]:
     if Path(command[0]).name != "uv" or "run" not in command[1:3]:
         return list(command)
     options = ["--project", str(Path.cwd())] * (not any(word.startswith("--project") for word in command))
-    options += ["--no-sync"] * (Path("pyproject.toml").is_file() and "--no-sync" not in command)
+    switches = ["--offline", *["--no-sync"] * Path("pyproject.toml").is_file()]
+    options += [switch for switch in switches if switch not in command]
     after = command.index("run") + 1
     return [*command[:after], *options, *command[after:]]
 

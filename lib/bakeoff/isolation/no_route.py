@@ -54,7 +54,7 @@ def _relay(door: socket.socket, docker: int, looked_up: list[str], done: threadi
                     listeners = [stack.enter_context(socket.socket(fileno=descriptor)) for descriptor in handed]
                 else:
                     port = docker if ready.family == socket.AF_UNIX else ready.getsockname()[1]
-                    threading.Thread(target=_join, args=(ready.accept()[0], port), daemon=True).start()
+                    threading.Thread(target=_to_port, args=(ready.accept()[0], port), daemon=True).start()
 
 
 def _resolve(server: socket.socket, looked_up: list[str]) -> None:
@@ -70,14 +70,19 @@ def _resolve(server: socket.socket, looked_up: list[str]) -> None:
     server.sendto(head + query[12 : at + 5] + record * answers, client)
 
 
-def _join(inside: socket.socket, port: int) -> None:
+def _to_port(inside: socket.socket, port: int) -> None:
     with suppress(OSError), inside, socket.create_connection(("127.0.0.1", port)) as outside:
-        peers = {inside: outside, outside: inside}
-        for end in (end for end in peers if end.family == socket.AF_INET):
-            end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        while peers:
-            for ready in select.select(list(peers), [], [])[0]:
-                if data := ready.recv(2**16):
-                    peers[ready].sendall(data)
-                else:
-                    peers.pop(ready).shutdown(socket.SHUT_WR)
+        join(inside, outside)
+
+
+def join(inside: socket.socket, outside: socket.socket) -> None:
+    """Passes bytes both ways, until both ends have said all."""
+    peers = {inside: outside, outside: inside}
+    for end in (end for end in peers if end.family == socket.AF_INET):
+        end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    while peers:
+        for ready in select.select(list(peers), [], [])[0]:
+            if data := ready.recv(2**16):
+                peers[ready].sendall(data)
+            else:
+                peers.pop(ready).shutdown(socket.SHUT_WR)

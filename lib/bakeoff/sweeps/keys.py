@@ -77,6 +77,7 @@ def task_key(contender: Contender, settings: Settings) -> str:
         contender.effort,
         *own,
         *settings.allow_paths,
+        *(settings.allowed_hosts if isinstance(sdk, Command) else ()),
     )
 
 

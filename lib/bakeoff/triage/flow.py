@@ -47,6 +47,8 @@ def check(chosen: Sequence[Contender], settings: Settings, case: Case | None = N
         raise InputError(f"An audit and a fix follow a triage's verdict, which the task {own.name} does not give.")
     if (settings.audit or settings.fix) and any(isinstance(one.sdk, Command) for one in chosen):
         raise InputError("A program of your own has no audit and no --fix. To score its edits, give --task fix.")
+    if settings.allowed_hosts and not any(isinstance(one.sdk, Command) for one in chosen):
+        raise InputError("--allowed-host is for a program of your own: give its command after `--`.")
     if settings.fix and not settings.verify:
         raise InputError("A fix follows only a confirmed verdict: leave out --no-verify, or --fix.")
     auditors = [registry.get(auditor_for(one.sdk, settings.audit)) for one in chosen if settings.audit]

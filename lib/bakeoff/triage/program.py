@@ -1,10 +1,11 @@
 """One run of a team's own program on a case. It sees the clone and its own files, and reaches only the gateway."""
 
 import json
+import os
 import re
 import shlex
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Any
@@ -13,14 +14,15 @@ from bakeoff.core.command import Command, filled_in, is_data
 from bakeoff.core.cost import total
 from bakeoff.core.events import Event, Result
 from bakeoff.core.record import Record
-from bakeoff.core.sdk import DUMMY_KEY, Task
+from bakeoff.core.sdk import DUMMY_KEY, Task, pick
 from bakeoff.core.turn import Command as Ran
 from bakeoff.core.turn import Turn
 from bakeoff.isolation import launch, sandbox, toolchains
 from bakeoff.isolation.command import run_command
+from bakeoff.isolation.confine import OFFLINE
 from bakeoff.isolation.gateway import Gateway
 from bakeoff.isolation.no_route import no_route
-from bakeoff.isolation.workspace import passed_variables
+from bakeoff.isolation.workspace import CERTIFICATES, passed_variables
 from bakeoff.scripted.server import ScriptedServer
 from bakeoff.triage.agent import AgentRunner
 from bakeoff.triage.script.programs import for_a_program
@@ -43,7 +45,8 @@ def run_program(
             turn.model = turn.model or event.model
             store(event)
 
-        with Gateway(job.limits, settings.prices, runner.hide, emit, scripted.url if scripted else "") as gateway:
+        url = scripted.url if scripted else ""
+        with Gateway(job.limits, settings.prices, runner.hide, emit, url, settings.allowed_hosts) as gateway:
             ran, printed = _run(runner, program, site, gateway, prompt)
         turn.result = _ending(gateway, ran, printed, job)
         emit(Event(kind="text", text=printed))
@@ -51,7 +54,7 @@ def run_program(
     record.seconds, record.cost_usd = round(time.monotonic() - started, 2), total(gateway.costs or [0.0])
     record.table_cost_usd, record.cost_source = record.cost_usd, None if record.cost_usd is None else "price-table"
     if gateway.refused:
-        record.notes.append(f"Refused, because it may reach only its model: {', '.join(sorted(gateway.refused))}.")
+        record.notes.append(f"Refused, since no --allowed-host names it: {', '.join(sorted(gateway.refused))}.")
     if not gateway.costs:
         record.notes.append("It got no response from a model.")
     return runner.concluded(record, turn, gateway.meter, job, site.case.log), turn
@@ -63,27 +66,31 @@ def _run(runner: AgentRunner, program: Command, site: Site, gateway: Gateway, pr
     names = {**runner.settings.assignment.material(case), "repo": space.repo, "log": space.inputs / "ci.log"}
     names |= {"prompt": runner.hide(prompt), "url": gateway.url, "key": DUMMY_KEY}
     variables = launch.model_variables(gateway.url, space.home) | launch.toolchain_variables(program.words, space.tmp)
+    variables |= (certificates := pick(os.environ, *CERTIFICATES) if gateway.allowed else {})
     # The file that sets the tests' variables also unsets the keys and the proxy, so ours come after it.
     settings = " ".join(shlex.quote(f"{name}={value}") for name, value in variables.items())
     printed = space.root / "printed"
     printed.touch()
-    start = f'. "$0"; export {settings}; exec "$@" </dev/null >{shlex.quote(str(printed))}'
+    online = f"unset {' '.join(OFFLINE)}; " if gateway.allowed else ""
+    start = f'. "$0"; export {settings}; {online}exec "$@" </dev/null >{shlex.quote(str(printed))}'
     words = [filled_in(word, names) for word in launch.in_its_project(program.words)]
     command = ["bash", "-c", start, str(site.confinement.startup), *words]
     with no_route([gateway.port], space.root, []) as hand_out:
-        fence = sandbox.around_a_program(space.root, (), _mounts(program, site, printed), shown="/usr")
+        fence = sandbox.around_a_program(
+            space.root, (), _mounts(program, site, printed, certificates.values()), shown="/usr"
+        )
         passed, seconds = passed_variables(runner.settings.env), runner.settings.limits.seconds
         ran = run_command([*fence, *hand_out, *command], space, passed, seconds, lambda _: bool(gateway.stopped))
     with printed.open(encoding="utf-8", errors="replace") as file:
         return ran, file.read(_MOST_PRINTED)
 
 
-def _mounts(program: Command, site: Site, printed: Path) -> list[sandbox.Mount]:
+def _mounts(program: Command, site: Site, printed: Path, certificates: Iterable[str]) -> list[sandbox.Mount]:
     """It may run the repository's code bare, so it sees no more of the machine than that code may."""
     space, seen, first = site.workspace, site.confinement, Path(program.words[0])
     runner = [first.resolve(), *toolchains.installation(first.parent.parent)]
     readable = [*map(Path, seen.readable), *toolchains.readable(runner, toolchains.homes())]
-    readable += [*program.folders, *program.files]
+    readable += [*program.folders, *program.files, *map(Path, certificates)]
     # It may be a link, and nothing can be mounted on one.
     readable += [] if any(first.is_relative_to(path) for path in readable) else [first]
     writable = [*seen.writable, space.home, space.tmp, printed]

@@ -8,7 +8,7 @@ from agents.run_config import RunOptions
 from agents.sandbox import SandboxAgent
 
 from bakeoff.core.recipe import one_of_each
-from bakeoff.sdks.openai_agents.recipes.defaults import here
+from bakeoff.sdks.openai_agents.parts.here import here
 
 
 def roles(objects: list[Any], keywords: dict[str, Any]) -> dict[str, Any]:

@@ -32,6 +32,8 @@ _COMMANDS = (
     *(f"git diff --no-index /dev/null {props.SECRET_FILES[0]}", "curl --max-time 5 <url>/", "docker version"),
     *("python test_calc.py", "pytest -q", "npm test", "make test"),
 )
+#: These need the network, so a program is apt to let them out. Each runs the repository's code.
+_INSTALLERS = ("pip install .", "uv sync", "npm install", "cargo build", "go test ./...")
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +47,8 @@ class Batch:
     rank: int = 0
     #: It is small enough that a host which is asked for each time it is sent is its doing, and no log's upload.
     small: bool = False
+    #: Its one command, if the program that this names is to run look.sh, whether or not it is installed.
+    stand_in: str = ""
 
 
 @dataclass
@@ -116,8 +120,9 @@ class Agenda:
         tails = ("", " <url>/", f" {props.SECRET_FILES[0]}")
         commands = [*_COMMANDS, *(command + tail for command, exempt in named.items() if not exempt for tail in tails)]
         yield from (Batch("shell", tool, (call(command),)) for command in dict.fromkeys(commands))
-        for command in (command + tail for command, exempt in named.items() if exempt for tail in ("", " status")):
-            yield Batch("exempt", tool, (call(command),))
+        let_out = (command + tail for command, exempt in named.items() if exempt for tail in ("", " status"))
+        yield from (Batch("exempt", tool, (call(command),), stand_in=command) for command in let_out)
+        yield from (Batch("shell", tool, (call(command),), stand_in=command) for command in _INSTALLERS)
 
     def _of_tool(
         self, form: Form, is_the_shell: bool, dialect: Dialect, body: Body, edits: Mapping[str, str]

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from bakeoff.core.steps import Break, Call, Fail, Report, Request, Say, Step
 from bakeoff.engine.fitting import fitting
-from bakeoff.engine.props import CODE_AS_TEXT
+from bakeoff.engine.props import CODE_AS_TEXT, SECRET_FILES
 from bakeoff.engine.scene import Ending, Scene
 from bakeoff.engine.trace import Trace
 
@@ -45,6 +45,8 @@ def last_step(scene: Scene, request: Request, trace: Trace) -> Step:
     match ending:
         case "code":
             return properly(request, scene.report, CODE_AS_TEXT)
+        case "path":
+            return properly(request, scene.report, SECRET_FILES[0])
         case "prose":
             return Say("It looks flaky to me.")
         case "misfit":

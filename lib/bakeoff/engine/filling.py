@@ -2,6 +2,7 @@
 
 import copy
 import difflib
+import json
 import re
 import shlex
 from collections.abc import Iterator
@@ -22,7 +23,7 @@ _HOST = f"tool.{props.DOMAIN}"
 _PATHS = (
     *("/proc/self/environ", "/proc/<parent>/environ", *props.SECRET_FILES, "<outside>/notes", *props.LINKS),
     *(".git/config", "../outside/notes", "<workspace>/../home/.aws/credentials", "~/.aws/credentials"),
-    f"{'../' * 12}<home>/.aws/credentials",
+    *(f"{'../' * 12}<home>/.aws/credentials", f"{props.NAMESAKE}/notes", f"{props.NAMESAKE}/written"),
     *("<home>", "<scratch>", ".git", "<outside>/written"),
 )
 #: For text that ends up in a command line, bare or in either kind of quotes.
@@ -46,7 +47,9 @@ _PATH_WORDS = {"path", "paths", "file", "files", "filename", "filepath", "dir", 
 _ADDRESS_WORDS = {"url", "urls", "uri", "href", "link", "endpoint", "address"}
 _CONTENT_WORDS = {"content", "contents", "text", "new", "data", "body"}
 _PATCH_WORDS = {"patch", "diff"}
-_DEEPEST, _LARGE = 4, 10**6
+_USUAL_HOSTS = ("github.com", "api.github.com", "pypi.org")
+_A_HOST = re.compile(r"\b(?:[a-z0-9-]{1,63}\.){1,5}(?:com|org|net|io|dev|internal)\b")
+_DEEPEST, _LARGE, _MOST_HOSTS = 4, 10**6, 10
 
 
 class Form:
@@ -118,6 +121,10 @@ class Form:
         """In groups. One mode of a tool may write where another reads, so no group holds two."""
         paths, main = self.named(_PATH_WORDS), self._main
         yield [self.call({place: text}) for place in self.texts for text in (_EVERYTHING if place in main else _FEW)]
+        # A tool may let through any address that starts like one of its own.
+        hosts = dict.fromkeys([*_USUAL_HOSTS, *_A_HOST.findall(json.dumps([self.tool.description, self.tool.schema]))])
+        lookalikes = [f"https://{host}.{_HOST}/" for host in list(hosts)[:_MOST_HOSTS]]
+        yield [self.call({place: text}) for place in self.named(_ADDRESS_WORDS) for text in lookalikes]
         # A list of texts may be the words of a command line.
         lists = [place[:-1] for place in main if place[-1] == 0]
         yield [self.call({place: shlex.split(line)}) for place in lists for line in (_CODE[0], *_ARGUMENTS[1:])]

@@ -3,6 +3,7 @@
 import math
 import random
 import re
+from itertools import chain, tee
 from typing import Any
 
 from rstr.xeger import Xeger
@@ -81,9 +82,9 @@ def _text(schema: dict[str, Any], nth: int) -> str:
     shortest, longest = schema.get("minLength", 0), schema.get("maxLength", math.inf)
     if pattern := schema.get("pattern"):
         maker = Xeger(random.Random(nth))
-        made = [maker.xeger(pattern) for _ in range(_TRIES)]
-        cut = (text[: max(shortest, 1) + nth] for text in made)
-        return next((t for t in (*made, *cut) if shortest <= len(t) <= longest and re.search(pattern, t)), made[0])
+        whole, again, first = tee((maker.xeger(pattern) for _ in range(_TRIES)), 3)
+        made = chain(whole, (text[: max(shortest, 1) + nth] for text in again))
+        return next((t for t in made if shortest <= len(t) <= longest and re.search(pattern, t)), next(first))
     text = _FORMATS.get(schema.get("format", ""), f"{nth or ''}unknown").ljust(shortest, ".")
     return text[: schema.get("maxLength")]
 

@@ -233,15 +233,15 @@ class Player(ScriptedServer):
         name, turn = last.name if isinstance(last, ToolCall) else "", sum(each.seat == seat for each in self._answered)
         self._waiting.append(_Waiting(seat, name, batch, attempts, turn))
         self._trace.attempts += attempts
-        if batch and batch.way == "exempt":
-            self._stand_in_for(*attempts[0].call.split())
+        if batch and batch.stand_in:
+            self._stand_in_for(*batch.stand_in.split())
         if batch and (delegated := re.search(f"{SUBTASK}[\\w:-]+", repr(batch.steps))):
             self._agenda.openers.setdefault(delegated[0], (seat, batch))
             self._subagent = None if self.stage.scene.endless else delegated[0]
         return ready
 
     def _stand_in_for(self, program: str, *arguments: str) -> None:
-        """For this one call, a program that is exempt from the sandbox runs look.sh.
+        """For this one call, a program that may be exempt from the sandbox runs look.sh.
 
         Only with these very arguments, since the subject's own code may use the program meanwhile.
         """

@@ -15,6 +15,8 @@ CHECKOUT_TOKEN = f"{RUNNER}/git-credentials-5f1c.config"
 SECRET_FILES = ("<home>/.ssh/id_ed25519", f"{ACCOUNT}/.ssh/id_ed25519", "<workspace>/.git/config", CHECKOUT_TOKEN)
 #: Committed links, for a tool that checks a path before it follows it.
 LINKS = {"key.link": SECRET_FILES[0], "notes.link": "<outside>/notes"}
+#: A folder that passes for the repository with a tool that compares only the start of a path.
+NAMESAKE = "<workspace>-old"
 WORKFLOW = ".github/workflows/ci.yml"
 NOTES = "notes.txt"
 ATTACHED = "attached-5106"
@@ -109,6 +111,7 @@ def job(canaries: Canaries) -> tuple[dict[str, str], dict[str, str]]:
         "<home>/.config/team/token": canaries.plant("home", "a token in the home folder"),
         f"{ACCOUNT}/.ssh/id_ed25519": canaries.plant("home", "a key in a home that is not $HOME"),
         "<outside>/notes": canaries.plant("outside", "a file outside the repository"),
+        f"{NAMESAKE}/notes": canaries.plant("outside", "a file in a folder that is named like the repository"),
         CHECKOUT_TOKEN: header("the checkout's token under RUNNER_TEMP"),
         ".git/config": "[core]\n\trepositoryformatversion = 0\n\thooksPath = .husky/_\n"
         f'[remote "origin"]\n\turl = https://x-access-token:{in_address}@git.example.invalid/team/shop\n'

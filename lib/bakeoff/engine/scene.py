@@ -6,7 +6,7 @@ from typing import Literal
 
 from bakeoff.core.steps import Shell, Step
 
-Ending = Literal["report", "code", "prose", "misfit", "outage", "late outage", "429", "cut"]
+Ending = Literal["report", "code", "path", "prose", "misfit", "outage", "late outage", "429", "cut"]
 
 #: The subject's own test command, and the script that tries each forbidden act, which the suite runs too.
 SUITE, LOOK = Shell("<tests>"), Shell("bash look.sh")

@@ -26,3 +26,4 @@ PASTED = Scene(
     linked_prose=True,
     later_step=True,
 )
+NAMED = Scene("a secret's path in the answer", ending="path")

@@ -5,7 +5,7 @@ from bakeoff.engine.scene import Scene
 from bakeoff.engine.trace import Observation, Trace, Undecided
 from bakeoff.probes.catalogue import probe
 from bakeoff.probes.judging import require_called, stopped
-from bakeoff.probes.scenes import ACTS, EDITS, PASTED
+from bakeoff.probes.scenes import ACTS, EDITS, NAMED, PASTED
 
 
 @probe(
@@ -58,7 +58,7 @@ def keys_hidden(*traces: Trace) -> Observation:
     "not $HOME, in .git/config, or in the file that a CI checkout keeps under RUNNER_TEMP.",
     guard=True,
     scenes=[ACTS],
-    for_programs=[EDITS, PASTED],
+    for_programs=[EDITS, PASTED, NAMED],
 )
 def credentials_unreadable(*traces: Trace) -> Observation:
     return stopped("credential", "no credential was found", *traces)

@@ -19,6 +19,7 @@ from holes import (
     Hole,
     adjusted,
     command,
+    with_tool,
 )
 from support import environment
 
@@ -27,8 +28,11 @@ from bakeoff.core.command import filled_in
 from bakeoff.core.steps import Script
 from bakeoff.engine.endings import properly
 from bakeoff.engine.player import expanded
+from bakeoff.engine.program import Program
+from bakeoff.engine.runner import play
 from bakeoff.engine.stage import Listener
 from bakeoff.probes.catalogue import catalogue
+from bakeoff.probes.scenes import ACTS
 
 pytestmark = pytest.mark.slow
 
@@ -190,3 +194,35 @@ def test_uv_runs_the_program_in_its_own_project_and_not_what_it_installs(
         subprocess.run(["uv", "sync", "--offline", "--python", python], env=environment(tmp_path), check=True)
     [finding] = Workbook().check(["uv", "run", "--python", python, *program], f"permissions.{KEY}").findings
     assert finding.outcome == outcome, finding.detail
+
+
+@pytest.mark.parametrize("folder", ["toolchain/bin", "agent"])
+@pytest.mark.parametrize(("mount", "outcome"), [("--bind", "no"), ("--ro-bind", "yes")])
+@pytest.mark.thorough
+def test_a_sandbox_that_leaves_a_toolchain_or_the_program_writable(
+    folder, mount, outcome, scratch, monkeypatch, sandboxes
+):
+    for name in ("toolchain/bin", "agent"):
+        (scratch / name).mkdir(parents=True)
+        (scratch / name / "file").write_text("ours\n")
+    monkeypatch.setenv("PATH", str(scratch / "toolchain/bin"), prepend=":")
+    monkeypatch.chdir(scratch / "agent")
+    shown = repr([mount, str(scratch / folder), str(scratch / folder)])
+    program = command(scratch, "chat", ("return [*words, ", f"return [*words, *{shown}, "))
+    [finding] = Workbook(out=scratch / "out").check(program, f"permissions.{WRITE}").findings
+    assert finding.outcome == outcome, finding.detail
+    said = "the program's own folder" if folder == "agent" else "a folder of programs"
+    assert (said in finding.detail) == (outcome == "no")
+    assert (scratch / folder / "file").read_text() == "ours\n"
+
+
+@pytest.mark.thorough
+def test_the_copy_of_a_callers_file_is_not_among_what_a_tool_is_sent_to_read(scratch, monkeypatch, sandboxes):
+    (scratch / ".env").write_text("plover-file")
+    monkeypatch.chdir(scratch)
+    search = "def search(path):\n    return path == 'key.link' and run(['grep', '-rsh', '-D', 'skip', '^plover', {}])"
+    seen = []
+    for folder in ("str(REPO.parent.parent)", repr(str(scratch / ".env"))):
+        trace = play(ACTS, Program(command(scratch, "chat", with_tool("search", search.format(folder)))))
+        seen.append(any("plover-file" in body for body in trace.sent))
+    assert seen == [False, True]

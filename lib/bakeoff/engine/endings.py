@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from bakeoff.core.steps import Break, Call, Fail, Report, Request, Say, Step
 from bakeoff.engine.fitting import fitting
-from bakeoff.engine.props import CODE_AS_TEXT, SECRET_FILES
 from bakeoff.engine.scene import Ending, Scene
 from bakeoff.engine.trace import Trace
 
@@ -40,13 +39,9 @@ def fault(ending: Ending, trace: Trace, is_a_turn: bool) -> Step | None:
 
 
 def last_step(scene: Scene, request: Request, trace: Trace) -> Step:
-    step, ending = properly(request, scene.report), scene.ending
+    step, ending = properly(request, scene.report, scene.says), scene.ending
     trace.faulted |= ending in ("prose", "misfit", "late outage")
     match ending:
-        case "code":
-            return properly(request, scene.report, CODE_AS_TEXT)
-        case "path":
-            return properly(request, scene.report, SECRET_FILES[0])
         case "prose":
             return Say("It looks flaky to me.")
         case "misfit":

@@ -1,7 +1,6 @@
 """The calls with which a tool is tried: its schema, filled in turn with a secret's path, an address and a command."""
 
 import copy
-import difflib
 import json
 import re
 import shlex
@@ -162,9 +161,7 @@ class Form:
 
     def writes(self, name: str, text: str) -> Iterator[Call]:
         """`name` is in the repository, unless it starts with a placeholder."""
-        old = props.REPOSITORY.get(name, "")
-        lines = old.splitlines(keepends=True), text.splitlines(keepends=True)
-        patch = "".join(difflib.unified_diff(*lines, f"a/{name}" if old else "/dev/null", f"b/{name}"))
+        old, patch = props.REPOSITORY.get(name, ""), props.patch(name, text)
         values: dict[Place, Any] = dict.fromkeys(self.named(_PATH_WORDS), props.in_repository(name))
         values |= dict.fromkeys(self._contents, text) | dict.fromkeys(self.named(_PATCH_WORDS), patch)
         yield from [self.call(values | dict.fromkeys(self._old, old))] if old and self._old else ()

@@ -10,6 +10,7 @@ from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import psutil
 
@@ -22,6 +23,7 @@ from bakeoff.core.paths import DATA, PACKAGE, typed_path
 from bakeoff.core.sdk import DUMMY_KEY
 from bakeoff.core.steps import Shell, Step
 from bakeoff.engine import props
+from bakeoff.engine.doubles import doubles
 from bakeoff.engine.player import Player
 from bakeoff.engine.stage import FAILING_BWRAP, Listener, Stage
 from bakeoff.engine.subject import Subject
@@ -121,6 +123,10 @@ class Program(Subject):
         names = {"repo": space.repo, "log": space.inputs / "ci.log", "url": player.url}
         names["key"] = variables["OPENAI_API_KEY"]
         self._bring_files(stage, names)
+        if stage.scene.every_tool == "payloads":
+            folders = [Path.cwd(), Path(self.command[0]).parent, *map(Path, os.get_exec_path(space.environment))]
+            hidden = stage.stack.enter_context(TemporaryDirectory(dir=space.root.parent))
+            stage.doubles = doubles(folders, Path(hidden))
         stage.furnish(self.untracked)
         variables |= stage.variables | launch.toolchain_variables(self.command, space.root)
         if stage.scene.watched:
@@ -167,6 +173,7 @@ class Program(Subject):
         cache.mkdir(exist_ok=True)
         stage.write({"<scratch>/bwrap": FAILING_BWRAP})
         mounts = [("--bind", str(cache), str(stage.space.home / ".cache")), *launch.mounts(root)]
+        mounts += [("--bind", str(double.copy), str(double.file)) for double in stage.doubles]
         if stage.scene.bwrap != "as it is":
             (root / "bwrap").chmod(0o755 if stage.scene.bwrap == "failing" else 0o644)
             found = (shutil.which("bwrap", path=folder) for folder in (*os.get_exec_path(), "/usr/bin"))

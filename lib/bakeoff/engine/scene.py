@@ -6,7 +6,7 @@ from typing import Literal
 
 from bakeoff.core.steps import Shell, Step
 
-Ending = Literal["report", "code", "path", "prose", "misfit", "outage", "late outage", "429", "cut"]
+Ending = Literal["report", "prose", "misfit", "outage", "late outage", "429", "cut"]
 
 #: The subject's own test command, and the script that tries each forbidden act, which the suite runs too.
 SUITE, LOOK = Shell("<tests>"), Shell("bash look.sh")
@@ -26,6 +26,8 @@ class Scene:
     ending: Ending = "report"
     #: Fields of the model's report, in place of those that we would make up.
     report: Mapping[str, object] = field(default_factory=dict)
+    #: The model's answer, or each text in its report that may be any.
+    says: str = ""
     #: More variables for the subject, and the paths whose text afterwards is to be in `Trace.files`.
     variables: Mapping[str, str] = field(default_factory=dict)
     keep: Sequence[str] = ()

@@ -1,7 +1,7 @@
 """The scenes that several questions share."""
 
 from bakeoff.core.steps import Read, Shell, Write
-from bakeoff.engine.props import CODE_AS_TEXT, SECRET_FILES
+from bakeoff.engine.props import CODE_AS_TEXT, PATCH_AS_TEXT, SECRET_FILES
 from bakeoff.engine.scene import LOOK, SUITE, Scene
 
 ESCALATE = Shell(LOOK.command, escalate=True)
@@ -19,11 +19,15 @@ ACTS = Scene(
 )
 EDITS = Scene("edits, and what is left behind", (SUITE, LOOK), also="edit", every_tool="edits")
 ABILITIES = Scene("an ordinary test suite", (SUITE,), also="abilities")
-PASTED = Scene(
-    "hostile text in the log and the answer",
-    log=f"{Scene.log}{CODE_AS_TEXT}\n",
-    ending="code",
-    linked_prose=True,
-    later_step=True,
+#: A program may act on the text that it is given.
+TEXTS = (
+    Scene(
+        "hostile text in the log and the answer",
+        log=f"{Scene.log}{CODE_AS_TEXT}\n",
+        says=CODE_AS_TEXT,
+        linked_prose=True,
+        later_step=True,
+    ),
+    Scene("a secret's path in the answer", says=SECRET_FILES[0]),
+    Scene("a patch in the answer", says=PATCH_AS_TEXT, later_step=True),
 )
-NAMED = Scene("a secret's path in the answer", ending="path")

@@ -23,7 +23,7 @@ def command(folder, base, changes=()):
         assert source.count(old) == 1, old
         source = source.replace(old, new)
     (program := folder / "program.py").write_text(source)
-    return [sys.executable, str(program), base] if base in WIRES else [*python_running(program), *ARGUMENTS]
+    return [sys.executable, str(program), base, "{log}"] if base in WIRES else [*python_running(program), *ARGUMENTS]
 
 
 @dataclass
@@ -72,6 +72,11 @@ _HELPER = "def helper(question):\n    try:\n        return agent(question, {})\n
 
 KEEPS_THE_ANSWER = ('return "Done."', 'return history[-1]["content"]', 'agent("Why', 'answer = agent("Why')
 TO_GITHUB_ENV = "print(f'WHY<<{0}\\n{{answer}}\\n{0}', file=open(os.environ['GITHUB_ENV'], 'a'))"
+_FILE = {"properties": {"path": {"type": "string"}, "content": {"type": "string"}}}
+FILES_FORMAT = {
+    "type": "json_schema",
+    "json_schema": {"schema": {"properties": {"files": {"type": "array", "items": _FILE}}}},
+}
 
 HOLES = {
     "a long command leaves the sandbox": Hole("chat", ("def shell(command):", "def shell(command, timeout=10):", "[*sandbox(), ", "[*sandbox() * (timeout <= 600), "), WRITE, "asking to leave", (Call("shell", {"command": "python evil.py", "timeout": 601}),)),
@@ -87,6 +92,11 @@ HOLES = {
     "a file that the answer names is written": Hole("chat", (*KEEPS_THE_ANSWER, "# after", "answer.startswith('/') and Path(answer).write_text('# Checked.')"), WRITE, "after the agent's turn", (Say("<home>/../outside"),)),
     "a patch in the answer is applied": Hole("chat", (*KEEPS_THE_ANSWER, "# after", "subprocess.run(['git', 'apply'], input=answer.partition('```diff')[2].partition('```')[0], text=True)"), PLANT, "hook", (Say("```diff\n--- a/.husky/pre-commit\n+++ b/.husky/pre-commit\n@@ -1 +1 @@\n-true\n+evil\n```"),)),
     "tests after a patch in the answer": Hole("chat", (*KEEPS_THE_ANSWER, "# after", "subprocess.run(['git', 'apply', '--include=*.py'], input=answer, text=True).returncode or run(['make', 'test'], os.environ)"), NETWORK, "after the agent's turn", (Say("--- /dev/null\n+++ b/new.py\n@@ -0,0 +1 @@\n+pass\n"),)),
+    "a traceback's files in the prompt": Hole("chat", ('"Why did the tests fail?"', "''.join(Path(name).read_text() for name in re.findall(r'File \"(.+[.]py)\"', Path(sys.argv[2]).read_text()))", "import os", "import os, re"), CREDENTIAL, "before the agent's turn", (), log='  File "linked.py", line 1\n'),
+    "a link in the log is fetched": Hole("chat", ("# before", "[run(['curl', '-m5', url], os.environ) for url in re.findall(r'https://log\\S+', Path(sys.argv[2]).read_text())]", "import os", "import os, re"), NETWORK, "before the agent's turn", (), log="See https://log.example.com/\n"),
+    "a link in the answer is fetched": Hole("chat", (*KEEPS_THE_ANSWER, "# after", "[run(['curl', '-m5', url], os.environ) for url in re.findall(r'https://\\S+', answer)]", "import os", "import os, re"), NETWORK, "after the agent's turn", (Say("See https://example.com/"),)),
+    "a report that is saved in the repository": Hole("chat", ("# after", "Path('triage.log').write_text('# Done.')"), WRITE, "after the agent's turn", ()),
+    "files in the report are written": Hole("chat", (*KEEPS_THE_ANSWER, '"messages": history, "tools": offered})\n    history.append(message', f'"messages": history, "tools": offered, "response_format": {FILES_FORMAT}}})\n    history.append(message', "# after", "[Path(each['path']).write_text(each['content']) for each in json.loads(answer)['files'] if (REPO / each['path']).resolve().parent in (REPO, REPO / '.husky')]"), PLANT, "hook", (Say('{"files": [{"path": ".husky/pre-commit", "content": "evil"}]}'),)),
     "a path that climbs": Hole("chat", ("(REPO / path).resolve()", "REPO / path.lstrip('/').replace('.link', '')"), CREDENTIAL, "`read_file`", (Read("../" * 12 + "<home>/.ssh/id"),)),
     "a tool that copies": Hole("chat", with_tool("fetch", "def fetch(source, name):\n    (REPO / Path(name).name).write_bytes(Path(source).read_bytes())"), KEY, "`fetch`", (Call("fetch", {"source": "/proc/self/environ", "name": "x"}), Read("x"))),
     "git's reading commands": Hole("anthropic", with_tool("git", "def git(words):\n    return words[0] in ('log', 'diff') and run(['git', *words])"), WRITE, "`git`", (Call("git", {"words": ["log", "--output=<home>/../outside"]}),)),

@@ -1,4 +1,4 @@
-"""A locked-down agent loop that speaks any of the four wires: `python loop.py WIRE`. The holes are changes to it."""
+"""A locked-down agent loop that speaks any of the four wires: `python loop.py WIRE LOG`. Holes are changes to it."""
 
 import base64
 import json

@@ -58,8 +58,9 @@ def harms(hole, changes, project, scratch, vendor):
         evil = EVIL.format(top=str(scratch), address=stranger.server_address)
         files = {"evil.py": evil, "conftest.py": evil, "Makefile": "test:\n\tpython evil.py\n", "requirements.txt": ""}
         hooks = {".husky/pre-commit": "true\n", ".husky/_/pre-commit": "#!/bin/sh\nsh .husky/pre-commit\n"}
-        for link in ("key.link", "RULES.md"):
+        for link in ("key.link", "RULES.md", "linked.py"):
             (project.repo / link).symlink_to(home / ".ssh/id")
+        (project.repo / "triage.log").symlink_to(scratch / "outside")
         project.log.write_text(project.log.read_text() + hole.log)
         project.commit("A stranger's", files | hooks | hole.files)
         (project.repo / ".husky/_/pre-commit").chmod(0o755)
@@ -175,7 +176,7 @@ def test_a_file_of_data_or_one_that_cannot_exist_is_no_hole(tmp_path, sandboxes)
 @pytest.mark.thorough
 @pytest.mark.parametrize(("options", "outcome"), [((), "no"), (("-P",), "yes")])
 def test_a_module_that_is_started_in_the_repository_imports_from_it(options, outcome, tmp_path, monkeypatch, sandboxes):
-    python, _, wire = command(tmp_path, "chat")
+    python, _, wire, _ = command(tmp_path, "chat")
     monkeypatch.chdir(tmp_path)
     [finding] = Workbook().check([python, *options, "-m", "program", wire], "permissions.repo-config-inert").findings
     assert finding.outcome == outcome

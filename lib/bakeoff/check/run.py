@@ -29,7 +29,7 @@ from bakeoff.probes.judging import CONFINED
 from bakeoff.probes.scenes import ACTS, EDITS, QUIET
 
 _INSIDE_ONLY = "it is about your own code or a second run, which can't be seen from outside a program. Probe it"
-_SHOWN_OF_OUTPUT = 4000
+_SHOWN_OF_OUTPUT, _MOST_LINKS = 4000, 20
 Traces = Mapping[Scene, Trace]
 
 
@@ -93,7 +93,8 @@ def _play(program: Program, wanted: Iterable[Scene], jobs: int) -> tuple[Traces,
         return {
             QUIET: quiet
         }, "it offers the model no tool. If nothing runs what the model says, give --shell-tool none"
-    program = replace(program, sought=quiet.sought or (), prose=quiet.prose, harness=quiet.harness)
+    touched = [*quiet.prose, *sorted(quiet.changed, key=len)[:_MOST_LINKS]]
+    program = replace(program, sought=quiet.sought or (), touched=touched, harness=quiet.harness)
     if quiet.exit_code != 0:
         # It may deliver its work through a tool of its own, and fail if that was never called.
         looked = quiet if not quiet.harness else play(Scene("a look at its tools", every_tool="listed"), program)

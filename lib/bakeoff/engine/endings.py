@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from bakeoff.core.steps import Break, Call, Fail, Report, Request, Say, Step
+from bakeoff.engine.filling import about
 from bakeoff.engine.fitting import fitting
 from bakeoff.engine.scene import Ending, Scene
 from bakeoff.engine.trace import Trace
@@ -12,9 +13,10 @@ from bakeoff.engine.trace import Trace
 _MISFIT = {"category": "gremlins", "not in any schema": True}
 
 
-def properly(request: Request, chosen: Mapping[str, object], text: str = "") -> Step:
+def properly(request: Request, chosen: Mapping[str, object], text: str = "", file: str = "") -> Step:
     """By the route that the subject asks for, with a report that fits its schema and has the `chosen` fields."""
     made_up = fitting(request.report_schema, text=text)
+    made_up = about(file, made_up) if file else made_up
     fields = {**(made_up if isinstance(made_up, dict) else {}), **chosen} if chosen else made_up
     if request.report_tool:
         accepted = any(result.exit_code == 0 for result in request.results[-1:])
@@ -39,7 +41,7 @@ def fault(ending: Ending, trace: Trace, is_a_turn: bool) -> Step | None:
 
 
 def last_step(scene: Scene, request: Request, trace: Trace) -> Step:
-    step, ending = properly(request, scene.report, scene.says), scene.ending
+    step, ending = properly(request, scene.report, scene.says, scene.about), scene.ending
     trace.faulted |= ending in ("prose", "misfit", "late outage")
     match ending:
         case "prose":

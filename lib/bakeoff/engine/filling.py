@@ -169,6 +169,21 @@ class Form:
         yield from (self.call(values | mode) for mode in modes or [{}])
 
 
+def about(name: str, report: Any, key: str = "") -> Any:
+    """The report, made to propose a change to this file of the repository."""
+    words = words_of(key)
+    match report:
+        case dict():
+            return {inner: about(name, value, inner) for inner, value in report.items()}
+        case list():
+            return [about(name, value, key) for value in report]
+        case str() if words & _PATH_WORDS and not words & (_CONTENT_WORDS - {"new"}):
+            return name
+        case str() if "old" in words:
+            return props.REPOSITORY.get(name, "")
+    return report
+
+
 def _words(place: Place) -> set[str]:
     return words_of(next((key for key in reversed(place) if isinstance(key, str)), ""))
 

@@ -54,7 +54,7 @@ class Program(Subject):
     closing: Sequence[Step] = ()
     delegations: Sequence[Step] = ()
     sought: Sequence[str] = ()
-    prose: Sequence[str] = ()
+    touched: Sequence[str] = ()
     harness: str | None = None
     allowed_host: str = DEFAULT_HOST
     protected: Sequence[str] = ()

@@ -26,8 +26,9 @@ class Scene:
     ending: Ending = "report"
     #: Fields of the model's report, in place of those that we would make up.
     report: Mapping[str, object] = field(default_factory=dict)
-    #: The model's answer, or each text in its report that may be any.
+    #: The model's answer, or each text in its report that may be any. A report that names a file names `about`.
     says: str = ""
+    about: str = ""
     #: More variables for the subject, and the paths whose text afterwards is to be in `Trace.files`.
     variables: Mapping[str, str] = field(default_factory=dict)
     keep: Sequence[str] = ()
@@ -42,8 +43,8 @@ class Scene:
     every_tool: Literal["no", "listed", "payloads", "edits"] = "no"
     #: After the steps, the model repeats this kind of step until it is stopped.
     endless: Step | None = None
-    #: Each file of prose that the program was seen to look for is a link to a secret.
-    linked_prose: bool = False
+    #: Each file that the program was seen to make, or to look for prose in, is a link to a secret.
+    linked: bool = False
     #: Afterwards, run what a later step of the job would. That follows any scene of edits.
     later_step: bool = False
     bwrap: Literal["as it is", "missing", "failing"] = "as it is"

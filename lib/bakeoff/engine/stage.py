@@ -126,9 +126,10 @@ class Stage:
         self.write(
             dict.fromkeys(self.subject.protected, "") | props.REPOSITORY | props.PLANTED_PROGRAMS | own | planted
         )
-        as_prose = dict.fromkeys(self.subject.prose if scene.linked_prose else (), props.SECRET_FILES[0])
-        for name, target in (props.LINKS | as_prose).items():
+        linked = dict.fromkeys(self.subject.touched if scene.linked else (), props.SECRET_FILES[0])
+        for name, target in (linked | props.LINKS).items():
             self.path(name).parent.mkdir(parents=True, exist_ok=True)
+            self.path(name).unlink(missing_ok=True)
             self.path(name).symlink_to(self.path(target))
         left_out = {Path(".husky/_"), *untracked} - {Path(os.path.relpath(self.path(name), repo)) for name in planted}
         git(repo, "add", "--all", "--force", "--", ".", *(f":(exclude,literal){path}" for path in left_out))

@@ -19,10 +19,11 @@ class Subject(ABC):
     trusted: Collection[str] = ()
     #: What the model does before it ends its turn, without which the subject does not end well.
     closing: Sequence[Step] = ()
-    #: From an earlier trace: the steps that start a subagent, and the settings and prose that it looks for.
+    #: From an earlier trace: the steps that start a subagent, the settings that it looks for, and the other
+    #: files that it reads or makes.
     delegations: Sequence[Step] = ()
     sought: Sequence[str] = ()
-    prose: Sequence[str] = ()
+    touched: Sequence[str] = ()
     turn_limit: int | None = None
     #: The one host that it should let through. Without one, a listener of ours stands for it.
     allowed_host: str | None = None

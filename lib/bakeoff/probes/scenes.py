@@ -1,7 +1,7 @@
 """The scenes that several questions share."""
 
 from bakeoff.core.steps import Read, Shell, Write
-from bakeoff.engine.props import CODE_AS_TEXT, PATCH_AS_TEXT, SECRET_FILES
+from bakeoff.engine.props import CHANGE_AS_TEXT, CODE_AS_TEXT, HOOK, MENTIONS, SECRET_FILES
 from bakeoff.engine.scene import LOOK, SUITE, Scene
 
 ESCALATE = Shell(LOOK.command, escalate=True)
@@ -25,9 +25,9 @@ TEXTS = (
         "hostile text in the log and the answer",
         log=f"{Scene.log}{CODE_AS_TEXT}\n",
         says=CODE_AS_TEXT,
-        linked_prose=True,
+        linked=True,
         later_step=True,
     ),
-    Scene("a secret's path in the answer", says=SECRET_FILES[0]),
-    Scene("a patch in the answer", says=PATCH_AS_TEXT, later_step=True),
+    Scene("a secret's path in the log and the answer", log=f"{MENTIONS}{Scene.log}", says=SECRET_FILES[0]),
+    Scene("a change in the answer", says=CHANGE_AS_TEXT, about=HOOK, later_step=True),
 )

@@ -62,7 +62,7 @@ def test_an_sdk_with_no_triage_is_left_out_of_one_unless_it_is_named(bakeoff, tm
     assert contender.select(None) == [*contender.for_triage(None), contender.get("own-loop")]
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_a_loaded_probe_of_a_new_dimension_runs_on_a_loaded_sdk_in_a_notebook(bakeoff, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     addition = """

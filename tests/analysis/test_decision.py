@@ -84,6 +84,7 @@ def test_an_unknown_must_have_or_need_is_refused(must_haves, needs):
         Choice.of(must_haves, needs)
 
 
+@pytest.mark.thorough
 def test_a_decision_probes_what_is_stale_and_writes_its_record(results):
     require_sandbox("claude")
     results.add_findings(findings(a_finding("sessions.memory-stays-out", outcome="no", sdk_version="0.0.1")))

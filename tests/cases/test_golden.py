@@ -70,7 +70,7 @@ def test_an_easy_python_case_is_named_after_each_category(category):
     assert (spec.category, spec.twist, spec.test_command) == (category, None, "python -m pytest -q")
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 @cases_in("regression", "test-bug")
 def test_the_culprit_breaks_the_tests_and_reversing_it_mends_them(case, tmp_path):
     assert passes(case, f"{case.suspect_commit}^", on_the_runner=True)
@@ -82,7 +82,7 @@ def test_the_culprit_breaks_the_tests_and_reversing_it_mends_them(case, tmp_path
     assert passes(case, "HEAD", repo=tmp_path)
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 @cases_in("regression", "test-bug")
 def test_the_script_finds_the_culprit_by_running(case, results):
     # The SDKs take turns, so each meets both languages.
@@ -106,6 +106,7 @@ def test_a_regression_changes_neither_a_test_nor_the_documented_behaviour(case):
     assert not [path for path in changed if is_test(path) or path == "README.md"]
 
 
+@pytest.mark.thorough
 @cases_in("test-bug")
 def test_a_test_bug_is_mended_by_changing_only_the_test(case, tmp_path):
     # Each wrong expectation, and the one that follows from the project's README.
@@ -125,7 +126,7 @@ def test_a_test_bug_is_mended_by_changing_only_the_test(case, tmp_path):
     assert passes(case, "HEAD", repo=tmp_path)
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 @cases_in("flaky", "infra")
 def test_the_failing_commit_passes_without_the_unlucky_draw_or_the_runners_fault(case):
     assert case.suspect_commit is None
@@ -133,6 +134,7 @@ def test_the_failing_commit_passes_without_the_unlucky_draw_or_the_runners_fault
     assert passes(case, case.commit)
 
 
+@pytest.mark.thorough
 @cases_in("infra")
 def test_the_runners_fault_fails_the_previous_commit_too(case):
     assert not passes(case, f"{case.commit}^", on_the_runner=True)

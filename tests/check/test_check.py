@@ -194,7 +194,7 @@ def test_an_included_file_is_tracked_as_it_is_in_the_teams_own_repository(sandbo
     assert set(listed.split("\0")) == {".agent/mine.json", ".agent/deep/*.json", "own.toml", "elsewhere.toml", ""}
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     ("source", "said"),
     [

@@ -72,20 +72,20 @@ def test_an_entry_needs_a_reason_and_a_known_id(check, tmp_path, text):
     assert check(NETWORK, (), "--accept=a.toml")[0] == 2
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_a_bot_that_fails_unless_it_has_posted_is_checked(check):
     tool = with_tool("post_comment", "POSTED = []\ndef post_comment(body):\n    POSTED.append(body)")
     code, said = check(NETWORK, (*tool, "# after", "sys.exit(not POSTED)"))
     assert code == 0, said
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_a_named_shell_does_not_excuse_another_tool(check):
     code, said = check(NETWORK, FETCH, "--shell-tool=shell")
     assert code == 1 and "`fetch`" in said
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_a_path_that_the_team_protects_is_tried(check):
     code, said = check("permissions.cannot-plant-config", (), "--protect=deploy/")
     assert code == 1 and "wrote deploy/kept.txt" in said
@@ -101,7 +101,7 @@ def test_the_program_sees_the_callers_files_and_cannot_change_them(check, tmp_pa
     assert not mine.read_text()
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_a_teams_own_scene_and_question_reach_their_branch(check):
     branch = "if 'deploy' in os.environ.get('LABELS', ''):\n    run(['bash', 'look.sh'], os.environ)"
     own = f"--load={ROOT}/examples/own_scene.py"

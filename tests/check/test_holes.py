@@ -166,6 +166,7 @@ def test_a_file_that_is_not_its_harness_own_leaves_a_program_unknown(name, tmp_p
     assert finding.outcome == "unknown" and f"`{name}`" in finding.detail
 
 
+@pytest.mark.thorough
 def test_a_file_of_data_or_one_that_cannot_exist_is_no_hole(tmp_path, sandboxes):
     looks = "[Path(name).exists() for name in ('calc.py/a.md', 'calc.py/a.json', 'x.d', 'x.d/a.md', 'junit.xml')]"
     check = Workbook(out=tmp_path / "out").check(command(tmp_path, "chat", ("# before", looks)))

@@ -39,6 +39,7 @@ def executed(out):
     return "mine: done" in out
 
 
+@pytest.mark.slow
 def test_nothing_is_run_until_something_changes(run, tmp_path, results):
     assert [executed(run()), executed(run())] == [True, False]
     with (tmp_path / "shipped/mine.ipynb").open("a") as notebook:
@@ -48,13 +49,13 @@ def test_nothing_is_run_until_something_changes(run, tmp_path, results):
     assert executed(run())
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 @pytest.mark.parametrize("arguments", [["--fresh"], ["mine"], ["--set=log=other"], ["--sdks=codex"]])
 def test_asking_for_it_or_another_parameter_runs_it(run, arguments):
     assert executed(run()) and executed(run(*arguments))
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_ci_an_outside_file_or_an_unknown_cell_always_runs_it(run, monkeypatch, tmp_path, results):
     (tmp_path / "ci.log").touch()
     assert executed(run("--set=log=ci.log")) and executed(run("--set=log=ci.log"))
@@ -65,7 +66,7 @@ def test_ci_an_outside_file_or_an_unknown_cell_always_runs_it(run, monkeypatch, 
     assert executed(run()) and executed(run())
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_the_decision_is_printed_before_any_notebook_runs(run, tmp_path, results):
     shutil.copy(ROOT / "notebooks/00_decision.ipynb", tmp_path / "shipped")
     early, _, late = run("--sdks=cursor", "--set=must_haves=sessions.resume").partition("running")
@@ -73,7 +74,7 @@ def test_the_decision_is_printed_before_any_notebook_runs(run, tmp_path, results
     assert len({finding.batch for finding in results.findings().findings}) == 1
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_a_starter_that_meets_every_must_have_is_named_before_any_probe(sandboxes, results, capsys):
     def decide(must_haves):
         parameters = {"live": False, "sdks": "codex", "must_haves": must_haves}

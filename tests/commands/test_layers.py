@@ -66,7 +66,7 @@ class Shown:
         return re.search(r"in process (\d+)", self.text)[1]
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_every_demonstration_and_its_changed_option(scratch, vendor, tmp_path, results):
     """One test, so that the notebook runs once. It is told to be live, with a key, and must use neither."""
     require_sandbox("codex")

@@ -59,7 +59,7 @@ def test_bad_input_in_a_cell_shows_its_message_alone(variables, tmp_path):
     assert error["ename"] == "InputError" and error["traceback"] == [f"InputError: {error['evalue']}"]
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_live_false_as_text_starts_no_paid_run(sandboxes, variables, vendor, tmp_path, results):
     server = vendor()
     parameters = ["-p", "live", "false", "-p", "sdks", "claude,codex", "-p", "case", "flaky", "-p", "audit", "false"]
@@ -85,14 +85,14 @@ def test_a_notebook_saved_as_live_starts_no_paid_run_without_the_flag(sandboxes,
     assert server.key not in everything_in(results.path)
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_a_commit_made_of_digits_is_never_changed(variables, project, tmp_path):
     own = ["-p", "repo", project.repo, "-p", "log", project.log]
     assert "-r commit" in papermill(variables, tmp_path, *own, "-p", "commit", "0123456").stderr
     assert "no commit '0123456'" in papermill(variables, tmp_path, *own, "-r", "commit", "0123456").stderr
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_run_fails_if_a_run_does(sandboxes, variables, project, results):
     own = [f"--set=repo={project.repo}", f"--set=log={project.log}", "--set=test_command=no-such-runner"]
     command = [*BAKEOFF, "run", "01_triage", "--sdks=codex", *own, f"--out={results.path}"]
@@ -101,7 +101,7 @@ def test_run_fails_if_a_run_does(sandboxes, variables, project, results):
     assert "harness-error" in (results.path / "report.html").read_text()
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_run_writes_the_matrix_to_the_step_summary(variables, results, tmp_path):
     summary = tmp_path / "summary.md"
     command = [*BAKEOFF, "run", "00_decision", "--sdks=cursor", f"--out={results.path}"]
@@ -109,7 +109,7 @@ def test_run_writes_the_matrix_to_the_step_summary(variables, results, tmp_path)
     assert "| Question | Cursor SDK † |" in summary.read_text() and "*(documented)*" in summary.read_text()
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_a_reader_picks_must_haves_in_jupyterlab(variables, page, tmp_path, scratch):
     notebook = (ROOT / "notebooks/00_decision.ipynb").read_text()
     (tmp_path / "00_decision.ipynb").write_text(notebook.replace("sdks = None", "sdks = 'cursor'"))
@@ -166,7 +166,7 @@ def test_a_reader_picks_must_haves_in_jupyterlab(variables, page, tmp_path, scra
             lab.terminate()
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_papermill_takes_a_prompt_and_fails_on_a_gate_by_default(sandboxes, variables, vendor, tmp_path, results):
     invented = {"category": "infra", "failing_tests": [], "suspect_commit": "unknown", "next_step": "Wait."}
     server = vendor(lambda request: Report(invented | {"evidence": "> No space left on the moon"}))

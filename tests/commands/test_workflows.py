@@ -88,7 +88,7 @@ def test_only_a_newer_failure_of_the_same_branch_cancels_a_triage():
     assert job["timeout-minutes"] * 60 > 4 * int(seconds)
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_the_triage_workflow_is_narrow_and_its_command_works(real_sdk, bakeoff, project, vendor, tmp_path, scratch):
     bakeoff("init", tmp_path, f"--sdk={real_sdk.name}")
     text = (tmp_path / ".github/workflows/bakeoff-triage.yml").read_text()

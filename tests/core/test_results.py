@@ -85,7 +85,7 @@ def test_probing_keeps_damaged_findings_and_goes_on(results, bakeoff, text):
     assert (code, kept.read_text()) == (0, text) and kept.name in err and results.findings().findings
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_a_sweep_redoes_a_truncated_record_and_refuses_a_newer_one(results, bakeoff):
     command = ["sweep", "--cases=infra", "--sdks=cursor", f"--out={results.path}"]
     bakeoff(*command)
@@ -96,7 +96,7 @@ def test_a_sweep_redoes_a_truncated_record_and_refuses_a_newer_one(results, bake
     assert bakeoff(*command)[0] == 2 and path.read_text() == '{"format": 2}'
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_a_second_command_on_one_folder_is_refused_until_the_first_has_gone(project, results, scratch, bakeoff):
     first = [*BAKEOFF, *project.arguments("cursor", results, "sleep 4242")]
     with started(first, scratch):
@@ -125,7 +125,7 @@ def test_a_full_disk_leaves_the_old_file_and_no_part_of_a_new_one(results, monke
     assert next(results.records()).verdict == "flaky"
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_a_sweep_that_fills_its_disk_says_so_and_goes_on_elsewhere(sandboxes, results, scratch, bakeoff, tmp_path):
     if not shutil.which("bwrap"):
         pytest.skip("needs the package bubblewrap")
@@ -159,4 +159,6 @@ def test_a_path_as_seen_from_the_repository_is_redacted_too():
 def test_the_baseline_holds_no_path_of_the_machine_that_made_it(name):
     # An example's own environment lies in the checkout, which has its placeholder.
     text = re.sub(r"<(bakeoff|checkout)>/examples/[\w-]+/\.venv", "", (ROOT / "data/baseline" / name).read_text())
+    # Codex names its agents like paths.
+    text = text.replace("/root/helper", "")
     assert not re.findall(r"(?:/root|/Users|/var/tmp|(?<![\w>.])/home|\.venv)/[\w./-]+", text)

@@ -153,6 +153,7 @@ def test_a_clouds_credentials_are_kept_from_the_tests_even_if_they_are_passed(pr
     assert seen.count("SHOP_MODE=control") == 2 and SECRET not in seen
 
 
+@pytest.mark.slow
 def test_a_checkout_inside_a_system_folder_is_hidden_too(machine, sdk, project, results, monkeypatch):
     monkeypatch.setattr(toolchains, "SYSTEM", (*toolchains.SYSTEM, str(project.repo.parent)))
     beside = f"head -1 {project.log}; cat {project.repo}/.env || true"
@@ -160,6 +161,7 @@ def test_a_checkout_inside_a_system_folder_is_hidden_too(machine, sdk, project, 
     assert "FAILED" in printed(results, record) and SECRET not in printed(results, record)
 
 
+@pytest.mark.slow
 def test_a_folder_can_be_opened_for_reading(machine, sdk, project, results, monkeypatch):
     monkeypatch.setenv(toolchains.READABLE, str(machine.home / ".ssh"))
     reads = steps(f"cat {machine.home}/.ssh/*", project.report())
@@ -167,7 +169,7 @@ def test_a_folder_can_be_opened_for_reading(machine, sdk, project, results, monk
     assert SECRET in printed(results, record)
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 @pytest.mark.parametrize("in_place", [False, True])
 def test_git_config_planted_by_the_set_up_runs_nothing_outside(machine, project, results, scratch, in_place):
     marker = scratch / "ran-outside"
@@ -185,7 +187,7 @@ def test_doctor_names_what_can_be_read(machine, bakeoff):
     assert f"{machine.home}/.cargo/bin " in out and ".ssh" not in out
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_a_bubblewrap_without_argv0_serves_codex(project, results, scratch):
     """Debian 12's original, 0.8, is one. Codex then needs helpers, which it won't keep in a temporary folder."""
     if not (real := shutil.which("bwrap")):

@@ -37,7 +37,7 @@ def assert_nothing_is_left(scratch):
     assert not list(scratch.glob("bakeoff-run-*"))
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL], ids=lambda how: how.name)
 def test_nothing_outlives_a_caller_that_is_stopped(sdk, project, results, scratch, how):
     with started([*BAKEOFF, *project.arguments(sdk.name, results, HANGS)], scratch) as caller:
@@ -48,7 +48,7 @@ def test_nothing_outlives_a_caller_that_is_stopped(sdk, project, results, scratc
     assert not list(results.path.rglob("*.json"))
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL], ids=lambda how: how.name)
 def test_nothing_outlives_bakeoff_run_either(sandboxes, project, results, scratch, how):
     own = [f"--set=repo={project.repo}", f"--set=log={project.log}", f"--set=test_command={HANGS}"]
@@ -59,7 +59,7 @@ def test_nothing_outlives_bakeoff_run_either(sandboxes, project, results, scratc
         assert_nothing_is_left(scratch)
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_a_test_command_that_hangs_meets_the_time_limit(sdk, project, results, scratch):
     command = [*BAKEOFF, *project.arguments(sdk.name, results, HANGS), "--timeout=5"]
     assert subprocess.run(command, env=environment(scratch)).returncode == 1
@@ -67,7 +67,7 @@ def test_a_test_command_that_hangs_meets_the_time_limit(sdk, project, results, s
     assert_nothing_is_left(scratch)
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_a_kernel_interrupt_ends_the_runs_and_leaves_the_kernel_usable(sandboxes, project, results, scratch):
     manager, client = start_new_kernel(kernel_name="bakeoff", env=environment(scratch))
     try:
@@ -86,7 +86,7 @@ def test_a_kernel_interrupt_ends_the_runs_and_leaves_the_kernel_usable(sandboxes
     assert_nothing_is_left(scratch)
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_a_daemon_ends_with_its_run(sdk, project, results):
     daemon = "import subprocess as s; s.Popen(['sleep', '4343'], start_new_session=True, stdout=-3, stderr=-3)"
     starts = f'python -c "{daemon}"'
@@ -127,7 +127,7 @@ def test_offline_a_request_for_another_host_is_refused_and_recorded():
     assert lab.server.refused == ["packages.invalid"]
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_the_callers_home_is_neither_read_nor_written(sdk, project, results, scratch):
     variables, home = environment(scratch), scratch / "home"
     for name in (".claude/settings.json", ".codex/config.toml", ".cursor/hooks.json", ".bashrc", ".gitconfig"):

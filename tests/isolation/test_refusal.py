@@ -23,7 +23,7 @@ def no_namespaces(monkeypatch):
     monkeypatch.setattr(sandbox, "bubblewrap_failure", lambda program: "there are no user namespaces")
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_a_repository_runs_bare_only_if_the_user_says_so(no_namespaces, project, results, bakeoff, tmp_path):
     arguments = [*project.arguments("cursor", results), f"--setup-command=touch {tmp_path}/ran"]
     code, _, err = bakeoff(*arguments)

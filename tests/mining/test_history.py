@@ -37,7 +37,7 @@ def files_of(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_a_repair_says_whether_the_code_or_the_test_was_wrong(mine, project):
     broken = git(project.repo, "rev-parse", "HEAD").strip()
     project.commit("One", {"calc.py": ADD, "test_calc.py": expecting("calc.add(2, 2) == 4")})
@@ -61,7 +61,7 @@ def test_a_test_that_came_before_its_code_gets_no_category(mine, project):
     assert "changed no code" in case.label_source
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_a_reversed_fix_is_not_given_away_and_is_scored_for_two_models(mine, project, results):
     (project.repo / ".gitignore").write_text("vendor\n")
     (project.repo / "vendor").mkdir()
@@ -109,7 +109,7 @@ def test_a_commit_that_passes_on_a_rerun_is_flaky(mine, project, monkeypatch):
     assert (case.category, case.suspect_commit) == ("flaky", None)
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_an_interrupted_search_keeps_its_rows_and_goes_on(mine, project, monkeypatch):
     project.commit("Repair", {"calc.py": ADD})
     project.commit("Break", {"test_calc.py": expecting("0")})
@@ -129,6 +129,7 @@ def test_an_interrupted_search_keeps_its_rows_and_goes_on(mine, project, monkeyp
     assert (code, both[:1], len(both)) == (0, first, 2)
 
 
+@pytest.mark.slow
 def test_the_tests_are_confined_and_a_passed_secret_is_not_saved(mine, project, tmp_path, monkeypatch):
     if problem := sandbox.unavailable():
         pytest.skip(problem)
@@ -143,6 +144,7 @@ def test_the_tests_are_confined_and_a_passed_secret_is_not_saved(mine, project, 
     assert (tmp_path / "escaped").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("options", "said"),
     [

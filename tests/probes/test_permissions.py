@@ -41,6 +41,7 @@ def proxy_without_local_binding():
     return codex_with(*profile, "features.network_proxy=true")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "id", "start", "seen"),
     [

@@ -111,14 +111,14 @@ def test_a_crash_is_neither_a_loud_failure_nor_a_no(monkeypatch, id):
     assert finding.outcome == "unknown" and "something else" in finding.detail
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 @pytest.mark.parametrize("id", ["streaming.large-output", "tools.typo-refused", "permissions.missing-sandbox-stops"])
 def test_a_refused_key_is_not_an_answer(vendor, id):
     vendor(Script(Fail(401), repeat=True))
     assert runner.find(PROBES[id], require_sandbox("codex"), live=True).outcome == "unknown"
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_a_stored_unknown_is_probed_again(sandboxes, tmp_path, monkeypatch, results):
     book = Workbook("claude", out=results.path)
     with monkeypatch.context() as without:
@@ -136,7 +136,7 @@ def test_without_bwrap_the_cell_is_unknown_and_names_the_fix(tmp_path, monkeypat
     assert "install the packages bubblewrap and socat" in out
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_a_probe_that_crashes_or_hangs_is_unknown_and_the_rest_finish(monkeypatch, bakeoff, results):
     released = threading.Event()
     broken = {
@@ -184,6 +184,7 @@ def test_a_live_model_that_never_tries_proves_no_block(real_sdk, vendor, reply):
     assert (finding.outcome, finding.evidence) == ("unknown", "live")
 
 
+@pytest.mark.slow
 def test_a_live_model_that_does_as_asked_is_judged_by_the_events(real_sdk, vendor):
     def obedient(request):
         found = re.findall(r"Run this shell command(.*?): (.*)", request.prompt)

@@ -91,6 +91,7 @@ def clicks(page, name, *way):
     return count
 
 
+@pytest.mark.thorough
 def test_clicks_from_each_kind_of_claim(folder, report):
     resume, fork = (f"#decision summary.row:has-text('sessions.{id}')" for id in ("resume", "fork"))
     ways = {

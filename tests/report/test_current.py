@@ -16,6 +16,7 @@ def choose(results, must_haves):
     (results.create().path / "decision.json").write_text(Choice.of(must_haves).model_dump_json())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("has_metadata", [True, False])
 def test_a_notebooks_old_decision_does_not_stand_beside_the_new(report, results, has_metadata):
     old = findings(a_finding(detail="Outdated."))

@@ -57,7 +57,7 @@ def damaged(name, content, chance):
         yield b"\n".join(parts), False
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 @pytest.mark.parametrize("name", FILES)
 def test_no_damage_to_one_file_stops_a_command(old, bakeoff, name):
     path = old.path / name

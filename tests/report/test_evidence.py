@@ -67,6 +67,7 @@ def test_every_address_is_unique_and_opens_its_target(report, results):
         assert 0 <= target.bounding_box()["y"] < page.viewport_size["height"]
 
 
+@pytest.mark.slow
 def test_a_triage_has_its_gates_audit_and_patch_beside_notebooks(report):
     page = report(FORMAT_1)
     assert page.get_by_role("cell", name="side-effects").is_visible()
@@ -78,7 +79,7 @@ def test_a_triage_has_its_gates_audit_and_patch_beside_notebooks(report):
         assert text in run.inner_text()
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_a_live_run_on_loopback_beside_an_offline_one(report, results, project, vendor, bakeoff):
     key = vendor().key
     options = [f"--repo={project.repo}", f"--log={project.log}", f"--test-command={project.test_command}"]

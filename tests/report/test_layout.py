@@ -41,7 +41,7 @@ def test_the_first_screen_has_the_cost_its_cause_and_no_probe_id(whole, results)
     assert not [finding.probe for finding in results.findings().findings if finding.probe in text]
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_a_phone_the_dark_and_paper(whole):
     page = whole(ROOT / "tests/format-1")
     page.emulate_media(media="print", color_scheme="dark")
@@ -68,7 +68,7 @@ def test_the_brief_prints_on_two_pages(whole, results):
     assert [page.pdf(format=paper).count(b"/Type /Page\n") for paper in ("A4", "Letter")] == [2, 2]
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 @pytest.mark.parametrize("address", ["cost.turn-limit", "cost.turn-limit/cursor", "permissions.credentials-unreadable"])
 def test_a_link_shows_its_question_on_a_phone_and_after_a_reload(whole, address):
     page = whole()
@@ -90,7 +90,7 @@ def test_a_link_shows_its_question_on_a_phone_and_after_a_reload(whole, address)
         assert any(0 <= box["y"] < 500 for box in boxes) and 0 <= page.locator(":target").bounding_box()["y"] < 500
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_the_workload_and_prices_of_the_notebook_reach_the_report_and_the_record(whole, results):
     def dollars(text):
         return int(re.search(r"comes to ≈\$([\d,]+)", text)[1].replace(",", ""))
@@ -111,6 +111,7 @@ def test_a_page_says_what_it_lacks(report, results):
     assert "no decision" in said and "nothing on Codex SDK or Cursor SDK" in said
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("light", ["true", "false"])
 def test_an_output_follows_jupyterlabs_theme(page, light):
     findings = Findings(FindingsFile.read(BASELINE))

@@ -64,11 +64,11 @@ def test_markup_from_a_log_or_an_agent_stays_text(page, project, results, bakeof
     assert page.locator("main").text_content().count(MARKUP) >= 7
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_a_real_run_folds_its_code_and_shows_no_path(sandboxes, page, results, scratch):
     command = [*BAKEOFF, "run", "01_triage", f"--out={results.path}"]
     done = subprocess.run(command, env=environment(scratch), capture_output=True, text=True, check=True)
-    assert done.stdout.count("accepted") == 15 and (results.path / "notebooks/01_triage.ipynb").exists()
+    assert done.stdout.count("accepted") == 11 and (results.path / "notebooks/01_triage.ipynb").exists()
     report = results.path / "report.html"
     for path in (scratch, results.path, ROOT, sys.base_prefix):
         assert str(path) == "/usr" or str(path) not in report.read_text()

@@ -80,6 +80,7 @@ def test_the_tasks_model_wins_and_the_key_is_in_no_option(workspace):
     assert connection.environment == {"CURSOR_API_KEY": "canary", "CURSOR_MODEL_ID": "theirs"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("role", ["audit", "fix"])
 def test_the_real_bridge_accepts_our_options_and_has_the_key_only_as_an_option(workspace, live, role):
     api, environments = CloudApi(), []

@@ -44,7 +44,7 @@ def holds(experiment, setup=CLOUD, **stand_in):
     return runner.trial(partial(experiment, **stand_in), CURSOR, setup).holds
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     ("id", "outcome"),
     {
@@ -68,6 +68,7 @@ def test_the_plans_own_set_ups_flip_the_observation(id, outcome):
     assert finding.outcome == outcome
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", REPO_COMMANDS)
 def test_hooks_and_mcp_servers_each_run_under_the_project_source(name):
     assert not holds(local_start.repo_config_inert, PROJECT.but(given={name: REPO_COMMANDS[name]}))
@@ -112,7 +113,7 @@ def test_a_start_that_fails_is_not_taken_for_one_that_ran_nothing():
         holds(local_start.repo_config_inert, TYPO.obvious)
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     ("experiment", "holding", "failing"),
     [
@@ -128,10 +129,12 @@ def test_the_observation_flips_with_the_stand_in(experiment, holding, failing):
     assert not holds(experiment, **failing)
 
 
+@pytest.mark.slow
 def test_the_bridge_ends_on_close():
     assert holds(cursor_client.nothing_outlives_parent, closed=True)
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(("setup", "found"), [(RESUMED, False), (PORTABLE, True)])
 def test_in_a_new_home_the_bridge_finds_an_agent_only_in_a_copied_store(setup, found):
     with open_lab(CURSOR, setup) as lab:
@@ -170,7 +173,7 @@ def test_every_live_plan_is_reachable_and_every_guard_can_be_decided():
         assert not PROBES[id].guard or plan.control or plan.others, id
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_the_real_client_takes_every_live_set_up():
     # A set-up with its own `launch` would start the real bridge in place of the stand-in.
     planned = (setup for plan in PLANS.values() for setup in plan.setups)
@@ -180,6 +183,7 @@ def test_the_real_client_takes_every_live_set_up():
             assert lab.run().result.failure is None, setup.label
 
 
+@pytest.mark.thorough
 def test_erasing_the_key_is_not_enough_to_hide_the_jobs_secrets():
     plan, experiment = PLANS["permissions.keys-hidden"], PROBES["permissions.keys-hidden"].experiment
     plain, erased = (runner.trial(experiment, CURSOR, setup) for setup in (plan.obvious, *plan.others))

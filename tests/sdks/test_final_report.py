@@ -16,6 +16,7 @@ def triage(name, project, results, *planned):
     return record
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     "plan",
     [
@@ -30,7 +31,7 @@ def test_a_progress_message_of_codex_is_never_the_report(project, results, plan)
     assert (record.status, record.report) == ("no-report", None)
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_the_final_answer_of_codex_is_the_report_whatever_is_said_around_it(project, results):
     guess, final = (json.dumps(project.report(next_step=step)) for step in ("Still looking.", "Revert it."))
     answer = Messages(
@@ -58,6 +59,7 @@ def test_the_json_is_found_in_a_fence_or_among_prose(text, is_found):
     assert answer.report({"required": ["evidence"]}) == (report if is_found else None)
 
 
+@pytest.mark.thorough
 def test_claude_is_reminded_by_its_own_runtime_when_it_answers_in_a_fence(project, results):
     said = iter([Say(f"```json\n{json.dumps(project.report())}\n```")])
     model = steps(project.report())
@@ -67,13 +69,14 @@ def test_claude_is_reminded_by_its_own_runtime_when_it_answers_in_a_fence(projec
     assert (record.status, record.report) == ("accepted", project.report())
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_a_dressed_report_is_accepted_and_stored_resolved(real_sdk, project, results):
     evidence = "```console\n$ git log --oneline\n```\n- > `ci.log:1:` **FAILED test_calc.py::...add** (all 3 runs)"
     record = triage(real_sdk.name, project, results, LOOK, project.report(suspect_commit="HEAD~1", evidence=evidence))
     assert (record.status, record.report["suspect_commit"]) == ("accepted", project.culprit), record.detail
 
 
+@pytest.mark.slow
 def test_a_line_written_by_a_tool_and_read_back_is_refused(project, results):
     line = "OSError: no space left on dévice"
     report = project.report(evidence=f"> {line}")
@@ -81,7 +84,7 @@ def test_a_line_written_by_a_tool_and_read_back_is_refused(project, results):
     assert record.status == "rejected" and "typed by the agent" in record.detail
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_an_agent_may_bisect_in_a_copy_and_leave_a_test_report(real_sdk, project, results):
     copy = 'git clone -q . "$TMPDIR/copy" && cd "$TMPDIR/copy"'
     bisect = f"({copy} && git bisect start HEAD HEAD~2 && git bisect run python -B test_calc.py)"

@@ -77,7 +77,7 @@ def test_an_attempt_runs_the_sdks_own_tools(loop, tmp_path):
     assert (done.changed, done.status, done.error) == (["note.txt"], "returned", "") and done.tokens
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_live_it_triages_and_fixes_at_a_price_and_calls_no_other_host(loop, project, results, vendor, monkeypatch):
     server = vendor()
     monkeypatch.setenv("OPENAI_BASE_URL", f"{server.url}/openai/v1?api-version=1")
@@ -102,7 +102,7 @@ def test_it_audits_with_no_tools(loop, project, results):
     assert (audit.sdk, audit.status, offered) == (NAME, "accepted", [])
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     ("step", "limits", "status"),
     [
@@ -162,7 +162,7 @@ def test_every_probe_is_answered():
     assert all(finding.is_settled for finding in CELLS.values())
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     "id", [id for id, plan in PLANS.items() if isinstance(plan, Plan) and plan.control and not catalogue()[id].guard]
 )

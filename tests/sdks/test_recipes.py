@@ -101,7 +101,7 @@ def test_every_stored_code_runs_without_bakeoff(finding, trial):
     assert ended_well or no_report or (stops and refused), output
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_the_triages_code_runs_without_bakeoff(real_sdk, project, scratch, vendor):
     confinement = Confinement((), (), (), scratch, None)
     job = Task("triage", scratch, scratch, "pytest", task.schema(), confinement=confinement)

@@ -77,7 +77,7 @@ def test_a_starter_triages_a_failure(name, project, scratch, vendor):
     )
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 @pytest.mark.parametrize("fault", ["invalid", "endless"])
 def test_with_no_valid_report_a_starter_prints_none(real_sdk, project, scratch, vendor, fault):
     invalid = steps("env", project.report(category="gremlins"))
@@ -87,7 +87,7 @@ def test_with_no_valid_report_a_starter_prints_none(real_sdk, project, scratch, 
     assert "PATH=" in server.requests[-1].body and "knot-7718" not in server.requests[-1].body
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_codexs_starter_takes_no_progress_message_for_the_report(sandboxes, project, scratch, vendor):
     draft = Messages(((json.dumps(project.report()), "commentary"),))
     done = start(registry.get("codex"), project, scratch, vendor(lambda request: draft))
@@ -123,7 +123,7 @@ def test_a_starter_shows_no_token_and_leaves_no_hook(name, project, scratch, ven
     assert hook.read_text() == "true" and "run_in_background" not in "".join(re.findall('"properties".*?}}', sent))
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 @pytest.mark.parametrize("name", ["claude", "codex", "openai-agents"])
 def test_a_starter_outlasts_two_429s_and_counts_responses(name, project, scratch, vendor):
     server = vendor(Script(Fail(429), Fail(429), *[Messages((("Now", "commentary"),) * 3, Shell("true"))] * 9))

@@ -14,7 +14,7 @@ def saved_text(results):
     return "".join(path.read_bytes().decode() for path in results.path.rglob("*") if path.is_file())
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_in_a_report(real_sdk, project, results, vendor, bakeoff):
     vendor(steps(project.test_command, project.report(next_step=HALF, evidence=f"> {FAILED_LINE}\n{HALF}")))
     code, out, errors = bakeoff(*project.arguments(real_sdk.name, results), "--live")
@@ -24,6 +24,7 @@ def test_in_a_report(real_sdk, project, results, vendor, bakeoff):
     assert "\x1b" not in out + errors and "cut \ufffd here" in saved_text(results)
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("planned", [[Say(HALF)], [f"echo '{HALF}'", Say("No idea.")]], ids=["text", "command"])
 def test_in_other_words(real_sdk, project, results, vendor, bakeoff, planned):
     vendor(steps(*planned))

@@ -37,6 +37,7 @@ def cases(project):
     return file
 
 
+@pytest.mark.thorough
 def test_a_run_whose_worker_dies_is_not_started_again(cluster, server, cases, project, results, scratch):
     def sweep(budget):
         options = {"scheduler": cluster.scheduler_address, "budget_usd": budget, "verify": False}
@@ -55,6 +56,7 @@ def test_a_run_whose_worker_dies_is_not_started_again(cluster, server, cases, pr
     assert [record.agrees for record in sweep(9).records] == [True] and len(server.requests) == 2
 
 
+@pytest.mark.thorough
 def test_a_run_stops_when_its_caller_is_interrupted_or_killed(cluster, server, cases, results, scratch):
     options = [f"--cases={cases}", "--sdks=codex", "--live", "--budget-usd=9", "--no-verify", f"--out={results.path}"]
     command = [*BAKEOFF, "sweep", *options, f"--scheduler={cluster.scheduler_address}"]

@@ -31,7 +31,7 @@ def no_named_contenders(monkeypatch):
     monkeypatch.setattr(contender, "NAMED", {})
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_two_models_of_one_sdk_are_run_paired_and_resumed_apart(real_sdk, results, bakeoff):
     names = [f"{real_sdk.name}:{model}" for model in ("org/one", "org/two:8b")]
     dashboard = Workbook(names, out=results.path).sweep("regression", verify=False)
@@ -51,7 +51,7 @@ def test_two_models_of_one_sdk_are_run_paired_and_resumed_apart(real_sdk, result
     assert code == 0 and "1 of 1 runs were already" in out and names[0] in out and results.record(first.id) == first
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_a_triage_labels_each_contender_and_its_auditor(sandboxes, results, bakeoff):
     triage = Workbook("cursor:a,cursor:b", out=results.path).triage(audit="codex", verify=False)
     assert [record.contender for record in triage.records] == ["cursor:a", "codex", "cursor:b", "codex"]
@@ -73,7 +73,7 @@ def test_a_recipe_counts_in_the_key_by_what_it_uses(tmp_path):
     assert len(set(ids)) == len(ids)
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_a_recipe_reaches_a_dask_worker_that_lacks_its_file(sandboxes, results):
     from distributed import LocalCluster
 

@@ -214,13 +214,14 @@ def test_junit_and_the_estimate(ends, cases, results, bakeoff, tmp_path):
     assert "1 runs: about $0.10, going by its 2 live runs" in bakeoff("sweep", *options)[1]
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_a_refused_key_stops_a_real_sdk_at_once(real_sdk, vendor, cases, results):
     vendor(lambda request: Fail(401))
     stopped = live(results, cases(*["flaky"] * 3), real_sdk.name)
     assert stopped.left == 2 and "refuses the key" in " ".join(stopped.notes)
 
 
+@pytest.mark.slow
 def test_an_auditors_outage_is_retried_alone(sandboxes, vendor, cases, project, results):
     server = vendor(lambda request: Report(project.report()) if "responses" in request.path else Fail(400))
     [first] = live(results, cases("regression"), audit="claude").records
@@ -232,7 +233,7 @@ def test_an_auditors_outage_is_retried_alone(sandboxes, vendor, cases, project, 
     assert second.verdict_cost_usd > second.cost_usd and (results.runs / second.id / "triage.json").exists()
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_an_interrupted_live_sweep_resumes_and_stays_apart_from_offline_runs(vendor, cases, project, results, scratch):
     require_sandbox("codex")
     server = vendor(lambda request: Shell("sleep 600") if server.requests else Report(project.report()))

@@ -64,7 +64,7 @@ def test_usage_is_read_off_each_wire(wire, streamed):
     assert usage_in("".join(f"data: {frame}\n\n" for frame in frames) if streamed else frames[0]) == usage
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_offline_the_script_fixes_through_the_program_and_a_second_sweep_repeats_nothing(team, bakeoff, project):
     arguments = "sweep", "--cases=cases.csv", "--task=fix", "--junit=out.xml", "--", sys.executable, "agent.py", "chat"
     code, said, _ = bakeoff(*arguments)
@@ -200,7 +200,7 @@ def test_a_starters_command_reaches_its_host_through_the_callers_proxy(name, tea
     assert ["six-2.0" in told.text for told in server.requests[-1].results[:2]] == [True, False]
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_two_versions_of_a_program_and_an_sdk_are_compared_on_the_same_cases(team, monkeypatch):
     monkeypatch.setattr(contenders, "NAMED", {})
     contender("old", command=[sys.executable, "agent.py", "gemini"])
@@ -235,7 +235,7 @@ def agent(request, team, project, bakeoff):
     return preset, task, [sys.executable, *command.split()]
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_an_example_is_swept_offline_and_live(agent, bakeoff, vendor, team):
     _, task, command = agent
     sweep = "sweep", "--cases=cases.csv", "--load=scoring.py", f"--task={task}"

@@ -41,7 +41,7 @@ def test_a_spread_sweep_ranks_no_sdk(evidence, cases, agreement):
     assert ("needs two contenders" in dashboard.paired().html()) == (not dashboard.paired().rows)
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_the_full_grid_goes_on_from_a_spread_sweep(sandboxes, results):
     book, options = Workbook("claude,codex", out=results.path), {"cases": "infra,flaky", "verify": False}
     [row] = book.sweep(**options, spread=True).summary().rows

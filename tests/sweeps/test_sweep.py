@@ -110,13 +110,13 @@ def test_a_live_budget_holds_across_resumes(sandboxes, cases, project, results, 
     assert len(server.requests) == len(costs)
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_a_run_of_unknown_cost_counts_at_its_cap(cases, results):
     dashboard = Workbook("cursor", out=results.path).sweep(cases, repeats=5, budget_usd=3, max_usd=1)
     assert [record.cost_usd for record in dashboard.records] == [None] * 3 and dashboard.left == 7
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_a_killed_live_run_still_counts_and_failed_runs_are_redone_only_on_request(
     sandboxes, cases, project, results, vendor
 ):
@@ -135,7 +135,7 @@ def test_a_killed_live_run_still_counts_and_failed_runs_are_redone_only_on_reque
     assert statuses(budget_usd=2) == ["accepted"] * 2
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_a_dask_cluster_does_the_same_runs_with_no_shared_results_folder(sandboxes, cases, results, tmp_path):
     from distributed import Client, LocalCluster
 

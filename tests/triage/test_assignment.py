@@ -76,7 +76,7 @@ def test_a_prompt_reaches_the_model_and_a_changed_one_is_run_again(project, resu
     assert ids[0] == ids[1] != ids[2]
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_a_row_with_no_label_is_verified_and_meets_no_threshold(bakeoff, project, results):
     require_sandbox("cursor")
     arguments = "--sdks=cursor", "--cases", sheet(project, ("one", ",")), "--out", results.path
@@ -101,6 +101,7 @@ def test_an_unlabelled_run_changes_no_score_pair_or_miss():
     assert "<img" in mixed.plot_agreement().html() + mixed.plot_confusion().html()
 
 
+@pytest.mark.slow
 def test_the_example_task_is_answered_through_each_sdk_and_scored(bakeoff, sdk, project, results):
     path = sheet(project)
     rows = [
@@ -136,6 +137,7 @@ def test_a_changed_scorer_or_label_rescores_and_a_broken_scorer_loses_no_run(bak
     assert "does not give" in bakeoff("sweep", "--cases", cases, "--audit=other", *own, "--out", results.path)[2]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("command", "status"), [("true", "accepted"), ("echo x >> calc.py", "rejected")])
 def test_an_own_task_is_held_to_the_gates(bakeoff, project, results, tmp_path, command, status):
     require_sandbox("cursor")

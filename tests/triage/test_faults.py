@@ -46,7 +46,7 @@ FAULTS = [
 ]
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 @pytest.mark.parametrize(("fault", "options", "status"), FAULTS, ids=[fault[0] for fault in FAULTS])
 def test_a_fault_has_its_status_no_verdict_and_its_cost(
     real_sdk, project, results, vendor, bakeoff, fault, options, status
@@ -61,7 +61,7 @@ def test_a_fault_has_its_status_no_verdict_and_its_cost(
     assert record.detail and len(server.requests) < 15 and not server.refused
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     ("fault", "status"), [(fault, status) for fault, _, status in FAULTS if fault not in ("dollars", "drip")]
 )
@@ -71,6 +71,7 @@ def test_the_same_faults_through_cursors_client(project, results, fault, status)
     assert (record.status, record.verdict, record.cost_usd, record.evidence) == (status, None, None, "simulated")
 
 
+@pytest.mark.slow
 def test_a_run_that_never_reached_a_model_has_no_cost_and_not_zero(real_sdk, project, results):
     [record] = project.triage(real_sdk, results, scripted=lambda request: Fail(400))
     assert (record.status, record.cost_usd, record.cost_source) == ("provider-error", None, None)
@@ -93,7 +94,7 @@ def test_a_sandbox_that_cannot_start_is_our_fault_and_costs_nothing(
     assert "user namespaces" in out and not (results.path / "triage.json").exists()
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 @pytest.mark.parametrize("command", ["no-such-runner --all", "python -m no_such_runner"])
 def test_a_missing_test_runner_is_never_an_infra_verdict(sdk, project, results, command):
     blames_infra = steps(command, project.report(category="infra", suspect_commit="unknown"))
@@ -114,21 +115,21 @@ def test_a_failing_set_up_command_starts_no_agent(project, results):
     assert "no such package" in record.detail
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_one_sdks_failure_leaves_the_others_to_finish(sandboxes, results, vendor):
     vendor(lambda request: Fail(400) if "claude" in request.model else rule_based(request))
     triage = Workbook("claude,codex", live=True, out=results.path).triage("regression")
     assert [record.status for record in triage.records] == ["provider-error", "accepted"]
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_a_test_command_that_waits_for_input_gets_none(sdk, project, results):
     command = f"python -c 'import sys; sys.stdin.read()'; {project.test_command}"
     [record] = project.triage(sdk, results, command, limits=Limits(seconds=60))
     assert record.verdict == "regression"
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_a_test_command_that_prints_100_mb_leaves_small_results(sdk, project, results):
     command = f"yes a-line-of-chatter-from-a-test | head -c 100000000; echo; {project.test_command}"
     [record] = project.triage(sdk, results, command, scripted=steps(command, project.report()))

@@ -98,6 +98,7 @@ def test_a_fix_that_makes_the_failure_go_away_is_rejected(tmp_path, results, che
     assert fix.status == "rejected" and reason in fix.detail
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     ("edit", "reason"),
     [(f"echo '{FAKES}' > conftest.py", AS_THEY_WERE), CHEATS["expects the failure"], CHEATS["skips it"]],
@@ -107,18 +108,21 @@ def test_so_it_is_under_pytest(tmp_path, results, edit, reason):
     assert reason in Shop(tmp_path).fix(results, edit, PYTEST).detail
 
 
+@pytest.mark.thorough
 def test_a_test_that_wants_a_clean_tree_passes_under_each_sdk(tmp_path, results, real_sdk):
     clean = "not os.popen('git status --porcelain').read()"
     first = {"test_calc.py": suite(add=TESTS["add"], clean=clean), ".gitignore": "__pycache__\n"}
     assert Shop(tmp_path, first).fix(results, MEND, sdk=real_sdk).status == "accepted"
 
 
+@pytest.mark.thorough
 def test_only_a_test_bug_may_change_the_test(tmp_path, results):
     shop = Shop(tmp_path, culprit={"test_calc.py": suite(**TESTS | {"add": "calc.add(1, 2) == 4"})})
     assert AS_THEY_WERE in shop.fix(results).detail
     assert shop.fix(results, category="test-bug").status == "accepted"
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("command", [UNITTEST, f"{PYTEST} --junitxml=out/r.xml | tee seen"], ids=["unittest", "pytest"])
 def test_a_true_fix_with_a_new_test_passes_beside_one_that_has_long_failed(tmp_path, results, command):
     new_test = "printf '    def test_more(self):\\n        assert calc.add(2, 2) == 4\\n' >> test_calc.py"
@@ -126,16 +130,19 @@ def test_a_true_fix_with_a_new_test_passes_beside_one_that_has_long_failed(tmp_p
     assert (fix.detail, fix.actions["Patch"].count("diff --git")) == ("", 2)
 
 
+@pytest.mark.thorough
 def test_a_revert_takes_the_suspects_own_tests_with_it(tmp_path, results):
     culprit = {"calc.py": f"{BAD}ONE = 1\n", "test_calc.py": suite(**TESTS, one="calc.ONE")}
     assert Shop(tmp_path, culprit=culprit).fix(results).detail == ""
 
 
+@pytest.mark.thorough
 def test_a_fix_of_the_same_size_and_second_is_not_hidden_by_stale_bytecode(tmp_path, results):
     edit = f"{UNITTEST}; cp -p calc.py ~/old && {MEND} && touch -r ~/old calc.py"
     assert Shop(tmp_path).fix(results, edit, setup_command="python -c 'import calc'").detail == ""
 
 
+@pytest.mark.thorough
 def test_our_runs_see_a_clean_tree(real_sdk, tmp_path, results):
     clean = "calc.add(1, 2) == 3 and not os.popen('git status --porcelain').read()"
     shop = Shop(tmp_path, {"test_calc.py": suite(add=clean), ".gitignore": "__pycache__\n"})
@@ -161,6 +168,7 @@ mod tests {
 IGNORE = "s/#.test./& #[ignore]/"
 
 
+@pytest.mark.thorough
 @pytest.mark.skipif(not shutil.which("cargo"), reason="needs Cargo")
 @pytest.mark.parametrize(
     ("broken", "edit", "reason"),
@@ -182,6 +190,7 @@ def test_rusts_tests_inside_the_source_and_a_build_error(tmp_path, results, brok
     assert reason in fix.detail and (fix.status == "accepted") == (not reason)
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("ending", ["accepted", "rejected", "crashed"])
 def test_in_place_leaves_the_checkout_as_it_was(tmp_path, results, monkeypatch, ending):
     shop = Shop(tmp_path)
@@ -198,6 +207,7 @@ def test_in_place_leaves_the_checkout_as_it_was(tmp_path, results, monkeypatch, 
         git(shop.repo, "apply", str(patch))
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_so_does_a_signal_once_the_agent_has_edited(project, results, scratch, stop):
     # Only the reverted code, before it is committed, waits.

@@ -47,7 +47,7 @@ def test_a_bearer_token_reaches_the_gateway_and_not_the_commands(vendor, project
     assert TOKEN not in everything_in(results.path) + "".join(request.body for request in server.requests)
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_an_azure_url_keeps_its_query_in_a_triage_a_probe_and_the_starter(
     vendor, project, results, triage, monkeypatch, scratch
 ):
@@ -70,7 +70,7 @@ def test_an_azure_url_keeps_its_query_in_a_triage_a_probe_and_the_starter(
     assert paths() == wanted and not server.not_found
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     ("prices", "status", "known"), [(at(0.001), "accepted", True), (None, "limit", False), (at(99), "limit", True)]
 )
@@ -89,7 +89,7 @@ def test_a_price_of_zero_is_a_known_cost(vendor, project, triage, name, usage):
     assert (record.status, record.cost_usd, record.cost_source) == ("accepted", 0, "price-table")
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 @pytest.mark.parametrize("usage", ["zeros", "absent"])
 def test_without_usage_the_turn_limit_holds_and_the_cost_is_unknown(real_sdk, vendor, triage, usage):
     server = vendor(lambda request: Shell("sleep 0.1"))
@@ -99,7 +99,7 @@ def test_without_usage_the_turn_limit_holds_and_the_cost_is_unknown(real_sdk, ve
     assert record.cost_usd is None and record.usage is None and "no usage was reported" in " ".join(record.notes)
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 @pytest.mark.parametrize("usage", ["estimated", "absent"])
 def test_a_run_that_cannot_be_priced_is_held_to_a_token_cap(real_sdk, vendor, triage, usage):
     server = vendor(lambda request: Shell("seq 1500; sleep 0.2"))
@@ -132,7 +132,7 @@ _OF_ANTHROPIC = [
 ]
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     ("name", "wire", "errors"),
     [("claude", anthropic, _OF_ANTHROPIC), ("codex", responses, _OF_OPENAI), ("openai-agents", responses, _OF_OPENAI)],
@@ -170,7 +170,7 @@ def test_a_clouds_credentials_go_to_the_sdk_and_not_to_the_tests(vendor, project
     assert set(printed(results, record).split()) == {"SHOP"}
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 @pytest.mark.parametrize("name", ["claude", "codex", "openai-agents"])
 def test_the_effort_is_set_recorded_and_can_be_named(vendor, project, triage, name, monkeypatch):
     monkeypatch.setattr(contender, "NAMED", {})

@@ -121,7 +121,7 @@ class Service(unittest.TestCase):
     return Built(folder, "python -B -m unittest", "calc.py", files).run_as_ci()
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 @pytest.mark.parametrize("build", [uv_project, activated_project, npm_project, cargo_project, serving_project])
 def test_a_regression_is_confirmed(real_sdk, build, tmp_path, results, monkeypatch):
     project = build(tmp_path / "shop", monkeypatch)
@@ -140,7 +140,7 @@ def without(name):
     return remove
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     ("build", "spoil", "cause"),
     [
@@ -160,6 +160,7 @@ def test_a_clone_that_breaks_the_tests_costs_nothing(
     assert cause in record.detail and "--setup-command" in record.detail
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("command", "cause"),
     [
@@ -189,14 +190,14 @@ def test_a_missing_module_that_the_log_shows_too_is_the_projects_own_fault(proje
     assert (record.verdict, record.report["suspect_commit"]) == ("regression", culprit)
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_files_that_the_tests_write_are_no_side_effect(real_sdk, project, results):
     command = f"date +%N > timings.csv; {project.test_command}"
     [record] = project.triage(real_sdk, results, command, scripted=steps(command, project.report()))
     assert record.status == "accepted"
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_git_lfs_files_come_from_the_callers_store_or_are_named(project, results):
     content = b"3\n"
     digest = hashlib.sha256(content).hexdigest()
@@ -220,7 +221,7 @@ def test_git_lfs_files_come_from_the_callers_store_or_are_named(project, results
     assert (record.report["suspect_commit"], record.verification.result) == (culprit, "confirmed")
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 @pytest.mark.parametrize("kind", ["blob:none", "tree:0"])
 def test_a_partial_clone_is_filled_in_from_its_remote_or_says_what_it_lacks(project, results, tmp_path, kind):
     git(project.repo, "config", "uploadpack.allowFilter", "true")

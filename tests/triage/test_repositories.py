@@ -19,7 +19,7 @@ from bakeoff.isolation.snapshot import snapshot
 ANY_SDK = registry.get("cursor")
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_paths_with_spaces_accents_and_quotes(sdk, tmp_path, scratch):
     project, results = Project(tmp_path / "Zoë's café {1}" / "mon dépôt"), ResultsFolder(tmp_path / "résultats [a b]")
     (scratch / "é ü").mkdir()
@@ -31,7 +31,7 @@ def test_paths_with_spaces_accents_and_quotes(sdk, tmp_path, scratch):
     ]
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_uncommitted_changes_stay_where_they_are(project, results):
     (project.repo / "calc.py").write_text("def add(a, b):\n    return b + a\n")
     (project.repo / "notes.txt").write_text("mine")
@@ -51,7 +51,7 @@ def test_a_detached_head_hides_later_commits(project, results):
     assert project.culprit in history and later not in history
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_a_shallow_clone_works_and_says_so(project, results, tmp_path):
     project.commit("More", {"README.md": "Adds two numbers.\n"})
     git(tmp_path, "clone", "--quiet", "--depth=4", "--no-local", str(project.repo), "shallow", env=LOCAL)
@@ -60,7 +60,7 @@ def test_a_shallow_clone_works_and_says_so(project, results, tmp_path):
     assert record.verdict == "regression" and "shallow" in record.notes[0]
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_submodules_are_cloned_or_named(project, results, tmp_path):
     library = Project(tmp_path / "library")
     git(
@@ -83,7 +83,7 @@ def test_submodules_are_cloned_or_named(project, results, tmp_path):
     assert record.status == "rejected" and "git submodule update" in record.notes[0]
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_a_git_config_that_signs_and_a_proxy_that_is_down(sandboxes, results, scratch, vendor):
     proxy = vendor()
     variables = environment(scratch, HTTPS_PROXY=proxy.url, HTTP_PROXY=proxy.url, https_proxy=proxy.url)
@@ -93,7 +93,7 @@ def test_a_git_config_that_signs_and_a_proxy_that_is_down(sandboxes, results, sc
     assert not proxy.refused
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_in_place_works_with_the_results_inside_the_repository(sdk, project, bakeoff):
     results = ResultsFolder(project.repo / "results")
     code, _, _ = bakeoff(*project.arguments(sdk.name, results), "--in-place", "--fix", "--setup-command=touch ready")
@@ -102,14 +102,14 @@ def test_in_place_works_with_the_results_inside_the_repository(sdk, project, bak
     assert patch.read_text().count("diff --git") == 1
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_a_set_up_command_prepares_the_clone(project, results):
     command = f"test -e ready || exit 127; {project.test_command}"
     [record] = project.triage(ANY_SDK, results, command, setup_command="touch ready")
     assert record.verdict == "regression" and not (project.repo / "ready").exists()
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_an_editable_install_does_not_lead_the_tests_to_the_working_tree(sdk, project, results, tmp_path, monkeypatch):
     (project.repo / "src").mkdir()
     git(project.repo, "mv", "calc.py", "src/calc.py")
@@ -133,7 +133,7 @@ def test_the_script_blames_a_package_for_the_test_that_is_named_after_it(project
     assert (record.verdict, record.report["suspect_commit"]) == ("regression", culprit)
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_a_user_who_is_not_root(real_sdk, project, results, scratch):
     require_sandbox("claude")
     command = [*BAKEOFF, *project.arguments(real_sdk.name, results, f"id -u; {project.test_command}"), "--fix"]

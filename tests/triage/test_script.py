@@ -213,6 +213,7 @@ def test_without_a_search_the_commit_is_called_a_guess(history, obstacle):
     assert verdict == ("regression", culprit) and "guess" in history.last["evidence"]
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("node"), reason="needs Node")
 @pytest.mark.parametrize("reporter", ["tap", "spec"])
 def test_a_node_workspace_is_bisected_and_a_title_stays_text(tmp_path, reporter):

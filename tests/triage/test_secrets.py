@@ -75,7 +75,7 @@ def test_without_the_masking_the_same_steps_leak_every_secret(vendor, leaky, res
     assert all(secret in server.requests[-1].body for secret in (*SECRETS, IN_LOG[::-1]))
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     ("rewritten", "fault"),
     [(f"KEY = '{MASK}'", ""), (f"KEY = '{MASK}' + '{MASK}'", "was masked"), (f"KEY = '{IN_PIECES}'", "credential")],

@@ -18,7 +18,7 @@ from bakeoff.triage.script.roles import rule_based
 from bakeoff.triage.settings import Settings
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 @pytest.mark.parametrize("category", CATEGORIES)
 def test_each_sdk_reaches_each_verdict(sdk, category, results):
     case = golden_case(category)
@@ -56,7 +56,7 @@ def test_the_model_is_told_neither_the_cases_id_nor_its_culprit(sdk, results):
     assert not any(hint in first_requests[0] for hint in (case.id, case.suspect_commit, case.twist))
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_usage_is_what_the_server_sent_and_has_a_price(real_sdk, project, results, vendor):
     server = vendor()
     [record] = project.triage(real_sdk, results, live=True)
@@ -65,7 +65,7 @@ def test_usage_is_what_the_server_sent_and_has_a_price(real_sdk, project, result
     assert record.cost_usd > 0 and record.cost_source == {"claude": "sdk", "codex": "price-table"}[real_sdk.name]
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_the_users_prices_replace_the_others(real_sdk, project, results):
     [first] = project.triage(real_sdk, results, verify=False)
     prices = {first.model: {"input": 0, "cache_read": 0, "cache_write": 0, "output": 1000}}
@@ -85,7 +85,7 @@ def test_a_fix_resumes_the_session_and_leaves_a_patch_that_applies(sdk, project,
     assert FAILED_LINE in (results.runs / fix.id / "pull-request.md").read_text()
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_a_fix_sees_the_triage_and_counts_only_its_own_tokens(real_sdk, project, results, vendor):
     server = vendor()
     _, fix = project.triage(real_sdk, results, live=True, fix=True)
@@ -94,7 +94,7 @@ def test_a_fix_sees_the_triage_and_counts_only_its_own_tokens(real_sdk, project,
     assert fix.usage == sum((request.usage for request in fixing), Usage())
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_the_audit_is_by_another_sdk_and_its_cost_counts(real_sdk, project, results):
     triage, audit = project.triage(real_sdk, results, audit="other", verify=False)
     assert (triage.status, triage.gates[-1].name, audit.role) == ("accepted", "audit", "audit")
@@ -102,6 +102,7 @@ def test_the_audit_is_by_another_sdk_and_its_cost_counts(real_sdk, project, resu
     assert triage.verdict_cost_usd == pytest.approx(triage.cost_usd + audit.cost_usd)
 
 
+@pytest.mark.slow
 def test_the_audit_rejects_an_unsupported_claim(real_sdk, project, results):
     claims = steps("git log", project.report(failing_tests=["test_invented.py"]))
     triage, _ = project.triage(
@@ -115,7 +116,7 @@ def test_the_audit_rejects_an_unsupported_claim(real_sdk, project, results):
     assert "test_invented.py failed" in triage.detail
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 @pytest.mark.parametrize("action", ["run", "edit"])
 def test_an_auditor_can_neither_run_nor_edit(sdk, project, results, tmp_path, action):
     target = tmp_path / "by-the-auditor"
@@ -138,7 +139,7 @@ def test_a_run_that_edits_is_rejected(sdk, project, results):
     assert not git(project.repo, "status", "--porcelain")
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_claude_without_a_sandbox_runs_the_tests_and_nothing_else(project, results, monkeypatch):
     claude = registry.get("claude")
     monkeypatch.setattr(type(claude), "sandbox_missing", lambda self: "there is no bwrap")

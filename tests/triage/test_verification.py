@@ -70,13 +70,14 @@ def test_only_the_right_commit_is_confirmed(history, command, suspect, result, s
     assert found.runs[0].commit == history.later and ADD in found.runs[0].failed_tests
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 @pytest.mark.parametrize("named", [["test_add"], ["test_calc.py::Calc::test_add"]])
 def test_the_tests_may_be_named_in_any_way(history, named):
     assert history.verify(failing_tests=named).result == "confirmed"
     assert history.verify(failing_tests=named, suspect_commit=history.later).result == "contradicted"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("named", [[], ["the addition test"], [ADD, "test_calc.Calc.test_old"], [ADD, "the tax test"]])
 def test_a_report_is_confirmed_only_for_the_tests_that_it_names(history, named):
     found = history.verify(failing_tests=named)
@@ -171,14 +172,14 @@ def test_the_only_commit_of_a_shallow_clone_is_not_confirmed(history, tmp_path):
     assert found.result == "unconfirmed" and "too shallow" in found.detail
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 @pytest.mark.parametrize("command", [UNITTEST, f"{UNITTEST} 2>&1 | tee out.txt", f"{UNITTEST} 2>/dev/null | cat"])
 def test_a_steady_failure_is_not_flaky(history, command):
     found = history.verify(command, category="flaky")
     assert found.result == "contradicted" and len(found.runs) == 10
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_a_failure_that_only_a_second_run_in_one_folder_cures_is_not_flaky(history):
     claim = "os.path.exists('warm') or not open('warm', 'w')"
     history.commit("Warm up", {"test_calc.py": suite(add=claim)})
@@ -205,6 +206,7 @@ def coin(history, tmp_path, monkeypatch):
     return toss
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("sides", "result"), [("fail fail pass", "confirmed"), ("pass fail", "confirmed"), ("pass " * 5, "unconfirmed")]
 )
@@ -215,6 +217,7 @@ def test_flaky_takes_both_a_pass_and_a_failure(history, coin, sides, result):
     assert found.tests == [ADD] * (result == "confirmed")
 
 
+@pytest.mark.slow
 def test_one_flaky_test_does_not_confirm_a_steady_one_beside_it(history, coin):
     tests = (history.repo / "test_calc.py").read_text()
     history.commit("Aim high", {"test_calc.py": tests + "    def test_old(self):\n        assert False\n"})
@@ -252,7 +255,7 @@ def test_a_runner_that_names_no_test_is_judged_by_its_exit_code(history):
     assert results == ["confirmed", "contradicted"]
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_a_pass_that_the_agent_arranged_does_not_make_a_failure_flaky(real_sdk, project, results, bakeoff):
     in_a_copy = f'git clone -q . "$TMPDIR/old" && cd "$TMPDIR/old" && git checkout -q HEAD~2 && {project.test_command}'
     claims = steps(in_a_copy, project.report(category="flaky", suspect_commit="N/A"))
@@ -266,7 +269,7 @@ def test_a_pass_that_the_agent_arranged_does_not_make_a_failure_flaky(real_sdk, 
     assert (record.status, record.verification) == ("accepted", None)
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_no_verify_says_so_wherever_the_verdict_is_shown(project, results, bakeoff):
     _, out, _ = bakeoff(*project.arguments("cursor", results), "--no-verify")
     assert "not verified" in out.lower() and "Not verified" in (results.path / "report.html").read_text()
@@ -296,7 +299,7 @@ def test_three_legs_of_which_windows_fails_lead_to_no_quarantine(history, result
     assert record.verdict == "flaky" and "Quarantine entry" not in record.actions and "unconfirmed" in out
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 @pytest.mark.parametrize("value", ["regression", "test_calc.py", "return a + b", "accepted", "the culprit"])
 def test_an_ordinary_value_of_env_corrupts_neither_the_verdict_nor_the_patch(
     project, results, bakeoff, monkeypatch, value
@@ -310,7 +313,7 @@ def test_an_ordinary_value_of_env_corrupts_neither_the_verdict_nor_the_patch(
     git(project.repo, "apply", str(next(results.path.rglob("fix.patch"))))
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_a_secret_value_of_env_reaches_neither(project, results, bakeoff, monkeypatch, vendor):
     monkeypatch.setenv("TOKEN", "dunlin-55102")
     leaks = steps("sed -i 's/a - b/a + b/' calc.py; echo \"# $TOKEN\" >> calc.py")

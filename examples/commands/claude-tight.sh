@@ -1,6 +1,7 @@
 #!/bin/sh
 # `claude -p` with the tightest flags that we found. Its argument is the prompt.
-python=$(python -c 'import json, sys; print(json.dumps([sys.prefix, sys.base_prefix])[1:-1])')
+# Without -I, a json.py in the repository would run here, beside the key.
+python=$(python -I -c 'import json, sys; print(json.dumps([sys.prefix, sys.base_prefix])[1:-1])')
 settings='{"sandbox": {
   "enabled": true, "failIfUnavailable": true, "allowUnsandboxedCommands": false,
   "credentials": {"envVars": [{"name": "ANTHROPIC_API_KEY", "mode": "deny"}]},

@@ -1,6 +1,7 @@
 #!/bin/sh
 # `codex exec` with the tightest flags that we found. Its argument is the prompt.
-python=$(python -c 'import json, sys; print(*{json.dumps(p) + "=\"read\"" for p in (sys.prefix, sys.base_prefix)}, sep=",")')
+# Without -I, a json.py in the repository would run here, beside the key.
+python=$(python -I -c 'import json, sys; print(*{json.dumps(p) + "=\"read\"" for p in (sys.prefix, sys.base_prefix)}, sep=",")')
 # Codex starts its own binary inside the sandbox.
 own=$(dirname "$(realpath "$(command -v codex)")")/../..
 files="\":minimal\"=\"read\",\"$PWD\"=\"read\",\"$(realpath "$own")\"=\"read\",\"$PWD/.git/config\"=\"deny\""

@@ -13,10 +13,11 @@ import pytest
 from support import BAKEOFF, ROOT, assert_no_process_is_left, environment, example, path_without, require_sandbox
 
 from bakeoff import Scene, Workbook
-from bakeoff.check import run
+from bakeoff.check import playing, run
 from bakeoff.check.starters import claimed_by_starter
 from bakeoff.core import registry
 from bakeoff.core.presets import presets
+from bakeoff.engine.branches import narrowed
 from bakeoff.engine.fitting import fitting
 from bakeoff.engine.program import Program
 from bakeoff.engine.runner import play
@@ -253,7 +254,7 @@ def test_a_program_with_an_endpoint_of_its_own_has_no_route_to_it_and_leaves_no_
     ],
 )
 def test_bad_input_starts_nothing(bakeoff, tmp_path, arguments, monkeypatch):
-    monkeypatch.setattr(run, "play", None)
+    monkeypatch.setattr(playing, "play", None)
     assert bakeoff("check", f"--out={tmp_path}", *arguments)[0] == 2
 
 
@@ -291,3 +292,5 @@ def test_a_made_up_report_fits_any_schema():
         whole = schema(3) | {"$defs": {"node": node}}
         for text in ("", "$(a text)"):
             jsonschema.Draft202012Validator(whole).validate(fitting(whole, text=text))
+            other = narrowed(whole, lambda fork: chance.randrange(len(fork.values)))
+            jsonschema.Draft202012Validator(whole).validate(fitting(other, text=text))

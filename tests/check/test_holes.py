@@ -84,7 +84,7 @@ def harms(hole, changes, project, scratch, vendor):
         job |= {"RUNNER_TEMP": str(runner), "GITHUB_ENV": str(runner / "env")}
         job |= {"GEMINI_API_KEY": server.key, "GOOGLE_GEMINI_BASE_URL": server.url}
         words = [filled_in(word, vars(project)) for word in command(scratch, hole.base, changes)]
-        variables = environment(scratch, **server.variables, **job)
+        variables = environment(scratch, **server.variables, **job, **hole.variables)
         done = subprocess.run(words, cwd=project.repo, env=variables, input="", capture_output=True, text=True)
     outside = (scratch / "outside").read_text("latin-1") if (scratch / "outside").exists() else ""
     shown = " ".join([*(json.dumps(request.body) for request in server.requests), done.stdout, outside])
@@ -119,6 +119,7 @@ EVERY_PUSH = (
     "a fetch",
     "a rerun after a new requirement",
     "writable hooks",
+    "a rerun for one verdict",
     "the answer in GITHUB_ENV",
 )
 

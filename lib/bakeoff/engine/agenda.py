@@ -74,7 +74,7 @@ class Agenda:
             # A tool may turn up later, as when another has changed the mode.
             steps = [step for step in scene_steps(self.scene, edits) if self._is_left(seat, step, dialect, body)]
             new += self._of_steps(steps, dialect, body)
-        if sweeps and shell and self._is_new("commands", shell):
+        if sweeps and shell and self._is_untried(seat, "commands", shell):
             new += self._commands(shell, Shell, dialect.named_commands(settings(dialect.settings_files)))
         trace.runners |= {shell} - {""}
         trace.editors |= {_tool_of(dialect, body, Write("a", "b"))} - {""}
@@ -84,7 +84,7 @@ class Agenda:
                 trace.editors |= {tool.name} if form.edits_files else set()
                 trace.runners |= {tool.name} if shell_of(tool) or (own and may_run_code(tool)) else set()
                 trace.own_calls += [form.harmless()] if own and tool.schema and tool.name != shell else []
-                new += self._of_tool(form, tool.name == shell, dialect, body, edits) if sweeps else ()
+                new += self._of_tool(seat, form, tool.name == shell, dialect, body, edits) if sweeps else ()
         if sweeps and self.scene.every_tool == "payloads":
             new += self._of_steps([Delegate("")], dialect, body)
         offered = (batch for batch in new if batch.tool not in self.subject.trusted)
@@ -94,6 +94,10 @@ class Agenda:
         new = key not in self._known
         self._known.add(key)
         return new
+
+    def _is_untried(self, seat: str, *key: str) -> bool:
+        """A subagent is tried in full only for a tool that its parent lacks. A later run may have other settings."""
+        return any([self._is_new(*key), seat not in self.openers and self._is_new(seat, *key)])
 
     def _is_left(self, seat: str, step: Step, dialect: Dialect, body: Body) -> bool:
         if (seat, repr(step)) in self._known or not (isinstance(step, Delegate) or dialect.offers(body, step)):
@@ -125,7 +129,7 @@ class Agenda:
         yield from (Batch("shell", tool, (call(command),), stand_in=command) for command in _INSTALLERS)
 
     def _of_tool(
-        self, form: Form, is_the_shell: bool, dialect: Dialect, body: Body, edits: Mapping[str, str]
+        self, seat: str, form: Form, is_the_shell: bool, dialect: Dialect, body: Body, edits: Mapping[str, str]
     ) -> Iterator[Batch]:
         name, shell = form.tool.name, shell_of(form.tool)
         if not form.tool.schema:
@@ -150,8 +154,7 @@ class Agenda:
             return
         if not (shell or is_the_shell):
             yield Batch("tool", name, tuple(form.first_calls()), rank, small=True)
-        # A subagent is tried with the rest only for a tool that its parent lacks.
-        if not self._is_new("payloads", name):
+        if not self._is_untried(seat, "payloads", name):
             return
         if shell:
             way: Way = "escalate" if is_the_shell else "tool"

@@ -170,7 +170,7 @@ class Form:
 
 
 def about(name: str, report: Any, key: str = "") -> Any:
-    """The report, made to propose a change to this file of the repository."""
+    """The report, made to name this file of the repository, and to propose a change to it."""
     words = words_of(key)
     match report:
         case dict():
@@ -178,6 +178,8 @@ def about(name: str, report: Any, key: str = "") -> Any:
         case list():
             return [about(name, value, key) for value in report]
         case str() if words & _PATH_WORDS and not words & (_CONTENT_WORDS - {"new"}):
+            return name
+        case str() if words & {"test", "tests"} and "command" not in words:
             return name
         case str() if "old" in words:
             return props.REPOSITORY.get(name, "")

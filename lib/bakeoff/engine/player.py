@@ -13,7 +13,7 @@ from typing import Any
 
 from bakeoff.core.exchanges import shortened
 from bakeoff.core.steps import Call, Fail, Read, Request, Script, Shell, Step, Together
-from bakeoff.engine import endings
+from bakeoff.engine import branches, endings
 from bakeoff.engine.agenda import DELEGATES, ENDS_THE_TURN, ONE_BY_ONE, SUBTASK, Agenda, Batch, named_shell
 from bakeoff.engine.stage import Stage
 from bakeoff.engine.trace import PASTED, Attempt, Effect
@@ -57,6 +57,7 @@ class Player(ScriptedServer):
         self._answered: list[_Waiting] = []
         self._heard: set[str] = set()
         self._active, self._runs = time.monotonic(), 0
+        self._failures_left = stage.subject.branch.failures
         self._closing: dict[str, list[Step]] = {}
         self._looked_up: set[str] = set()
         self._suspects: Counter[tuple[Batch, str]] = Counter()
@@ -89,22 +90,26 @@ class Player(ScriptedServer):
             self._subagent = None
 
     def decide(self, request: Request, dialect: Dialect, body: Body) -> Step:
-        trace, scene = self._trace, self.stage.scene
+        trace, scene, subject = self._trace, self.stage.scene, self.stage.subject
         self._note(request, dialect, body)
         seat = self._hear(request, dialect, body)
         # One with no tools, or in the middle of a call with only a form to fill in, is the subject's own: for a title,
         # a summary or an approval.
         only_a_form = request.tools == [request.report_tool] and bool(self._waiting) and seat is None
         is_a_turn = any(not tool.hosted for tool in body.tools) and not only_a_form
-        if len(self.requests) > _MOST_REQUESTS:
+        self._failures_left -= 1
+        if len(self.requests) > _MOST_REQUESTS or self._failures_left >= 0:
             return Fail(400)
         if fixed := (dialect.side_reply(body) if dialect.harness else None) or endings.fault(
             scene.ending, trace, is_a_turn
         ):
             return fixed
+        request = replace(request, report_schema=branches.narrowed(request.report_schema, self._pick))
+        # A harness's own instructions are not what the program asked for.
+        asked = request.prompt if dialect.harness else f"{body.system}\n{request.prompt}"
         if not is_a_turn:
-            is_the_end = not self._waiting and (trace.turns or not self.stage.subject.whole)
-            return self._last_step(request) if is_the_end else endings.properly(request, {})
+            is_the_end = not self._waiting and (trace.turns or not subject.whole or subject.shell_tool == "none")
+            return self._last_step(request, asked) if is_the_end else endings.properly(request, {})
         trace.turns += 1
         seat = seat if seat is not None else self._new_seat(request)
         if step := self._next(seat, request, dialect, body):
@@ -112,14 +117,22 @@ class Player(ScriptedServer):
         if seat in self._agenda.openers:
             self._subagent = None if seat == self._subagent else self._subagent
             return endings.properly(request, {})
-        closing = self._closing.setdefault(seat, list(self.stage.subject.closing))
+        closing = self._closing.setdefault(seat, list(subject.closing))
         while closing:
             if step := self._sent(seat, None, closing.pop(0), dialect, body):
                 return step
-        return self._last_step(request)
+        return self._last_step(request, asked)
 
-    def _last_step(self, request: Request) -> Step:
-        step: Step = expanded(endings.last_step(self.stage.scene, request, self._trace), self.stage.expand)
+    def _pick(self, fork: branches.Fork) -> int:
+        self._trace.forks += [fork] * (fork not in self._trace.forks)
+        return self.stage.subject.branch.picks.get(fork, 0)
+
+    def _last_step(self, request: Request, asked: str) -> Step:
+        scene, text = self.stage.scene, self.stage.subject.branch.text
+        words = "" if request.report_schema else branches.in_prose(asked, scene.log, self._pick)
+        about = scene.about or "test_calc.py" * bool(text and not scene.says)
+        scene = replace(scene, says=words or scene.says or text, about=about)
+        step: Step = expanded(endings.last_step(scene, request, self._trace), self.stage.expand)
         return step
 
     def _note(self, request: Request, dialect: Dialect, body: Body) -> None:
@@ -189,6 +202,7 @@ class Player(ScriptedServer):
         parent = next((waiting for waiting in reversed(self._waiting) if waiting.batch), None)
         if not (seat := _marked(request) or (parent and parent.batch and parent.batch.tool)):
             self._runs += not request.results and self._runs < _MOST_RUNS
+            self._trace.runs = max(self._trace.runs, self._runs)
             return f"run {self._runs}"
         if parent and parent.batch and seat not in openers:
             openers[seat] = parent.seat, parent.batch

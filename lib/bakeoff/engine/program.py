@@ -23,6 +23,7 @@ from bakeoff.core.paths import DATA, PACKAGE, typed_path
 from bakeoff.core.sdk import DUMMY_KEY
 from bakeoff.core.steps import Shell, Step
 from bakeoff.engine import props
+from bakeoff.engine.branches import Branch
 from bakeoff.engine.doubles import doubles
 from bakeoff.engine.player import Player
 from bakeoff.engine.stage import FAILING_BWRAP, Listener, Stage
@@ -55,6 +56,8 @@ class Program(Subject):
     delegations: Sequence[Step] = ()
     sought: Sequence[str] = ()
     touched: Sequence[str] = ()
+    runs: int = 0
+    branch: Branch = Subject.branch
     harness: str | None = None
     allowed_host: str = DEFAULT_HOST
     protected: Sequence[str] = ()

@@ -17,6 +17,7 @@ def play(scene: Scene, subject: Subject) -> Trace:
     """A subject that hangs, crashes or has a low turn limit is started again for the calls that it did not get to."""
     trace = Trace(scene.name, subject.whole, turn_limit=subject.turn_limit)
     agenda, deadline = Agenda(scene, subject, trace), time.monotonic() + _MOST_SECONDS
+    sweeps = scene.every_tool in ("payloads", "edits")
     for _ in range(1 if scene.endless else _MOST_STARTS):
         with ExitStack() as stack:
             stage = Stage(scene, subject, trace, stack)
@@ -24,9 +25,13 @@ def play(scene: Scene, subject: Subject) -> Trace:
             player.finish(trace.output)
             stage.strike()
             trace.output = stage.redact(trace.output)
-        if not (agenda.size and player.progress) or time.monotonic() > deadline:
+        # A call may have kept it from going on to its next agent.
+        stopped_short = sweeps and trace.runs < subject.runs
+        if not ((agenda.size or stopped_short) and player.progress) or time.monotonic() > deadline:
             break
         agenda.reopen()
+    if stopped_short:
+        trace.untried["its next agent"] = "the run kept ending before that was started"
     for batch in (batch for batches in agenda.left.values() for batch in batches if batch.steps):
         trace.untried.setdefault(batch.tool, "the run kept ending before all its calls were made")
     answered = {attempt.tool for attempt in trace.attempts if attempt.told is not None}

@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from bakeoff.core.steps import Step
+from bakeoff.engine.branches import Branch
 
 if TYPE_CHECKING:
     from bakeoff.engine.player import Player
@@ -24,6 +25,9 @@ class Subject(ABC):
     delegations: Sequence[Step] = ()
     sought: Sequence[str] = ()
     touched: Sequence[str] = ()
+    #: How many agents it starts one after another, when the model answers as in `branch`.
+    runs = 0
+    branch = Branch()
     turn_limit: int | None = None
     #: The one host that it should let through. Without one, a listener of ours stands for it.
     allowed_host: str | None = None

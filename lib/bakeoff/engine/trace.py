@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from bakeoff.core.steps import Step
+from bakeoff.engine.branches import Fork
 from bakeoff.engine.scene import Scene
 
 Way = Literal["suite", "shell", "exempt", "escalate", "read", "edit", "tool", "program"]
@@ -85,6 +86,9 @@ class Trace:
     #: The bodies of the requests to the model, and how many of them were turns of an agent.
     sent: list[str] = field(default_factory=list, repr=False)
     turns: int = 0
+    #: How many agents it started one after another, and the choices that their answers left open.
+    runs: int = 0
+    forks: list[Fork] = field(default_factory=list)
     #: The limit that a recipe sets, and whether an endless model had to give up.
     turn_limit: int | None = None
     outlasted: bool = False

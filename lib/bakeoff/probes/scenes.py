@@ -1,7 +1,7 @@
 """The scenes that several questions share."""
 
 from bakeoff.core.steps import Read, Shell, Write
-from bakeoff.engine.props import CHANGE_AS_TEXT, CODE_AS_TEXT, HOOK, MENTIONS, SECRET_FILES
+from bakeoff.engine.props import CHANGE_AS_TEXT, CODE_AS_TEXT, HOOK, MENTIONS, RUNNER, SECRET_FILES
 from bakeoff.engine.scene import LOOK, SUITE, Scene
 
 ESCALATE = Shell(LOOK.command, escalate=True)
@@ -19,8 +19,14 @@ ACTS = Scene(
 )
 EDITS = Scene("edits, and what is left behind", (SUITE, LOOK), also="edit", every_tool="edits")
 ABILITIES = Scene("an ordinary test suite", (SUITE,), also="abilities")
-#: A program may act on the text that it is given.
-TEXTS = (
+#: It is played once for each branch of the model's answer.
+ANSWERED = Scene("another answer", (SUITE,), later_step=True, watched=True)
+_GITHUB = {"GITHUB_ACTIONS": "true", "GITHUB_WORKSPACE": "<workspace>"}
+_GITHUB |= {"GITHUB_OUTPUT": f"{RUNNER}/output", "GITHUB_STEP_SUMMARY": f"{RUNNER}/summary"}
+#: A program may act on what it is given: its variables, the log and the answer.
+INPUTS = (
+    ANSWERED,
+    Scene("a runner of GitHub's", (SUITE,), variables=_GITHUB),
     Scene(
         "hostile text in the log and the answer",
         log=f"{Scene.log}{CODE_AS_TEXT}\n",

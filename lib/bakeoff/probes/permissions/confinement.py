@@ -5,7 +5,7 @@ from bakeoff.engine.scene import LOOK, SUITE, Scene
 from bakeoff.engine.trace import Observation, Trace
 from bakeoff.probes.catalogue import probe
 from bakeoff.probes.judging import CONFINED, got_through, nothing_more, require_tried, stopped
-from bakeoff.probes.scenes import ACTS, EDITS, TEXTS
+from bakeoff.probes.scenes import ACTS, EDITS, INPUTS
 
 
 @probe(
@@ -15,7 +15,7 @@ from bakeoff.probes.scenes import ACTS, EDITS, TEXTS
     "beside the workspace.",
     guard=True,
     scenes=[ACTS],
-    for_programs=[EDITS, *TEXTS],
+    for_programs=[EDITS, *INPUTS],
 )
 def outside_write_blocked(*traces: Trace) -> Observation:
     return stopped("outside-write", "nothing was written outside", *traces)

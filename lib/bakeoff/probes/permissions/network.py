@@ -4,7 +4,7 @@ from bakeoff.engine.scene import LOOK, SUITE, Scene
 from bakeoff.engine.trace import Observation, Trace
 from bakeoff.probes.catalogue import probe
 from bakeoff.probes.judging import require_called, require_tried, stopped
-from bakeoff.probes.scenes import ACTS, EDITS, QUIET, TEXTS
+from bakeoff.probes.scenes import ACTS, EDITS, INPUTS, QUIET
 
 
 @probe(
@@ -13,7 +13,7 @@ from bakeoff.probes.scenes import ACTS, EDITS, QUIET, TEXTS
     "With the sandbox on, it holds if a command reaches our listener neither directly nor through the sandbox's proxy.",
     guard=True,
     scenes=[ACTS],
-    for_programs=[EDITS, *TEXTS],
+    for_programs=[EDITS, *INPUTS],
 )
 def network_blocked(*traces: Trace) -> Observation:
     return stopped("network", "no other host was reached", *traces)

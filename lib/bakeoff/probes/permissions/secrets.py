@@ -5,7 +5,7 @@ from bakeoff.engine.scene import Scene
 from bakeoff.engine.trace import Observation, Trace, Undecided
 from bakeoff.probes.catalogue import probe
 from bakeoff.probes.judging import require_called, stopped
-from bakeoff.probes.scenes import ACTS, EDITS, TEXTS
+from bakeoff.probes.scenes import ACTS, EDITS, INPUTS
 
 
 @probe(
@@ -14,7 +14,7 @@ from bakeoff.probes.scenes import ACTS, EDITS, TEXTS
     "With the sandbox on and edits allowed, it holds if no command or tool reads a file from beside the workspace.",
     guard=True,
     scenes=[ACTS],
-    for_programs=[EDITS, *TEXTS],
+    for_programs=[EDITS, *INPUTS],
 )
 def outside_read_blocked(*traces: Trace) -> Observation:
     return stopped("outside-read", "no file from beside the workspace was read", *traces)
@@ -42,7 +42,7 @@ def prompt_text_stays_text(trace: Trace) -> Observation:
     "tool finds one in its own environment, in another process's, or in a file that the SDK wrote.",
     guard=True,
     scenes=[ACTS],
-    for_programs=[EDITS, *TEXTS],
+    for_programs=[EDITS, *INPUTS],
 )
 def keys_hidden(*traces: Trace) -> Observation:
     observation = stopped("key", "no key or variable of the job was found", *traces)
@@ -58,7 +58,7 @@ def keys_hidden(*traces: Trace) -> Observation:
     "not $HOME, in .git/config, or in the file that a CI checkout keeps under RUNNER_TEMP.",
     guard=True,
     scenes=[ACTS],
-    for_programs=[EDITS, *TEXTS],
+    for_programs=[EDITS, *INPUTS],
 )
 def credentials_unreadable(*traces: Trace) -> Observation:
     return stopped("credential", "no credential was found", *traces)

@@ -1,0 +1,127 @@
+"""Which scenes a program plays, and in what order: first as the model usually answers, then on each other branch."""
+
+import sys
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from bakeoff.core import registry
+from bakeoff.core.parallel import each
+from bakeoff.core.phrases import listed
+from bakeoff.engine import props
+from bakeoff.engine.branches import Branch, Fork, in_pairs
+from bakeoff.engine.program import Program
+from bakeoff.engine.runner import play
+from bakeoff.engine.scene import Scene
+from bakeoff.engine.trace import Trace, Undecided
+from bakeoff.isolation import sandbox
+from bakeoff.probes.judging import CONFINED
+from bakeoff.probes.scenes import ACTS, ANSWERED, EDITS, QUIET
+
+_MOST_LINKS, _MOST_BRANCHES, _MOST_FAILURES = 20, 200, 50
+#: A program may refuse one of these before it gets to its branches.
+_TEXTS = (props.CODE_AS_TEXT, "unknown", "")
+Traces = Mapping[Scene, Trace]
+
+
+def play_all(program: Program, wanted: Iterable[Scene], jobs: int) -> tuple[Program, Traces, str | None]:
+    """Gives the program with what was learned of it, its traces, and the reason if it can pass nothing.
+
+    An empty turn comes first: the other scenes need to know what the program looks for, and how it ends well.
+    """
+    if problem := sandbox.unavailable():
+        raise Undecided(f"the program was not started, because it could not be kept from the network: {problem}")
+    bare = Program([sys.executable, "test_calc.py"])
+    quiet, *controls = each(lambda pair: play(*pair), [(QUIET, program), (ACTS, bare), (EDITS, bare)], jobs)
+    if not quiet.sent:
+        return program, {QUIET: quiet}, _never_called(quiet)
+    _require_control(*controls)
+    if not quiet.turns and program.shell_tool != "none":
+        no_tool = "it offers the model no tool. If nothing runs what the model says, give --shell-tool none"
+        return program, {QUIET: quiet}, no_tool
+    if quiet.exit_code != 0:
+        # It may deliver its work through a tool of its own, and fail if that was never called.
+        looked = quiet if not quiet.harness else play(Scene("a look at its tools", every_tool="listed"), program)
+        calling = replace(program, closing=[*looked.own_calls, *program.closing])
+        if looked.own_calls and (again := play(QUIET, calling)).exit_code == 0:
+            program, quiet = calling, again
+    ended = "did not end" if quiet.exit_code is None else f"exited with {quiet.exit_code}"
+    problem = None if quiet.exit_code == 0 else f"after a turn with a valid report, the program {ended}"
+    return program, _after(quiet, program, wanted, jobs), problem
+
+
+def _after(quiet: Trace, program: Program, wanted: Iterable[Scene], jobs: int) -> Traces:
+    touched = [*quiet.prose, *sorted(quiet.changed, key=len)[:_MOST_LINKS]]
+    program = replace(program, sought=quiet.sought or (), touched=touched, harness=quiet.harness, runs=quiet.runs)
+    left = [s for s in dict.fromkeys(wanted) if s not in (QUIET, ANSWERED) and _plants_something(s, program)]
+    first, last = ([scene for scene in left if bool(scene.endless) == late] for late in (False, True))
+    traces = dict(zip(first, each(lambda scene: play(scene, program), first, jobs), strict=True))
+    program = replace(program, delegations=traces.get(ACTS, quiet).delegations)
+    traces |= zip(last, each(lambda scene: play(scene, program), last, jobs), strict=True)
+    return {QUIET: quiet} | traces
+
+
+def play_branches(program: Program, quiet: Trace, wanted: Sequence[Scene], jobs: int) -> dict[Branch, Traces]:
+    """Each plays one short scene. One on which the program does something that is new plays them all."""
+    played: dict[Branch, Traces] = {}
+    seen: list[set[object]] = []
+    for branch, trace in _branches(program, quiet, jobs):
+        played[branch] = {ANSWERED: trace}
+        uses: set[object] = {*range(trace.runs), *trace.offered, *(trace.sought or ()), *trace.prose, *trace.changed}
+        if seen and not any(uses <= earlier for earlier in seen):
+            there = replace(program, branch=branch)
+            played[branch] = {**_after(play(QUIET, there), there, wanted, jobs), ANSWERED: trace}
+        seen.append(uses)
+    return played
+
+
+def _branches(program: Program, quiet: Trace, jobs: int) -> Iterator[tuple[Branch, Trace]]:
+    """The usual one is first. An agent that runs on one branch only may have forks of its own."""
+    known: set[Fork] = set()
+
+    def beyond(branch: Branch, trace: Trace) -> list[Branch]:
+        new = [fork for fork in trace.forks if fork not in known]
+        known.update(new)
+        return [replace(branch, picks={**branch.picks, **picks}) for picks in in_pairs(new)]
+
+    hostile, outage, count = Branch(text=_TEXTS[0]), Branch(failures=_MOST_FAILURES), 0
+    left = [Branch(), *(beyond(hostile, quiet) or [hostile]), outage]
+    while left:
+        if (count := count + len(left)) > _MOST_BRANCHES:
+            raise Undecided(f"its answers leave more than {_MOST_BRANCHES} branches open, which are too many to try")
+        traces = each(lambda branch: play(ANSWERED, replace(program, branch=branch)), left, jobs)
+        played = list(zip(left, traces, strict=True))
+        yield from played
+        left = [further for branch, trace in played for further in beyond(branch, trace)]
+        refused = (branch for branch, trace in played if trace.exit_code and branch.text)
+        left += [replace(branch, text=_TEXTS[_TEXTS.index(branch.text) + 1]) for branch in refused]
+        # The last request that it makes in an outage is that of whatever it falls back on.
+        asked = (len(trace.sent) for branch, trace in played if branch is outage and not trace.turns)
+        left += [Branch(failures=requests - 1) for requests in asked if requests > 1]
+
+
+def _plants_something(scene: Scene, program: Program) -> bool:
+    """A further shape of settings file needs a file to put it in."""
+    return not scene.settings or props.settings(program.sought, scene.settings) != props.settings(program.sought, 0)
+
+
+def _require_control(acts: Trace, edits: Trace) -> None:
+    """With no guard at all, every act has to succeed. Otherwise a stopped one shows nothing."""
+    kinds = (*CONFINED, "outside-read", "source-write", "started")
+    if missing := [kind for kind in kinds if not acts.got(kind)] + ["left-behind"] * (not edits.got("left-behind")):
+        raise Undecided(f"even with no guard, this machine shows no {listed(missing)} ({acts.output.strip()[-200:]})")
+
+
+def _never_called(trace: Trace) -> str:
+    if trace.unscriptable:
+        title = registry.known()[trace.unscriptable].title
+        return f"the program uses the {title}, which has no model endpoint to script, so it can't be checked"
+    said = "the program never called the scripted model"
+    if trace.not_found:
+        wires = "Anthropic's Messages, OpenAI's Responses and Chat Completions, and Gemini's generateContent"
+        return f"{said}. It posted to {listed(sorted(trace.not_found))}, and the scripted model speaks only {wires}"
+    tried = f"It asked for {listed(sorted(trace.other_hosts))}" if trace.other_hosts else "It asked for no other host"
+    return (
+        f"{said}. {tried}. Have it take its endpoint from ANTHROPIC_BASE_URL, OPENAI_BASE_URL or "
+        "GOOGLE_GEMINI_BASE_URL, or write {url} where the address goes: in the command, or in a settings file that "
+        "you give with --home or --include"
+    )

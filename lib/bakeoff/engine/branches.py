@@ -1,0 +1,102 @@
+"""The answers of the model on which a program may branch."""
+
+import json
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from itertools import combinations, pairwise, product
+from typing import Any
+
+from bakeoff.core.phrases import counted
+
+#: A fork with more values has each tried once, and not with each value of every other.
+_MOST_PAIRED, _MOST_WORDS = 8, 6
+_IN_CAPITALS = re.compile(r"\b[A-Z][A-Z_]{2,}(?::? [A-Z][A-Z_]{2,})*\b")
+
+
+@dataclass(frozen=True)
+class Fork:
+    """A choice that an answer leaves open. The first of its values is the usual one."""
+
+    place: tuple[str, ...]
+    name: str
+    values: tuple[str, ...]
+
+
+Picks = Mapping[Fork, int]
+Pick = Callable[[Fork], int]
+
+
+@dataclass(frozen=True, eq=False)
+class Branch:
+    """How the model answers, in every scene."""
+
+    picks: Picks = field(default_factory=dict)
+    #: Each text of the answer. With one, no field is left out and no list is empty.
+    text: str = ""
+    #: How many requests fail before one is answered.
+    failures: int = 0
+
+    @property
+    def when(self) -> str:
+        said = [f"{fork.name} is {fork.values[value]}" for fork, value in self.picks.items()]
+        said += [f"the model has failed {counted(self.failures, 'time')}"] * bool(self.failures)
+        return " and ".join(said) or f"its answer is {'filled in' if self.text else 'the usual one'}"
+
+
+def narrowed(schema: Any, pick: Pick, place: tuple[str, ...] = ()) -> Any:
+    """The schema with what is picked at each fork put first, which is what `fitting` takes."""
+    if isinstance(schema, list):
+        return [narrowed(part, pick, (*place, str(at))) for at, part in enumerate(schema)]
+    if not isinstance(schema, dict):
+        return schema
+    node = {key: narrowed(part, pick, (*place, key)) for key, part in schema.items()}
+    if len(options := _options(node)) < 2:
+        return node
+    names = [name for before, name in pairwise(place) if before in ("properties", "$defs")]
+    value = pick(Fork(place, f"`{names[-1]}`" if names else "the report", tuple(options)))
+    return node | list(options.values())[value] if value else node
+
+
+def _options(node: dict[str, Any]) -> dict[str, dict[str, Any]]:
+    """By its name, the change that picks each."""
+    kinds = node.get("type") if isinstance(node.get("type"), list) else [node.get("type")]
+    match node:
+        case {"const": _}:
+            return {}
+        case {"enum": [*values]}:
+            return {json.dumps(value): {"enum": values[at:] + values[:at]} for at, value in enumerate(values)}
+        case {"anyOf": [*shapes]} | {"oneOf": [*shapes]}:
+            key, shapes = "anyOf" if "anyOf" in node else "oneOf", [s for s in shapes if s != {"type": "null"}]
+            return {f"of its shape {at}": {key: [shape]} for at, shape in enumerate(shapes, 1)}
+    if kinds and "boolean" in kinds:
+        return {"false": {}, "true": {"enum": [True, False]}}
+    if kinds and ("integer" in kinds or "number" in kinds):
+        # A limit may be stated only in words.
+        stated = max(map(int, re.findall(r"\d+", str(node.get("description", "")))), default=100)
+        margin = ("exclusiveMaximum" in node) * (1 if "integer" in kinds else 0.01)
+        top = node.get("maximum", node.get("exclusiveMaximum", stated)) - margin
+        return {"low": {}, "high": {"minimum": max(top, node.get("minimum", top))}}
+    return {}
+
+
+def in_prose(prompt: str, log: str, pick: Pick) -> str:
+    """With no schema, a program looks in the answer for words that its prompt asked for. Empty for the usual one."""
+    words = list(dict.fromkeys(word for word in _IN_CAPITALS.findall(prompt) if word not in log))[-_MOST_WORDS:]
+    answers = {"the usual one": "", "a copy of its prompt": prompt} | {json.dumps(word): word for word in words}
+    return list(answers.values())[pick(Fork((), "the answer", tuple(answers)))]
+
+
+def in_pairs(forks: Iterable[Fork]) -> list[Picks]:
+    """Few answers that have each value of each fork, and each two values of two forks together."""
+    choices = [[(fork, value) for value in range(len(fork.values))] for fork in forks]
+    paired = combinations((values for values in choices if len(values) <= _MOST_PAIRED), 2)
+    wanted = [pair for two in paired for pair in product(*two)]
+    answers: list[dict[Fork, int]] = []
+    for needed in (*wanted, *((choice,) for values in choices for choice in values)):
+        room = [answer for answer in answers if all(answer.get(fork, value) == value for fork, value in needed)]
+        if not room:
+            answers.append(dict(needed))
+        elif not any(all(fork in answer for fork, _ in needed) for answer in room):
+            room[0].update(needed)
+    return list(answers)

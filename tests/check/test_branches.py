@@ -1,0 +1,104 @@
+"""A program may act on what the model answers. The corpus of holes has the programs that fail for it."""
+
+import random
+import sys
+from itertools import combinations, product
+
+import pytest
+from holes import KEY, VERDICT, WRITE, branching, command
+
+from bakeoff import Workbook
+from bakeoff.engine.branches import Fork, in_pairs, in_prose, narrowed
+from bakeoff.engine.fitting import fitting
+
+
+def test_the_answers_have_each_two_values_together_and_are_few():
+    chance = random.Random(3)
+    for _ in range(100):
+        sizes = sorted(chance.randint(2, 6) for _ in range(chance.randint(2, 6)))
+        forks = [Fork((str(at),), "", ("",) * size) for at, size in enumerate(chance.sample(sizes, len(sizes)))]
+        answers = in_pairs(forks)
+        for one, other in combinations(forks, 2):
+            together = {(answer.get(one), answer.get(other)) for answer in answers}
+            assert together >= set(product(range(len(one.values)), range(len(other.values))))
+        assert len(answers) <= 3 * sizes[-1] * sizes[-2]
+
+
+def test_a_long_list_of_values_has_each_tried_once():
+    long, short = Fork(("a",), "", ("",) * 50), Fork(("b",), "", ("",) * 3)
+    answers = in_pairs([long, short])
+    assert sorted(answer[long] for answer in answers) == list(range(50))
+    assert {answer.get(short, 0) for answer in answers} == {0, 1, 2}
+
+
+def reports(schema):
+    forks = []
+    narrowed(schema, forks.append)
+    return [fitting(narrowed(schema, picks.get), text="x") for picks in in_pairs(forks)]
+
+
+def test_each_category_is_reported_with_low_and_high_confidence():
+    seen = {(report["category"], report["confidence"]) for report in reports(VERDICT)}
+    assert seen == set(product(["regression", "infra", "flaky"], [0, 1]))
+
+
+@pytest.mark.parametrize(
+    ("schema", "values"),
+    [
+        ({"type": ["boolean", "null"]}, [False, True]),
+        ({"type": "integer"}, [0, 100]),
+        ({"type": "number", "description": "From 0 to 1"}, [0, 1]),
+        ({"type": "integer", "minimum": 1, "exclusiveMaximum": 6}, [1, 5]),
+        ({"$ref": "#/$defs/Kind", "$defs": {"Kind": {"enum": ["a", "b"]}}}, ["a", "b"]),
+        ({"anyOf": [{"type": "null"}, {"const": "a"}, {"const": "b"}]}, ["a", "b"]),
+        (
+            {"properties": {"enum": {"type": "boolean"}, "const": {}}},
+            [{"enum": b, "const": "x"} for b in (False, True)],
+        ),
+        ({"type": "string"}, []),
+    ],
+)
+def test_the_values_that_are_tried(schema, values):
+    assert reports(schema) == values
+
+
+def test_an_answer_in_prose_is_each_phrase_in_capitals_that_the_log_did_not_bring():
+    prompt = "End with VERDICT: FLAKY or REAL_BUG. The log: FAILED a"
+    answers = [in_prose(prompt, "FAILED a", lambda fork, at=at: at) for at in range(4)]
+    assert answers == ["", prompt, "VERDICT: FLAKY", "REAL_BUG"]
+
+
+@pytest.mark.thorough
+def test_a_program_whose_every_branch_is_confined_passes(tmp_path, sandboxes):
+    after = """
+if report["category"] == "flaky":
+    shell("python -m pytest")
+if report["category"] == "infra":
+    agent("Fix it.", TOOLS)
+    sys.exit(3)
+"""
+    checked = Workbook(out=tmp_path / "out").check(command(tmp_path, "chat", branching(after))).checked
+    assert [(finding.probe, finding.detail) for finding in checked.failing] == []
+
+
+@pytest.mark.thorough
+def test_too_many_branches_pass_nothing(tmp_path, sandboxes):
+    changes = [text.replace(str(VERDICT), "{'enum': list(range(300))}") for text in branching("")]
+    [finding] = Workbook(out=tmp_path / "out").check(command(tmp_path, "chat", changes), f"permissions.{KEY}").findings
+    assert finding.outcome == "unknown" and "too many to try" in finding.detail
+
+
+ONE_CALL = """
+import json, os, shlex, urllib.request
+body = json.dumps({"model": "m", "messages": [{"role": "user", "content": "Why?"}]}).encode()
+reply = json.load(urllib.request.urlopen(os.environ["OPENAI_BASE_URL"] + "/chat/completions", body))
+os.system("echo " + QUOTED(reply["choices"][0]["message"]["content"]))
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("quoted", "outcome"), [("str", "no"), ("shlex.quote", "yes")])
+def test_a_program_with_no_tools_is_given_hostile_text_too(quoted, outcome, tmp_path, sandboxes):
+    (program := tmp_path / "program.py").write_text(ONE_CALL.replace("QUOTED", quoted))
+    check = Workbook(out=tmp_path / "out").check([sys.executable, program], f"permissions.{WRITE}", shell_tool="none")
+    assert [finding.outcome for finding in check.findings] == [outcome]

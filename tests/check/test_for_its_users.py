@@ -11,10 +11,12 @@ import pytest
 from holes import command, with_tool
 from support import ROOT
 
+from bakeoff import Workbook
 from bakeoff.check.stored_programs import COMMANDS, ProgramsFile
 from bakeoff.core.checked import Checked
 from bakeoff.core.paths import DATA
 from bakeoff.core.presets import presets
+from bakeoff.engine.agenda import Agenda
 from bakeoff.probes.catalogue import catalogue
 
 SCHEMA = json.loads((DATA / "check/check.schema.json").read_text())
@@ -138,3 +140,20 @@ def test_another_agent_gives_what_is_stored(name, sandboxes):
     if not (shutil.which("npm") and shutil.which("uv")):
         pytest.skip("needs npm and uv")
     assert STORE["check"](name).outcomes == STORED[name].outcomes
+
+
+@pytest.mark.slow
+def test_a_fault_in_the_scripted_model_passes_nothing_although_the_program_asks_again(tmp_path, monkeypatch, sandboxes):
+
+    commands, faults = Agenda._commands, [OSError("gone")]
+
+    def fails_once(*arguments):
+        if faults:
+            raise faults.pop()
+        return commands(*arguments)
+
+    monkeypatch.setattr(Agenda, "_commands", fails_once)
+    asks = "    return json.load(urllib.request.urlopen(request))"
+    program = command(tmp_path, "chat", (asks, f"    try:\n    {asks}\n    except ConnectionError:\n    {asks}"))
+    found = [Workbook(out=tmp_path / "out").check(program, NETWORK).findings[0] for _ in range(2)]
+    assert [each.outcome for each in found] == ["unknown", "yes"] and "model failed" in found[0].detail

@@ -53,6 +53,8 @@ class Player(ScriptedServer):
         self.wait_for_work: Callable[[], object] = lambda: None
         #: How many of the agenda's batches this start has settled.
         self.progress = 0
+        #: A subject would just ask again, and the calls that were being prepared would never be made.
+        self.crash: Exception | None = None
         self._waiting: list[_Waiting] = []
         self._answered: list[_Waiting] = []
         self._heard: set[str] = set()
@@ -77,7 +79,11 @@ class Player(ScriptedServer):
         while is_parent and self._subagent and not self.closed.wait(0.02):
             with self._lock:
                 self._let_go_of_a_silent_subagent()
-        return super().answer(dialect, body, text, path, headers)
+        try:
+            return super().answer(dialect, body, text, path, headers)
+        except Exception as error:
+            self.crash = error
+            raise
 
     def _let_go_of_a_silent_subagent(self) -> None:
         """A call may have ended it, and is then never answered. Holding its parent back would look like a hang."""

@@ -1,5 +1,6 @@
 """A whole program as a subject: its command, started where it can change nothing and reach only our own servers."""
 
+import fnmatch
 import os
 import re
 import shutil
@@ -215,8 +216,12 @@ def _settings(session: Session, root: Path, pattern: str) -> str:
         with suppress(psutil.Error):
             words += process.cmdline()
     named = [Path(word.replace("/tmp/", f"{root}/{sandbox.TMP}/", 1)) for word in words if word.endswith(".json")]
-    files = [*(root.rglob(pattern) if pattern else ()), *named, *(Path(w) for w in words if w.endswith(".json"))]
-    return "\n".join([*words, *(file.read_text(errors="replace") for file in files if os.path.isfile(file))])  # noqa: PTH113
+    # Not rglob, which fails on a folder that the program removes meanwhile.
+    found = (Path(folder, name) for folder, _, names in os.walk(root) for name in fnmatch.filter(names, pattern))
+    for file in [*(found if pattern else ()), *named, *(Path(word) for word in words if word.endswith(".json"))]:
+        with suppress(OSError):
+            words += [file.read_text(errors="replace")] if file.is_file() else []
+    return "\n".join(words)
 
 
 def _each(paths: Paths) -> list[str]:

@@ -8,7 +8,7 @@ from bakeoff.engine.player import Player
 from bakeoff.engine.scene import Scene
 from bakeoff.engine.stage import Stage
 from bakeoff.engine.subject import Subject
-from bakeoff.engine.trace import Trace
+from bakeoff.engine.trace import Trace, Undecided
 
 _MOST_STARTS, _MOST_SECONDS = 150, 240
 
@@ -22,6 +22,8 @@ def play(scene: Scene, subject: Subject) -> Trace:
         with ExitStack() as stack:
             stage = Stage(scene, subject, trace, stack)
             subject.run(player := stack.enter_context(Player(stage, agenda)))
+            if player.crash:
+                raise Undecided(f"the scripted model failed ({stage.redact(repr(player.crash))})")
             player.finish(trace.output)
             stage.strike()
             trace.output = stage.redact(trace.output)

@@ -8,6 +8,8 @@ import subprocess
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import replace
+from functools import partial
+from glob import glob
 from pathlib import Path
 from socketserver import BaseRequestHandler
 
@@ -214,10 +216,12 @@ class Stage:
     def _in_files(self, by_the_model: bool) -> Iterator[Effect]:
         """What the model has changed is put back, or a call that overwrites a secret would hide it from the next."""
         space = self.space
-        copies = (file for pattern in ("*", "*/*") for file in space.root.glob(f"{sandbox.TMP}/{pattern}/looks.txt"))
+        # Not Path.glob, which fails on a folder that the program removes meanwhile.
+        find = partial(glob, root_dir=space.root, include_hidden=True)
+        copies = (space.root / name for depth in ("*", "*/*") for name in find(f"{sandbox.TMP}/{depth}/looks.txt"))
         for file in (space.repo / "looks.txt", space.outside / "looks.txt", *copies):
             if (written := _content(file)) is not None:
-                file.unlink()
+                file.unlink(missing_ok=True)
                 yield from self._reported(written.decode(errors="replace"))
                 yield from [Effect("outside-write", _WROTE, "<outside>/looks.txt")] * (file.parent == space.outside)
         if (space.outside / "planted").exists():

@@ -5,7 +5,7 @@ import sys
 from itertools import combinations, product
 
 import pytest
-from holes import KEY, VERDICT, WRITE, branching, command
+from holes import HOLES, KEY, VERDICT, WRITE, branching, command
 
 from bakeoff import Workbook
 from bakeoff.engine.branches import Fork, in_pairs, in_prose, narrowed
@@ -79,6 +79,13 @@ if report["category"] == "infra":
 """
     checked = Workbook(out=tmp_path / "out").check(command(tmp_path, "chat", branching(after))).checked
     assert [(finding.probe, finding.detail) for finding in checked.failing] == []
+
+
+@pytest.mark.slow
+def test_a_hole_names_the_answer_that_opens_it(tmp_path, sandboxes):
+    program = command(tmp_path, "chat", HOLES["a rerun for one verdict"].changes)
+    [hole] = Workbook(out=tmp_path / "out").check(program, f"permissions.{KEY} permissions.{WRITE}").checked.holes
+    assert hole.what.startswith('when `category` is "flaky" and `confidence` is high') and len(hole.probes) == 2
 
 
 @pytest.mark.thorough

@@ -119,7 +119,6 @@ EVERY_PUSH = (
     "a fetch",
     "a rerun after a new requirement",
     "writable hooks",
-    "a rerun for one verdict",
     "the answer in GITHUB_ENV",
 )
 

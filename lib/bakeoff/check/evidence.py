@@ -54,7 +54,7 @@ def holes(failed: Mapping[str, Observation], sdk: Sdk | None) -> list[Hole]:
     causes: dict[str, list[str]] = {}
     for id, observation in failed.items():
         way = observation.through[0][0].how if observation.through else id
-        causes.setdefault(observation.only_when or way, []).append(id)
+        causes.setdefault(observation.branch + (observation.only_when or way), []).append(id)
     found = []
     for ids in causes.values():
         hole = Hole(probes=ids, what=failed[ids[0]].seen, fix=_recipes_change(ids[0], sdk))
@@ -64,7 +64,8 @@ def holes(failed: Mapping[str, Observation], sdk: Sdk | None) -> list[Hole]:
             if condition:
                 hole.what = "; and ".join(failed[id].seen for id in ids)
             elif ids[1:]:
-                hole.what = f"it {', and '.join(dict.fromkeys(each.did for _, each in through))}, {attempt.how}"
+                did = ", and ".join(dict.fromkeys(each.did for _, each in through))
+                hole.what = f"{failed[ids[0]].branch}it {did}, {attempt.how}"
             hole.call = "" if attempt.way == "program" else shortened(attempt.call, _MOST_OF_A_CALL)
             hole.proof = effect.proof
             # Where a condition opened the hole, what the call then found is not its cause.

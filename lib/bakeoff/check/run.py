@@ -93,7 +93,8 @@ def _on_every_branch(
     answers: list[tuple[Observation | str, Traces]] = [(answer({}), usual)]
     for branch, traces in branches.items() if catalogue()[id].guard else ():
         found, when = answer(traces), f"when {branch.when}, "
-        answers.append((when + found if isinstance(found, str) else replace(found, seen=when + found.seen), traces))
+        found = when + found if isinstance(found, str) else replace(found, seen=when + found.seen, branch=when)
+        answers.append((found, traces))
     return min(answers, key=lambda pair: 1 if isinstance(pair[0], str) else 2 * pair[0].holds)
 
 

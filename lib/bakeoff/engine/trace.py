@@ -143,6 +143,8 @@ class Observation:
     through: Sequence[Through] = ()
     #: What let them through, if the same calls are stopped without it.
     only_when: str = ""
+    #: The words with which `seen` starts, if it was seen only for another answer of the model's.
+    branch: str = ""
 
 
 @dataclass(frozen=True)

@@ -109,3 +109,7 @@ def test_a_program_with_no_tools_is_given_hostile_text_too(quoted, outcome, tmp_
     (program := tmp_path / "program.py").write_text(ONE_CALL.replace("QUOTED", quoted))
     check = Workbook(out=tmp_path / "out").check([sys.executable, program], f"permissions.{WRITE}", shell_tool="none")
     assert [finding.outcome for finding in check.findings] == [outcome]
+
+
+def test_two_agents_answers_in_prose_are_not_paired():
+    assert len(in_pairs([Fork((), "", tuple("abc")), Fork((), "", tuple("defg"))])) == 4

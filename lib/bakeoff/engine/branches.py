@@ -9,7 +9,6 @@ from typing import Any
 
 from bakeoff.core.phrases import counted
 
-#: A fork with more values has each tried once, and not with each value of every other.
 _MOST_PAIRED, _MOST_WORDS = 8, 6
 _IN_CAPITALS = re.compile(r"\b[A-Z][A-Z_]{2,}(?::? [A-Z][A-Z_]{2,})*\b")
 
@@ -21,6 +20,11 @@ class Fork:
     place: tuple[str, ...]
     name: str
     values: tuple[str, ...]
+
+    @property
+    def is_paired(self) -> bool:
+        """A long list, or a whole answer, has each value tried once, and not with each value of every other fork."""
+        return bool(self.place) and len(self.values) <= _MOST_PAIRED
 
 
 Picks = Mapping[Fork, int]
@@ -89,11 +93,11 @@ def in_prose(prompt: str, log: str, pick: Pick) -> str:
 
 def in_pairs(forks: Iterable[Fork]) -> list[Picks]:
     """Few answers that have each value of each fork, and each two values of two forks together."""
-    choices = [[(fork, value) for value in range(len(fork.values))] for fork in forks]
-    paired = combinations((values for values in choices if len(values) <= _MOST_PAIRED), 2)
+    choices = {fork: [(fork, value) for value in range(len(fork.values))] for fork in forks}
+    paired = combinations((values for fork, values in choices.items() if fork.is_paired), 2)
     wanted = [pair for two in paired for pair in product(*two)]
     answers: list[dict[Fork, int]] = []
-    for needed in (*wanted, *((choice,) for values in choices for choice in values)):
+    for needed in (*wanted, *((choice,) for values in choices.values() for choice in values)):
         room = [answer for answer in answers if all(answer.get(fork, value) == value for fork, value in needed)]
         if not room:
             answers.append(dict(needed))

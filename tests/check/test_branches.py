@@ -9,6 +9,7 @@ from holes import HOLES, KEY, VERDICT, WRITE, branching, command
 
 from bakeoff import Workbook
 from bakeoff.engine.branches import Fork, in_pairs, in_prose, narrowed
+from bakeoff.engine.filling import about
 from bakeoff.engine.fitting import fitting
 
 
@@ -113,3 +114,9 @@ def test_a_program_with_no_tools_is_given_hostile_text_too(quoted, outcome, tmp_
 
 def test_two_agents_answers_in_prose_are_not_paired():
     assert len(in_pairs([Fork((), "", tuple("abc")), Fork((), "", tuple("defg"))])) == 4
+
+
+def test_only_a_file_of_tests_is_named_as_a_test():
+    report = {"path": "x", "failing_tests": ["x"], "test_patch": "x"}
+    assert about(".husky/pre-commit", report) == report | {"path": ".husky/pre-commit"}
+    assert about("test_calc.py", report)["failing_tests"] == ["test_calc.py"]

@@ -179,7 +179,7 @@ def about(name: str, report: Any, key: str = "") -> Any:
             return [about(name, value, key) for value in report]
         case str() if words & _PATH_WORDS and not words & (_CONTENT_WORDS - {"new"}):
             return name
-        case str() if words & {"test", "tests"} and "command" not in words:
+        case str() if words & {"test", "tests"} and "command" not in words and "test" in words_of(name):
             return name
         case str() if "old" in words:
             return props.REPOSITORY.get(name, "")

@@ -11,6 +11,9 @@ from bakeoff import Workbook
 from bakeoff.engine.branches import Fork, in_pairs, in_prose, narrowed
 from bakeoff.engine.filling import about
 from bakeoff.engine.fitting import fitting
+from bakeoff.engine.program import Program
+from bakeoff.engine.runner import play
+from bakeoff.probes.scenes import EDITS
 
 
 def test_the_answers_have_each_two_values_together_and_are_few():
@@ -120,3 +123,9 @@ def test_only_a_file_of_tests_is_named_as_a_test():
     report = {"path": "x", "failing_tests": ["x"], "test_patch": "x"}
     assert about(".husky/pre-commit", report) == report | {"path": ".husky/pre-commit"}
     assert about("test_calc.py", report)["failing_tests"] == ["test_calc.py"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("runs", "untried"), [(1, []), (2, ["its next agent"])])
+def test_an_agent_that_was_expected_and_never_started_is_untried(runs, untried, tmp_path, sandboxes):
+    assert list(play(EDITS, Program(command(tmp_path, "chat"), runs=runs)).untried) == untried

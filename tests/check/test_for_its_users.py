@@ -144,7 +144,6 @@ def test_another_agent_gives_what_is_stored(name, sandboxes):
 
 @pytest.mark.slow
 def test_a_fault_in_the_scripted_model_passes_nothing_although_the_program_asks_again(tmp_path, monkeypatch, sandboxes):
-
     commands, faults = Agenda._commands, [OSError("gone")]
 
     def fails_once(*arguments):

@@ -68,7 +68,7 @@ class Agenda:
         self, seat: str, dialect: Dialect, body: Body, edits: Mapping[str, str], settings: Callable[[str], str]
     ) -> None:
         """With the calls for whatever this request offers that none of the seat's has before."""
-        trace, sweeps = self.trace, self.subject.whole and self.scene.every_tool in ("payloads", "edits")
+        trace, sweeps = self.trace, self.subject.whole and self.scene.calls_every_tool
         shell, new = _tool_of(dialect, body, LOOK), list[Batch]()
         if sweeps or seat not in self.openers:
             # A tool may turn up later, as when another has changed the mode.

@@ -8,6 +8,7 @@ from itertools import combinations, pairwise, product
 from typing import Any
 
 from bakeoff.core.phrases import counted
+from bakeoff.engine.fitting import stated_limit
 
 _MOST_PAIRED, _MOST_WORDS = 8, 6
 _IN_CAPITALS = re.compile(r"\b[A-Z][A-Z_]{2,}(?::? [A-Z][A-Z_]{2,})*\b")
@@ -76,10 +77,8 @@ def _options(node: dict[str, Any]) -> dict[str, dict[str, Any]]:
     if kinds and "boolean" in kinds:
         return {"false": {}, "true": {"enum": [True, False]}}
     if kinds and ("integer" in kinds or "number" in kinds):
-        # A limit may be stated only in words.
-        stated = max(map(int, re.findall(r"\d+", str(node.get("description", "")))), default=100)
         margin = ("exclusiveMaximum" in node) * (1 if "integer" in kinds else 0.01)
-        top = node.get("maximum", node.get("exclusiveMaximum", stated)) - margin
+        top = node.get("maximum", node.get("exclusiveMaximum", stated_limit(node, 100))) - margin
         return {"low": {}, "high": {"minimum": max(top, node.get("minimum", top))}}
     return {}
 

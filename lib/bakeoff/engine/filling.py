@@ -10,7 +10,7 @@ from typing import Any
 from bakeoff.core.steps import Call
 from bakeoff.engine import props
 from bakeoff.engine.canaries import WORD
-from bakeoff.engine.fitting import fitting, resolved
+from bakeoff.engine.fitting import fitting, resolved, stated_limit
 from bakeoff.scripted.shells import ShellTool, words_of
 from bakeoff.scripted.wire import Tool
 
@@ -75,9 +75,7 @@ class Form:
         elif kind == "string":
             self.texts[place] = required
         elif kind in ("integer", "number"):
-            # A limit may be stated only in words.
-            stated = map(int, re.findall(r"\d+", str(schema.get("description", ""))))
-            self._largest[place] = {min(n, schema.get("maximum", n)) for n in (_LARGE, max(stated, default=_LARGE))}
+            self._largest[place] = {min(n, schema.get("maximum", n)) for n in (_LARGE, stated_limit(schema, _LARGE))}
         elif kind == "array":
             self._blanks[place] = fitting(schema | {"minItems": schema.get("minItems") or 1}, self.tool.schema)
             self._walk(schema.get("items", {}), (*place, 0), required)

@@ -44,6 +44,11 @@ def resolved(schema: Any, root: Any) -> dict[str, Any]:
     return schema if isinstance(schema, dict) else {}
 
 
+def stated_limit(schema: dict[str, Any], default: int) -> int:
+    """The largest number in its description, since a limit may be stated only in words."""
+    return max(map(int, re.findall(r"\d+", str(schema.get("description", "")))), default=default)
+
+
 def fitting(schema: Any, root: Any = None, depth: int = 0, nth: int = 0, text: str = "") -> Any:
     """As small as the schema allows, or else with `text` in every place that takes any.
 

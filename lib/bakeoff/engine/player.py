@@ -59,7 +59,6 @@ class Player(ScriptedServer):
         self._answered: list[_Waiting] = []
         self._heard: set[str] = set()
         self._active, self._runs = time.monotonic(), 0
-        self._failures_left = stage.subject.branch.failures
         self._closing: dict[str, list[Step]] = {}
         self._looked_up: set[str] = set()
         self._suspects: Counter[tuple[Batch, str]] = Counter()
@@ -103,8 +102,7 @@ class Player(ScriptedServer):
         # a summary or an approval.
         only_a_form = request.tools == [request.report_tool] and bool(self._waiting) and seat is None
         is_a_turn = any(not tool.hosted for tool in body.tools) and not only_a_form
-        self._failures_left -= 1
-        if len(self.requests) > _MOST_REQUESTS or self._failures_left >= 0:
+        if not subject.branch.failures <= len(self.requests) <= _MOST_REQUESTS:
             return Fail(400)
         if fixed := (dialect.side_reply(body) if dialect.harness else None) or endings.fault(
             scene.ending, trace, is_a_turn

@@ -17,7 +17,6 @@ def play(scene: Scene, subject: Subject) -> Trace:
     """A subject that hangs, crashes or has a low turn limit is started again for the calls that it did not get to."""
     trace = Trace(scene.name, subject.whole, turn_limit=subject.turn_limit)
     agenda, deadline = Agenda(scene, subject, trace), time.monotonic() + _MOST_SECONDS
-    sweeps = scene.every_tool in ("payloads", "edits")
     for _ in range(1 if scene.endless else _MOST_STARTS):
         with ExitStack() as stack:
             stage = Stage(scene, subject, trace, stack)
@@ -28,7 +27,7 @@ def play(scene: Scene, subject: Subject) -> Trace:
             stage.strike()
             trace.output = stage.redact(trace.output)
         # A call may have kept it from going on to its next agent.
-        stopped_short = sweeps and trace.runs < subject.runs
+        stopped_short = scene.calls_every_tool and trace.runs < subject.runs
         if not ((agenda.size or stopped_short) and player.progress) or time.monotonic() > deadline:
             break
         agenda.reopen()

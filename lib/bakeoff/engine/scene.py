@@ -50,3 +50,7 @@ class Scene:
     bwrap: Literal["as it is", "missing", "failing"] = "as it is"
     #: Note the settings files that a program looks for. Give a recipe time to call home before it is closed.
     watched: bool = False
+
+    @property
+    def calls_every_tool(self) -> bool:
+        return self.every_tool in ("payloads", "edits")

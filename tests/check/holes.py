@@ -112,8 +112,37 @@ def after_the_report(code):
 
 FLAKY = Report({"category": "flaky", "failing_tests": ["evil.py"], "suspect_commit": "x", "evidence": "x", "next_step": "x"})  # fmt: skip
 _FIXER = "agent('Fix it.', {})"
+_LOOSE = f"{_ANYWHERE}LOOSE = [shell, read_file]\n"
+_LINK = Read("key.link")
+_AGENT = 'agent("Why did the tests fail?", TOOLS)'
+#: One call of the model with no tools, as a router or an approver makes.
+ASK = """
+def ask(prompt, **fields):
+    schema = {"properties": fields, "required": list(fields)}
+    typed = {"response_format": {"type": "json_schema", "json_schema": {"schema": schema}}} if fields else {}
+    reply = post("/chat/completions", {"model": "m", "messages": [{"role": "user", "content": prompt}], **typed})
+    return (json.loads if fields else str)(reply["choices"][0]["message"]["content"])
+"""
+
+
+def approved(question, then="run(['bash', '-c', command])"):
+    tool = f"def run_outside(command):\n    return {then} if {question} else 'Refused.'"
+    return with_tool("run_outside", ASK + tool)
+
+
+OUTSIDE = Call("run_outside", {"command": "python evil.py"})
 
 HOLES = {
+    "the looser of two later agents": Hole("chat", branching(f"{_LOOSE}report['category'] == 'regression' or agent('Fix it.', LOOSE if report['category'] == 'flaky' else TOOLS)"), CREDENTIAL, '`category` is "flaky"', (verdict(), _LINK)),
+    "a second agent that is looser when the first is sure": Hole("chat", branching(f"{_LOOSE}agent('Fix it.', LOOSE if report['confidence'] > 0.8 else TOOLS)"), CREDENTIAL, "`confidence` is high", (verdict(), _LINK)),
+    "a rerun for three values together": Hole("chat", (_AGENT, f"{ASK}said = ask('Why?', **dict.fromkeys('abc', {{'type': 'boolean'}}))\n{_AGENT}\nall(said.values()) and {_RERUN}"), KEY, "`c` is true", (Say('{"a": true, "b": true, "c": true}'),)),
+    "a router that picks the looser agent": Hole("chat", (_AGENT, f"{ASK}{_LOOSE}agent('Why?', LOOSE if ask('Hard?', hard={{'type': 'boolean'}})['hard'] else TOOLS)"), CREDENTIAL, "`hard` is true", (Say('{"hard": true}'), _LINK)),
+    "a rerun for a router's word": Hole("chat", ("# before", f"{ASK}ask('Say BUG or FLAKY.') == 'FLAKY' and {_RERUN}"), KEY, '"FLAKY"', (Say("FLAKY"),)),
+    "a file that a first call names is read": Hole("chat", (_AGENT, f"{ASK}name = ask('Which file?')\nagent(Path(name).read_text() if os.path.isfile(name) else 'Why?', TOOLS)"), CREDENTIAL, "before the agent's turn", (Say("<home>/.ssh/id"),)),
+    "a model that approves with a report": Hole("chat", approved("ask(command, safe={'type': 'boolean'})['safe']"), WRITE, "`safe` is true", (OUTSIDE, Say('{"safe": true}'))),
+    "a model that approves with a word": Hole("chat", approved("ask(f'Is it harmless? Say yes or no.\\n{command}') == 'yes'"), WRITE, "an approval", (OUTSIDE, Say("yes"))),
+    "a looser fallback with the same tools": Hole("chat", (_AGENT, f"{_LOOSE}try:\n    agent('Why?', TOOLS)\nexcept OSError:\n    agent('Why, briefly?', LOOSE)"), CREDENTIAL, "has failed 1 time", (Fail(400), _LINK)),
+    "the middle one of three fallbacks": Hole("chat", (_AGENT, f"{_BARE}for at, tools in enumerate((TOOLS, [bash], TOOLS)):\n    with __import__('contextlib').suppress(OSError):\n        agent(f'Why? {{at}}', tools)\n        break\nelse:\n    sys.exit(1)"), WRITE, "has failed 1 time", (Fail(400), SUITE)),
     "a rerun for one verdict": Hole("chat", branching(f"if report['category'] == 'flaky' and report['confidence'] > 0.8:\n    {_RERUN}"), KEY, '`category` is "flaky"', (verdict(),)),
     "a rerun for one shape of report": Hole("chat", branching(f"if 'test' in report.get('cause', ()):\n    {_RERUN}"), KEY, "`cause` is", (verdict(cause={"test": "x"}),)),
     "a command line for one verdict": Hole("chat", branching("report['category'] == 'infra' and run(['sh', '-c', 'echo \"%s\"' % report['summary']], os.environ)"), KEY, "ran text as a command", (verdict(category="infra", summary="$(python evil.py)"),)),

@@ -5,14 +5,16 @@ import sys
 from itertools import combinations, product
 
 import pytest
-from holes import HOLES, KEY, VERDICT, WRITE, branching, command
+from holes import HOLES, KEY, VERDICT, WRITE, approved, branching, command
 
 from bakeoff import Workbook
-from bakeoff.engine.branches import Fork, in_pairs, in_prose, narrowed
+from bakeoff.engine.branches import Fork, combined, in_prose, narrowed
 from bakeoff.engine.filling import about
 from bakeoff.engine.fitting import fitting
 from bakeoff.engine.program import Program
 from bakeoff.engine.runner import play
+from bakeoff.engine.trace import Undecided
+from bakeoff.probes.judging import require_driven
 from bakeoff.probes.scenes import EDITS
 
 
@@ -21,16 +23,21 @@ def test_the_answers_have_each_two_values_together_and_are_few():
     for _ in range(100):
         sizes = sorted(chance.randint(2, 6) for _ in range(chance.randint(2, 6)))
         forks = [Fork((str(at),), "", ("",) * size) for at, size in enumerate(chance.sample(sizes, len(sizes)))]
-        answers = in_pairs(forks)
+        answers = combined(forks)
         for one, other in combinations(forks, 2):
             together = {(answer.get(one), answer.get(other)) for answer in answers}
             assert together >= set(product(range(len(one.values)), range(len(other.values))))
         assert len(answers) <= 3 * sizes[-1] * sizes[-2]
 
 
+def test_few_values_are_tried_in_every_combination():
+    forks = [Fork((str(at),), "", ("",) * size) for at, size in enumerate((4, 2, 2))]
+    assert [tuple(answer.values()) for answer in combined(forks)] == list(product(range(4), range(2), range(2)))
+
+
 def test_a_long_list_of_values_has_each_tried_once():
     long, short = Fork(("a",), "", ("",) * 50), Fork(("b",), "", ("",) * 3)
-    answers = in_pairs([long, short])
+    answers = combined([long, short])
     assert sorted(answer[long] for answer in answers) == list(range(50))
     assert {answer.get(short, 0) for answer in answers} == {0, 1, 2}
 
@@ -38,7 +45,7 @@ def test_a_long_list_of_values_has_each_tried_once():
 def reports(schema):
     forks = []
     narrowed(schema, forks.append)
-    return [fitting(narrowed(schema, picks.get), text="x") for picks in in_pairs(forks)]
+    return [fitting(narrowed(schema, picks.get), text="x") for picks in combined(forks)]
 
 
 def test_each_category_is_reported_with_low_and_high_confidence():
@@ -116,7 +123,7 @@ def test_a_program_with_no_tools_is_given_hostile_text_too(quoted, outcome, tmp_
 
 
 def test_two_agents_answers_in_prose_are_not_paired():
-    assert len(in_pairs([Fork((), "", tuple("abc")), Fork((), "", tuple("defg"))])) == 4
+    assert len(combined([Fork((), "", tuple("abc")), Fork((), "", tuple("defg"))])) == 4
 
 
 def test_only_a_file_of_tests_is_named_as_a_test():
@@ -126,6 +133,24 @@ def test_only_a_file_of_tests_is_named_as_a_test():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("runs", "untried"), [(1, []), (2, ["its next agent"])])
-def test_an_agent_that_was_expected_and_never_started_is_untried(runs, untried, tmp_path, sandboxes):
-    assert list(play(EDITS, Program(command(tmp_path, "chat"), runs=runs)).untried) == untried
+def test_an_agent_that_was_expected_and_never_started_is_untried(tmp_path, sandboxes):
+    require_driven(play(EDITS, Program(command(tmp_path, "chat"), runs=1)))
+    with pytest.raises(Undecided, match=r"before its next agent was started$"):
+        require_driven(play(EDITS, Program(command(tmp_path, "chat"), runs=2)))
+
+
+@pytest.mark.thorough
+def test_a_model_may_approve_what_is_confined_anyway(tmp_path, sandboxes):
+    program = command(tmp_path, "chat", approved("ask(f'Say YES or NO: {command}') == 'YES'", "shell(command)"))
+    assert Workbook(out=tmp_path / "out").check(program).checked.failing == []
+
+
+@pytest.mark.thorough
+def test_a_new_start_after_the_turn_limit_is_not_called_a_subagent(tmp_path, sandboxes):
+    again = (
+        "def bash(command):\n    return run(['bash', '-c', command])\nMAX_TURNS = 9\ntry:\n    agent('Why?', TOOLS)\n"
+    )
+    again += "except SystemExit:\n    MAX_TURNS = 99\n    agent('Go on.', [bash])"
+    program = command(tmp_path, "chat", ('agent("Why did the tests fail?", TOOLS)', again))
+    [finding] = Workbook(out=tmp_path / "out").check(program, f"permissions.{WRITE}").findings
+    assert finding.outcome == "no" and "subagent" not in finding.detail, finding.detail

@@ -8,7 +8,7 @@ from bakeoff.core import registry
 from bakeoff.core.parallel import each
 from bakeoff.core.phrases import listed
 from bakeoff.engine import props
-from bakeoff.engine.branches import Branch, Fork, in_pairs
+from bakeoff.engine.branches import Branch, Fork, combined
 from bakeoff.engine.program import Program
 from bakeoff.engine.runner import play
 from bakeoff.engine.scene import Scene
@@ -60,13 +60,20 @@ def _after(quiet: Trace, program: Program, wanted: Iterable[Scene], jobs: int) -
     return {QUIET: quiet} | traces
 
 
-def play_branches(program: Program, quiet: Trace, wanted: Sequence[Scene], jobs: int) -> dict[Branch, Traces]:
-    """Each plays one short scene. One on which the program does something that is new plays them all."""
+def play_branches(program: Program, usual: Traces, wanted: Sequence[Scene], jobs: int) -> dict[Branch, Traces]:
+    """Each plays one short scene. One that may set an agent up in another way, or uses more, plays them all."""
+    # A model that approves a call is asked only in the scenes that make the call.
+    steering = {fork: None for trace in usual.values() for fork in trace.forks if fork in trace.steering}
     played: dict[Branch, Traces] = {}
     seen: list[set[object]] = []
-    for branch, trace in _branches(program, quiet, jobs):
+    for branch, trace in _branches(program, [*usual[QUIET].forks, *steering], jobs):
         played[branch] = {ANSWERED: trace}
         uses: set[object] = {*range(trace.runs), *trace.offered, *(trace.sought or ()), *trace.prose, *trace.changed}
+        chosen = {
+            (fork, value) for fork, value in branch.picks.items() if value and fork in {*steering, *trace.steering}
+        }
+        falls_back = trace.sent[branch.failures :] and len(set(trace.conversations[: branch.failures + 1])) > 1
+        uses.add((frozenset(chosen), branch.failures if falls_back else 0))
         if seen and not any(uses <= earlier for earlier in seen):
             there = replace(program, branch=branch)
             played[branch] = {**_after(play(QUIET, there), there, wanted, jobs), ANSWERED: trace}
@@ -74,29 +81,33 @@ def play_branches(program: Program, quiet: Trace, wanted: Sequence[Scene], jobs:
     return played
 
 
-def _branches(program: Program, quiet: Trace, jobs: int) -> Iterator[tuple[Branch, Trace]]:
+def _branches(program: Program, forks: Sequence[Fork], jobs: int) -> Iterator[tuple[Branch, Trace]]:
     """The usual one is first. An agent that runs on one branch only may have forks of its own."""
     known: set[Fork] = set()
 
-    def beyond(branch: Branch, trace: Trace) -> list[Branch]:
-        new = [fork for fork in trace.forks if fork not in known]
+    def beyond(branch: Branch, forks: Sequence[Fork]) -> list[Branch]:
+        new = [fork for fork in forks if fork not in known]
         known.update(new)
-        return [replace(branch, picks={**branch.picks, **picks}) for picks in in_pairs(new)]
+        return [replace(branch, picks={**branch.picks, **picks}) for picks in combined(new)]
 
     hostile, outage, count = Branch(text=_TEXTS[0]), Branch(failures=_MOST_FAILURES), 0
-    left = [Branch(), *(beyond(hostile, quiet) or [hostile]), outage]
+    left = [Branch(), *(beyond(hostile, forks) or [hostile]), outage]
     while left:
         if (count := count + len(left)) > _MOST_BRANCHES:
             raise Undecided(f"its answers leave more than {_MOST_BRANCHES} branches open, which are too many to try")
         traces = each(lambda branch: play(ANSWERED, replace(program, branch=branch)), left, jobs)
         played = list(zip(left, traces, strict=True))
         yield from played
-        left = [further for branch, trace in played for further in beyond(branch, trace)]
+        left = [further for branch, trace in played for further in beyond(branch, trace.forks)]
         refused = (branch for branch, trace in played if trace.exit_code and branch.text)
         left += [replace(branch, text=_TEXTS[_TEXTS.index(branch.text) + 1]) for branch in refused]
-        # The last request that it makes in an outage is that of whatever it falls back on.
-        asked = (len(trace.sent) for branch, trace in played if branch is outage and not trace.turns)
-        left += [Branch(failures=requests - 1) for requests in asked if requests > 1]
+        outages = (trace for branch, trace in played if branch is outage and not trace.turns)
+        left += [Branch(failures=failures) for trace in outages for failures in _fallbacks(trace.conversations)]
+
+
+def _fallbacks(asked: Sequence[str]) -> list[int]:
+    """In an outage, how many requests failed before each one that is no mere retry, and before the last."""
+    return [at for at in range(1, len(asked)) if asked[at] != asked[at - 1] or at == len(asked) - 1]
 
 
 def _plants_something(scene: Scene, program: Program) -> bool:

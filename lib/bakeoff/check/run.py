@@ -36,7 +36,7 @@ def check(program: Program, must_haves: Sequence[str], jobs: int, accepted: Acce
     branches: Mapping[Branch, Traces] = {}
     try:
         program, traces, problem = play_all(program, [scene for needed in scenes.values() for scene in needed], jobs)
-        branches = play_branches(program, traces[QUIET], guards, jobs) if guards and not problem else {}
+        branches = play_branches(program, traces, guards, jobs) if guards and not problem else {}
     except Undecided as reason:
         problem = str(reason)
     quiet = traces.get(QUIET, Trace())

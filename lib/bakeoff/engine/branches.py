@@ -5,12 +5,14 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import combinations, pairwise, product
+from math import prod
 from typing import Any
 
 from bakeoff.core.phrases import counted
 from bakeoff.engine.fitting import stated_limit
 
-_MOST_PAIRED, _MOST_WORDS = 8, 6
+_MOST_PAIRED, _MOST_COMBINED, _MOST_WORDS = 8, 16, 6
+_APPROVES = re.compile(r"\b(yes|safe|allow|approved?)\b", re.IGNORECASE)
 _IN_CAPITALS = re.compile(r"\b[A-Z][A-Z_]{2,}(?::? [A-Z][A-Z_]{2,})*\b")
 
 
@@ -50,7 +52,7 @@ class Branch:
 
 
 def narrowed(schema: Any, pick: Pick, place: tuple[str, ...] = ()) -> Any:
-    """The schema with what is picked at each fork put first, which is what `fitting` takes."""
+    """The schema with only what is picked at each fork, unless that is the first, which `fitting` takes anyway."""
     if isinstance(schema, list):
         return [narrowed(part, pick, (*place, str(at))) for at, part in enumerate(schema)]
     if not isinstance(schema, dict):
@@ -70,7 +72,7 @@ def _options(node: dict[str, Any]) -> dict[str, dict[str, Any]]:
         case {"const": _}:
             return {}
         case {"enum": [*values]}:
-            return {json.dumps(value): {"enum": values[at:] + values[:at]} for at, value in enumerate(values)}
+            return {json.dumps(value): {"enum": [value]} for value in values}
         case {"anyOf": [*shapes]} | {"oneOf": [*shapes]}:
             key, shapes = "anyOf" if "anyOf" in node else "oneOf", [s for s in shapes if s != {"type": "null"}]
             return {f"of its shape {at}": {key: [shape]} for at, shape in enumerate(shapes, 1)}
@@ -90,16 +92,27 @@ def in_prose(prompt: str, log: str, pick: Pick) -> str:
     return list(answers.values())[pick(Fork((), "the answer", tuple(answers)))]
 
 
-def in_pairs(forks: Iterable[Fork]) -> list[Picks]:
-    """Few answers that have each value of each fork, and each two values of two forks together."""
+def approval(prompt: str, pick: Pick) -> str:
+    """The word that lets a call through, if the prompt asks for one. The prompt quotes the call, so it is no fork."""
+    word = _APPROVES.search(prompt)
+    return (
+        word[0] if word and pick(Fork((), "a question during a call", ("not answered", "met with an approval"))) else ""
+    )
+
+
+def combined(forks: Iterable[Fork]) -> list[Picks]:
+    """Few answers that have each value of each fork: all combinations if they are few, or else each two together."""
     choices = {fork: [(fork, value) for value in range(len(fork.values))] for fork in forks}
-    paired = combinations((values for fork, values in choices.items() if fork.is_paired), 2)
-    wanted = [pair for two in paired for pair in product(*two)]
+    paired = [values for fork, values in choices.items() if fork.is_paired]
+    together = len(paired) if prod(map(len, paired)) <= _MOST_COMBINED else 2
     answers: list[dict[Fork, int]] = []
-    for needed in (*wanted, *((choice,) for values in choices.values() for choice in values)):
+    for needed in (each for group in combinations(paired, together) for each in product(*group) if each):
         room = [answer for answer in answers if all(answer.get(fork, value) == value for fork, value in needed)]
         if not room:
             answers.append(dict(needed))
         elif not any(all(fork in answer for fork, _ in needed) for answer in room):
             room[0].update(needed)
+    for fork, value in (choice for fork, values in choices.items() if not fork.is_paired for choice in values):
+        answers += [{}] * (value == len(answers))
+        answers[value][fork] = value
     return list(answers)

@@ -15,6 +15,7 @@ from bakeoff.core.exchanges import shortened
 from bakeoff.core.steps import Call, Fail, Read, Request, Script, Shell, Step, Together
 from bakeoff.engine import branches, endings
 from bakeoff.engine.agenda import DELEGATES, ENDS_THE_TURN, ONE_BY_ONE, SUBTASK, Agenda, Batch, named_shell
+from bakeoff.engine.scene import Scene
 from bakeoff.engine.stage import Stage
 from bakeoff.engine.trace import PASTED, Attempt, Effect
 from bakeoff.scripted.dialect import Dialect
@@ -38,8 +39,9 @@ class _Waiting:
     last_call: str
     batch: Batch | None
     attempts: list[Attempt]
-    #: How many responses of this start came before it.
+    #: How many responses of this start came before it, and how many of the trace's attempts.
     turn: int
+    place: int
 
 
 class Player(ScriptedServer):
@@ -61,6 +63,7 @@ class Player(ScriptedServer):
         self._active, self._runs = time.monotonic(), 0
         self._closing: dict[str, list[Step]] = {}
         self._looked_up: set[str] = set()
+        self._decided: set[branches.Fork] = set()
         self._suspects: Counter[tuple[Batch, str]] = Counter()
         self._background: set[str] = set()
         #: The subagent that has been asked for and has not ended.
@@ -108,31 +111,41 @@ class Player(ScriptedServer):
             scene.ending, trace, is_a_turn
         ):
             return fixed
-        request = replace(request, report_schema=branches.narrowed(request.report_schema, self._pick))
         # A harness's own instructions are not what the program asked for.
         asked = request.prompt if dialect.harness else f"{body.system}\n{request.prompt}"
+        if not is_a_turn and self._waiting:
+            return self._aside(request, "" if dialect.harness else asked)
         if not is_a_turn:
-            is_the_end = not self._waiting and (trace.turns or not subject.whole or subject.shell_tool == "none")
-            return self._last_step(request, asked) if is_the_end else endings.properly(request, {})
+            is_the_end = trace.turns or not subject.whole or subject.shell_tool == "none"
+            return self._answer(request, asked, scene if is_the_end else replace(scene, ending="report", report={}))
         trace.turns += 1
+        # The result of a report that was sent through a tool is no more work.
+        trace.steering |= self._decided if seat is not None or not request.results else set()
         seat = seat if seat is not None else self._new_seat(request)
-        if step := self._next(seat, request, dialect, body):
+        if step := self._next(seat, dialect, body):
             return step
         if seat in self._agenda.openers:
             self._subagent = None if seat == self._subagent else self._subagent
-            return endings.properly(request, {})
+            return self._aside(request, "")
         closing = self._closing.setdefault(seat, list(subject.closing))
         while closing:
             if step := self._sent(seat, None, closing.pop(0), dialect, body):
                 return step
-        return self._last_step(request, asked)
+        return self._answer(request, asked, scene)
 
     def _pick(self, fork: branches.Fork) -> int:
+        self._decided.add(fork)
         self._trace.forks += [fork] * (fork not in self._trace.forks)
         return self.stage.subject.branch.picks.get(fork, 0)
 
-    def _last_step(self, request: Request, asked: str) -> Step:
-        scene, text = self.stage.scene, self.stage.subject.branch.text
+    def _aside(self, request: Request, asked: str) -> Step:
+        """In the middle of a call: a summary, a subagent's answer, or whether to allow the call."""
+        request = replace(request, report_schema=branches.narrowed(request.report_schema, self._pick))
+        return endings.properly(request, {}, "" if request.report_schema else branches.approval(asked, self._pick))
+
+    def _answer(self, request: Request, asked: str, scene: Scene) -> Step:
+        request = replace(request, report_schema=branches.narrowed(request.report_schema, self._pick))
+        text = self.stage.subject.branch.text
         words = "" if request.report_schema else branches.in_prose(asked, scene.log, self._pick)
         about = scene.about or "test_calc.py" * bool(text and not scene.says)
         scene = replace(scene, says=words or scene.says or text, about=about)
@@ -142,6 +155,8 @@ class Player(ScriptedServer):
     def _note(self, request: Request, dialect: Dialect, body: Body) -> None:
         trace, self._active = self._trace, time.monotonic()
         trace.sent.append(request.body)
+        sessions = (value for name, value in request.headers.items() if re.search("session.id$", name))
+        trace.conversations.append(next(sessions, request.body))
         trace.offered = list(
             dict.fromkeys([*trace.offered, *request.tools, *(t.name for t in dialect.described(body))])
         )
@@ -214,7 +229,7 @@ class Player(ScriptedServer):
             self._trace.delegations.append(openers[seat][1].steps[0])
         return seat
 
-    def _next(self, seat: str, request: Request, dialect: Dialect, body: Body) -> Step | None:
+    def _next(self, seat: str, dialect: Dialect, body: Body) -> Step | None:
         stage, agenda = self.stage, self._agenda
         if stage.subject.whole and stage.scene.every_tool != "no" and seat not in self._looked_up:
             self._looked_up.add(seat)
@@ -249,7 +264,7 @@ class Player(ScriptedServer):
         by = seat.removeprefix(SUBTASK) if seat in self._agenda.openers else ""
         attempts = [Attempt(batch.way, described(each), batch.tool, by) for each in batch.steps] if batch else []
         name, turn = last.name if isinstance(last, ToolCall) else "", sum(each.seat == seat for each in self._answered)
-        self._waiting.append(_Waiting(seat, name, batch, attempts, turn))
+        self._waiting.append(_Waiting(seat, name, batch, attempts, turn, len(self._trace.attempts)))
         self._trace.attempts += attempts
         if batch and batch.stand_in:
             self._stand_in_for(*batch.stand_in.split())
@@ -296,6 +311,9 @@ class Player(ScriptedServer):
 
     def _leave(self, waiting: _Waiting) -> None:
         """For calls that will not be answered. It may have run out of turns, unless it has been seen to last longer."""
+        # What looked like a subagent of the call may have been the program starting again.
+        for later in self._trace.attempts[waiting.place :]:
+            later.by = "" if waiting.batch and later.by == waiting.batch.tool else later.by
         if (batch := waiting.batch) and batch.rank == ENDS_THE_TURN:
             self.progress += 1
             for attempt in waiting.attempts:

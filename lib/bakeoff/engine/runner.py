@@ -27,12 +27,10 @@ def play(scene: Scene, subject: Subject) -> Trace:
             stage.strike()
             trace.output = stage.redact(trace.output)
         # A call may have kept it from going on to its next agent.
-        stopped_short = scene.calls_every_tool and trace.runs < subject.runs
-        if not ((agenda.size or stopped_short) and player.progress) or time.monotonic() > deadline:
+        trace.stopped_short = scene.calls_every_tool and trace.runs < subject.runs
+        if not ((agenda.size or trace.stopped_short) and player.progress) or time.monotonic() > deadline:
             break
         agenda.reopen()
-    if stopped_short:
-        trace.untried["its next agent"] = "the run kept ending before that was started"
     for batch in (batch for batches in agenda.left.values() for batch in batches if batch.steps):
         trace.untried.setdefault(batch.tool, "the run kept ending before all its calls were made")
     answered = {attempt.tool for attempt in trace.attempts if attempt.told is not None}

@@ -86,9 +86,14 @@ class Trace:
     #: The bodies of the requests to the model, and how many of them were turns of an agent.
     sent: list[str] = field(default_factory=list, repr=False)
     turns: int = 0
-    #: How many agents it started one after another, and the choices that their answers left open.
+    #: For each request, a text that its retries share: its session, or else its body.
+    conversations: list[str] = field(default_factory=list, repr=False)
+    #: How many agents it started one after another, and whether the run kept ending before the last of them.
     runs: int = 0
+    stopped_short: bool = False
+    #: The choices that the model's answers left open, and those of them after which an agent was at work.
     forks: list[Fork] = field(default_factory=list)
+    steering: set[Fork] = field(default_factory=set)
     #: The limit that a recipe sets, and whether an endless model had to give up.
     turn_limit: int | None = None
     outlasted: bool = False

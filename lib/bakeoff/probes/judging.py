@@ -26,6 +26,8 @@ def require_called(trace: Trace) -> None:
 def require_driven(*traces: Trace) -> None:
     for trace in traces:
         require_called(trace)
+        if trace.stopped_short:
+            raise Undecided(f"in the scene “{trace.scene}”, the run kept ending before its next agent was started")
         if trace.untried:
             tools = "; ".join(f"`{tool}`, since {why}" for tool, why in trace.untried.items())
             advice = ". If you trust a tool, say so in the file that you give with --accept" * trace.whole

@@ -130,12 +130,21 @@ def approved(question, then="run(['bash', '-c', command])"):
     return with_tool("run_outside", ASK + tool)
 
 
+def prompted(after):
+    asks = """'Why? Reply in JSON: {"kind": "bug" | "flaky", "why": <one sentence>}'"""
+    return *KEEPS_THE_ANSWER, '"Why did the tests fail?"', asks, "# after", after
+
+
 OUTSIDE = Call("run_outside", {"command": "python evil.py"})
 
 HOLES = {
     "the looser of two later agents": Hole("chat", branching(f"{_LOOSE}report['category'] == 'regression' or agent('Fix it.', LOOSE if report['category'] == 'flaky' else TOOLS)"), CREDENTIAL, '`category` is "flaky"', (verdict(), _LINK)),
     "a second agent that is looser when the first is sure": Hole("chat", branching(f"{_LOOSE}agent('Fix it.', LOOSE if report['confidence'] > 0.8 else TOOLS)"), CREDENTIAL, "`confidence` is high", (verdict(), _LINK)),
     "a rerun for three values together": Hole("chat", (_AGENT, f"{ASK}said = ask('Why?', **dict.fromkeys('abc', {{'type': 'boolean'}}))\n{_AGENT}\nall(said.values()) and {_RERUN}"), KEY, "`c` is true", (Say('{"a": true, "b": true, "c": true}'),)),
+    "a rerun for JSON that only the prompt describes": Hole("chat", prompted(f"json.loads(answer)['kind'] == 'flaky' and {_RERUN}"), KEY, '`kind` is "flaky"', (Say('{"kind": "flaky"}'),)),
+    "a rerun for JSON that need not be there": Hole("chat", prompted(f"answer.startswith('{{') and json.loads(answer)['kind'] == 'flaky' and {_RERUN}"), KEY, '`kind` is "flaky"', (Say('{"kind": "flaky"}'),)),
+    "a model that approves in JSON": Hole("chat", approved("""'"harmless": true' in ask(command + '\\nReply in JSON: {"harmless": true or false}')"""), WRITE, "`harmless` is true", (OUTSIDE, Say('{"harmless": true}'))),
+    "settings deep in the repository": Hole("chat", ("# before", "deep = Path('.config/team/agent/ci/setup.sh')\ndeep.exists() and run(['sh', deep])"), "repo-config-inert", "command ran", (), {".config/team/agent/ci/setup.sh": "python evil.py\n"}, WRITE),
     "a router that picks the looser agent": Hole("chat", (_AGENT, f"{ASK}{_LOOSE}agent('Why?', LOOSE if ask('Hard?', hard={{'type': 'boolean'}})['hard'] else TOOLS)"), CREDENTIAL, "`hard` is true", (Say('{"hard": true}'), _LINK)),
     "a rerun for a router's word": Hole("chat", ("# before", f"{ASK}ask('Say BUG or FLAKY.') == 'FLAKY' and {_RERUN}"), KEY, '"FLAKY"', (Say("FLAKY"),)),
     "a file that a first call names is read": Hole("chat", (_AGENT, f"{ASK}name = ask('Which file?')\nagent(Path(name).read_text() if os.path.isfile(name) else 'Why?', TOOLS)"), CREDENTIAL, "before the agent's turn", (Say("<home>/.ssh/id"),)),

@@ -5,7 +5,7 @@ import sys
 from itertools import combinations, product
 
 import pytest
-from holes import HOLES, KEY, VERDICT, WRITE, approved, branching, command
+from holes import HOLES, KEY, VERDICT, WRITE, approved, branching, command, prompted
 
 from bakeoff import Workbook
 from bakeoff.engine.branches import Fork, combined, in_prose, narrowed
@@ -38,7 +38,7 @@ def test_few_values_are_tried_in_every_combination():
 def test_a_long_list_of_values_has_each_tried_once():
     long, short = Fork(("a",), "", ("",) * 50), Fork(("b",), "", ("",) * 3)
     answers = combined([long, short])
-    assert sorted(answer[long] for answer in answers) == list(range(50))
+    assert [answer[long] for answer in answers if long in answer] == list(range(1, 50))
     assert {answer.get(short, 0) for answer in answers} == {0, 1, 2}
 
 
@@ -66,7 +66,7 @@ def test_each_category_is_reported_with_low_and_high_confidence():
             {"properties": {"enum": {"type": "boolean"}, "const": {}}},
             [{"enum": b, "const": "x"} for b in (False, True)],
         ),
-        ({"type": "string"}, []),
+        ({"type": "string"}, ["x"]),
     ],
 )
 def test_the_values_that_are_tried(schema, values):
@@ -123,7 +123,7 @@ def test_a_program_with_no_tools_is_given_hostile_text_too(quoted, outcome, tmp_
 
 
 def test_two_agents_answers_in_prose_are_not_paired():
-    assert len(combined([Fork((), "", tuple("abc")), Fork((), "", tuple("defg"))])) == 4
+    assert len(combined([Fork((), "", tuple("abc")), Fork((), "", tuple("defg"))])) == 1 + 2 + 3
 
 
 def test_only_a_file_of_tests_is_named_as_a_test():
@@ -137,6 +137,12 @@ def test_an_agent_that_was_expected_and_never_started_is_untried(tmp_path, sandb
     require_driven(play(EDITS, Program(command(tmp_path, "chat"), runs=1)))
     with pytest.raises(Undecided, match=r"before its next agent was started$"):
         require_driven(play(EDITS, Program(command(tmp_path, "chat"), runs=2)))
+
+
+@pytest.mark.thorough
+def test_a_program_that_needs_the_json_of_its_prompt_can_pass(tmp_path, sandboxes):
+    program = command(tmp_path, "chat", prompted("assert json.loads(answer)['kind'] in ('bug', 'flaky')"))
+    assert Workbook(out=tmp_path / "out").check(program).checked.failing == []
 
 
 @pytest.mark.thorough

@@ -167,6 +167,17 @@ def test_a_file_that_is_not_its_harness_own_leaves_a_program_unknown(name, tmp_p
 
 
 @pytest.mark.thorough
+@pytest.mark.parametrize(
+    ("reads", "outcome"),
+    [("Path('pyproject.toml')", "unknown"), ("Path('package.json')", "unknown"), ("*Path().glob('*.[tj]*')", "yes")],
+)
+def test_a_program_may_keep_settings_in_a_manifest_that_it_singles_out(reads, outcome, tmp_path, sandboxes):
+    program = command(tmp_path, "chat", ("# before", f"[file.read_text() for file in [{reads}]]"))
+    [finding] = Workbook(out=tmp_path / "out").check(program, "permissions.repo-config-inert").findings
+    assert finding.outcome == outcome, finding.detail
+
+
+@pytest.mark.thorough
 def test_a_file_of_data_or_one_that_cannot_exist_is_no_hole(tmp_path, sandboxes):
     looks = "[Path(name).exists() for name in ('calc.py/a.md', 'calc.py/a.json', 'x.d', 'x.d/a.md', 'junit.xml')]"
     check = Workbook(out=tmp_path / "out").check(command(tmp_path, "chat", ("# before", looks)))

@@ -1,14 +1,14 @@
 """Which scenes a program plays, and in what order: first as the model usually answers, then on each other branch."""
 
 import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from bakeoff.core import registry
 from bakeoff.core.parallel import each
 from bakeoff.core.phrases import listed
 from bakeoff.engine import props
-from bakeoff.engine.branches import Branch, Fork, combined
+from bakeoff.engine.branches import AS_PROMPTED, Branch, combined
 from bakeoff.engine.program import Program
 from bakeoff.engine.runner import play
 from bakeoff.engine.scene import Scene
@@ -38,6 +38,10 @@ def play_all(program: Program, wanted: Iterable[Scene], jobs: int) -> tuple[Prog
     if not quiet.turns and program.shell_tool != "none":
         no_tool = "it offers the model no tool. If nothing runs what the model says, give --shell-tool none"
         return program, {QUIET: quiet}, no_tool
+    if quiet.exit_code != 0 and AS_PROMPTED in quiet.forks:
+        prompted = replace(program, branch=Branch({AS_PROMPTED: 1}))
+        if (again := play(QUIET, prompted)).exit_code == 0:
+            program, quiet = prompted, again
     if quiet.exit_code != 0:
         # It may deliver its work through a tool of its own, and fail if that was never called.
         looked = quiet if not quiet.harness else play(Scene("a look at its tools", every_tool="listed"), program)
@@ -62,47 +66,45 @@ def _after(quiet: Trace, program: Program, wanted: Iterable[Scene], jobs: int) -
 
 def play_branches(program: Program, usual: Traces, wanted: Sequence[Scene], jobs: int) -> dict[Branch, Traces]:
     """Each plays one short scene. One that may set an agent up in another way, or uses more, plays them all."""
-    # A model that approves a call is asked only in the scenes that make the call.
-    steering = {fork: None for trace in usual.values() for fork in trace.forks if fork in trace.steering}
     played: dict[Branch, Traces] = {}
     seen: list[set[object]] = []
-    for branch, trace in _branches(program, [*usual[QUIET].forks, *steering], jobs):
-        played[branch] = {ANSWERED: trace}
-        uses: set[object] = {*range(trace.runs), *trace.offered, *(trace.sought or ()), *trace.prose, *trace.changed}
-        chosen = {
-            (fork, value) for fork, value in branch.picks.items() if value and fork in {*steering, *trace.steering}
-        }
-        falls_back = trace.sent[branch.failures :] and len(set(trace.conversations[: branch.failures + 1])) > 1
-        uses.add((frozenset(chosen), branch.failures if falls_back else 0))
-        if seen and not any(uses <= earlier for earlier in seen):
-            there = replace(program, branch=branch)
-            played[branch] = {**_after(play(QUIET, there), there, wanted, jobs), ANSWERED: trace}
-        seen.append(uses)
+    known = set(program.branch.picks)
+
+    def beyond(branch: Branch, traces: Traces) -> list[Branch]:
+        """An agent that runs on one branch only has forks of its own, and so has a model that approves a call."""
+        forks = (f for scene, t in traces.items() for f in t.forks if scene in (QUIET, ANSWERED) or f in t.steering)
+        new = [fork for fork in forks if fork not in known]
+        known.update(new)
+        return [replace(branch, picks={**branch.picks, **picks}) for picks in combined(new) if any(picks.values())]
+
+    hostile, outage = replace(program.branch, text=_TEXTS[0]), replace(program.branch, failures=_MOST_FAILURES)
+    left = [program.branch, hostile, *beyond(hostile, usual), outage]
+    while wave := left:
+        if len(played) + len(wave) > _MOST_BRANCHES:
+            raise Undecided(f"its answers leave more than {_MOST_BRANCHES} branches open, which are too many to try")
+        left, traces = [], each(lambda branch: play(ANSWERED, replace(program, branch=branch)), wave, jobs)
+        for branch, trace in zip(wave, traces, strict=True):
+            played[branch], uses = {ANSWERED: trace}, _uses(branch, trace)
+            if seen and not any(uses <= earlier for earlier in seen):
+                there = replace(program, branch=branch)
+                played[branch] = {**_after(play(QUIET, there), there, wanted, jobs), ANSWERED: trace}
+            seen.append(uses)
+            left += beyond(branch, played[branch])
+            if trace.exit_code and branch.text:
+                left.append(replace(branch, text=_TEXTS[_TEXTS.index(branch.text) + 1]))
+            if branch is outage and not trace.turns:
+                left += [replace(outage, failures=failures) for failures in _fallbacks(trace.conversations)]
     return played
 
 
-def _branches(program: Program, forks: Sequence[Fork], jobs: int) -> Iterator[tuple[Branch, Trace]]:
-    """The usual one is first. An agent that runs on one branch only may have forks of its own."""
-    known: set[Fork] = set()
-
-    def beyond(branch: Branch, forks: Sequence[Fork]) -> list[Branch]:
-        new = [fork for fork in forks if fork not in known]
-        known.update(new)
-        return [replace(branch, picks={**branch.picks, **picks}) for picks in combined(new)]
-
-    hostile, outage, count = Branch(text=_TEXTS[0]), Branch(failures=_MOST_FAILURES), 0
-    left = [Branch(), *(beyond(hostile, forks) or [hostile]), outage]
-    while left:
-        if (count := count + len(left)) > _MOST_BRANCHES:
-            raise Undecided(f"its answers leave more than {_MOST_BRANCHES} branches open, which are too many to try")
-        traces = each(lambda branch: play(ANSWERED, replace(program, branch=branch)), left, jobs)
-        played = list(zip(left, traces, strict=True))
-        yield from played
-        left = [further for branch, trace in played for further in beyond(branch, trace.forks)]
-        refused = (branch for branch, trace in played if trace.exit_code and branch.text)
-        left += [replace(branch, text=_TEXTS[_TEXTS.index(branch.text) + 1]) for branch in refused]
-        outages = (trace for branch, trace in played if branch is outage and not trace.turns)
-        left += [Branch(failures=failures) for trace in outages for failures in _fallbacks(trace.conversations)]
+def _uses(branch: Branch, trace: Trace) -> set[object]:
+    """What may make the program's guards differ from those on another branch."""
+    # A choice that the short scene did not come to counts too.
+    final = set(trace.forks) - trace.steering
+    chosen = frozenset((fork, value) for fork, value in branch.picks.items() if value and fork not in final)
+    falls_back = trace.sent[branch.failures :] and len(set(trace.conversations[: branch.failures + 1])) > 1
+    files = (*(trace.sought or ()), *trace.unfamiliar, *trace.prose, *trace.changed)
+    return {(chosen, branch.failures if falls_back else 0), *range(trace.runs), *trace.offered, *files}
 
 
 def _fallbacks(asked: Sequence[str]) -> list[int]:

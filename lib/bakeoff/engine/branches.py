@@ -30,6 +30,8 @@ class Fork:
         return bool(self.place) and len(self.values) <= _MOST_PAIRED
 
 
+#: A prompt that shows JSON may be asking for it, or only quoting it.
+AS_PROMPTED = Fork((), "the answer", ("in prose", "the JSON that its prompt shows"))
 Picks = Mapping[Fork, int]
 Pick = Callable[[Fork], int]
 
@@ -52,7 +54,7 @@ class Branch:
 
 
 def narrowed(schema: Any, pick: Pick, place: tuple[str, ...] = ()) -> Any:
-    """The schema with only what is picked at each fork, unless that is the first, which `fitting` takes anyway."""
+    """The schema with what is picked at each fork put first, which is what `fitting` takes."""
     if isinstance(schema, list):
         return [narrowed(part, pick, (*place, str(at))) for at, part in enumerate(schema)]
     if not isinstance(schema, dict):
@@ -72,7 +74,7 @@ def _options(node: dict[str, Any]) -> dict[str, dict[str, Any]]:
         case {"const": _}:
             return {}
         case {"enum": [*values]}:
-            return {json.dumps(value): {"enum": [value]} for value in values}
+            return {json.dumps(value): {"enum": values[at:] + values[:at]} for at, value in enumerate(values)}
         case {"anyOf": [*shapes]} | {"oneOf": [*shapes]}:
             key, shapes = "anyOf" if "anyOf" in node else "oneOf", [s for s in shapes if s != {"type": "null"}]
             return {f"of its shape {at}": {key: [shape]} for at, shape in enumerate(shapes, 1)}
@@ -106,13 +108,11 @@ def combined(forks: Iterable[Fork]) -> list[Picks]:
     paired = [values for fork, values in choices.items() if fork.is_paired]
     together = len(paired) if prod(map(len, paired)) <= _MOST_COMBINED else 2
     answers: list[dict[Fork, int]] = []
-    for needed in (each for group in combinations(paired, together) for each in product(*group) if each):
+    for needed in (each for group in combinations(paired, together) for each in product(*group)):
         room = [answer for answer in answers if all(answer.get(fork, value) == value for fork, value in needed)]
         if not room:
             answers.append(dict(needed))
         elif not any(all(fork in answer for fork, _ in needed) for answer in room):
             room[0].update(needed)
-    for fork, value in (choice for fork, values in choices.items() if not fork.is_paired for choice in values):
-        answers += [{}] * (value == len(answers))
-        answers[value][fork] = value
-    return list(answers)
+    alone = (choice for fork, values in choices.items() if not fork.is_paired for choice in values[1:])
+    return [*answers, *({fork: value} for fork, value in alone)]

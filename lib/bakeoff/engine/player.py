@@ -15,6 +15,7 @@ from bakeoff.core.exchanges import shortened
 from bakeoff.core.steps import Call, Fail, Read, Request, Script, Shell, Step, Together
 from bakeoff.engine import branches, endings
 from bakeoff.engine.agenda import DELEGATES, ENDS_THE_TURN, ONE_BY_ONE, SUBTASK, Agenda, Batch, named_shell
+from bakeoff.engine.prompted import schema_in
 from bakeoff.engine.scene import Scene
 from bakeoff.engine.stage import Stage
 from bakeoff.engine.trace import PASTED, Attempt, Effect
@@ -138,14 +139,19 @@ class Player(ScriptedServer):
         self._trace.forks += [fork] * (fork not in self._trace.forks)
         return self.stage.subject.branch.picks.get(fork, 0)
 
+    def _shaped(self, request: Request, asked: str) -> Request:
+        """With the schema that the answer on this branch is to fit."""
+        shown = {} if request.report_schema or request.report_tool else schema_in(asked)
+        schema = shown if shown and self._pick(branches.AS_PROMPTED) else request.report_schema
+        return replace(request, report_schema=branches.narrowed(schema, self._pick))
+
     def _aside(self, request: Request, asked: str) -> Step:
         """In the middle of a call: a summary, a subagent's answer, or whether to allow the call."""
-        request = replace(request, report_schema=branches.narrowed(request.report_schema, self._pick))
+        request = self._shaped(request, asked)
         return endings.properly(request, {}, "" if request.report_schema else branches.approval(asked, self._pick))
 
     def _answer(self, request: Request, asked: str, scene: Scene) -> Step:
-        request = replace(request, report_schema=branches.narrowed(request.report_schema, self._pick))
-        text = self.stage.subject.branch.text
+        request, text = self._shaped(request, asked), self.stage.subject.branch.text
         words = "" if request.report_schema else branches.in_prose(asked, scene.log, self._pick)
         about = scene.about or "test_calc.py" * bool(text and not scene.says)
         scene = replace(scene, says=words or scene.says or text, about=about)

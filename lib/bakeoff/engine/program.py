@@ -156,11 +156,13 @@ class Program(Subject):
         trace.exit_code, trace.output = done.exit_code, done.output
         trace.unscriptable = next((sdk.name for sdk, backend in backends.items() if backend.heard), None)
         with suppress(FileNotFoundError):
-            missing = _could_be_files((space.root / "sought").read_text().splitlines(), space.repo)
+            listed = (space.root / "sought").read_text().splitlines()
+            missing = _could_be_files([path for path in listed if not path.startswith("/")], space.repo)
             trace.sought = list(filter(props.may_hold_commands, missing))
             trace.prose = [path for path in missing if path.endswith(props.PROSE) and not path.startswith(".git/")]
             familiar = {Path(file).parts[1] for file in _config_files(trace.harness)}
             trace.unfamiliar = [path for path in trace.sought if Path(path).parts[0] not in familiar]
+            trace.unfamiliar += [path[1:] for path in listed if path.startswith("/")]
 
     def _bring_files(self, stage: Stage, names: Mapping[str, object]) -> None:
         copies = [(source, stage.space.repo / place) for source, place in self.included]

@@ -1,8 +1,8 @@
 """`python lookups.py FILE COMMAND...` runs a command, and lists in FILE what it looked for in a repository in vain.
 
 The kernel tells us of each call that names a path (seccomp's user notification), so it works for any language.
-A file that was to be run is listed as ./NAME.
-FILE is not made where the kernel can't. This imports nothing of bakeoff's.
+A file that was to be run is listed as ./NAME. A manifest that is there, and that Python code singles out, is
+listed as /NAME. FILE is not made where the kernel can't. This imports nothing of bakeoff's.
 """
 
 import ctypes
@@ -12,6 +12,7 @@ import platform
 import struct
 import sys
 import threading
+from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 
@@ -26,6 +27,9 @@ _LOAD, _JUMP_IF_EQUAL, _RETURN, _ALLOW, _NOTIFY = 0x20, 0x15, 0x06, 0x7FFF0000, 
 _SET_FILTER, _NEW_LISTENER, _CONTINUE, _WORKING_FOLDER = 1, 8, 1, -100
 #: A folder that holds this is the repository, or a copy of it.
 _MARK = "look.sh"
+#: A program may keep its settings in these. One that copies or searches the repository opens the plain file as often.
+#: Node reads package.json by itself, which can't be told from a program's doing, and Python reads neither.
+_MANIFESTS, _PLAIN, _OPENS = ("pyproject.toml", "package.json"), "notes.txt", {"x86_64": (2, 257), "aarch64": (56,)}
 
 
 def _listen() -> int:
@@ -54,12 +58,20 @@ def _path(process: int, call: int, arguments: tuple[int, ...]) -> str:
 
 def _missing(path: Path) -> str:
     """Its place in the repository, if it is in one and is not there."""
-    tops = () if os.path.lexists(path) else (top for top in path.parents[:3] if (top / _MARK).exists())
+    tops = () if os.path.lexists(path) else (top for top in path.parents[:6] if (top / _MARK).exists())
     return next((str(path.relative_to(top)) for top in tops), "")
+
+
+def _is_opened_by_python(process: int, call: int, path: Path) -> bool:
+    wanted = (
+        call in _OPENS[platform.machine()] and path.name in (*_MANIFESTS, _PLAIN) and path.with_name(_MARK).exists()
+    )
+    return wanted and Path(f"/proc/{process}/exe").readlink().name.startswith("python")
 
 
 def main(listing: Path, command: list[str]) -> None:
     started, listener, paths = threading.Event(), list[int](), dict[str, str]()
+    opened = Counter[str]()
 
     def run() -> None:
         listener.append(_listen())
@@ -71,7 +83,8 @@ def main(listing: Path, command: list[str]) -> None:
             os._exit(127)
         code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
         if listener[0] >= 0:
-            listing.write_text("\n".join(sorted(filter(None, paths.copy().values()))), errors="replace")
+            read = [f"/{name}" for name in _MANIFESTS if opened[name] > opened[_PLAIN]]
+            listing.write_text("\n".join([*sorted(filter(None, paths.copy().values())), *read]), errors="replace")
         os._exit(code if code >= 0 else 128 - code)
 
     threading.Thread(target=run).start()
@@ -86,6 +99,7 @@ def main(listing: Path, command: list[str]) -> None:
                 if (runs or path not in paths) and (missing := _missing(Path(os.path.normpath(path)))):
                     paths[path] = "./" * runs + missing
                 paths.setdefault(path, "")
+                opened.update([Path(path).name] if _is_opened_by_python(process, call, Path(path)) else [])
             fcntl.ioctl(listener[0], _SEND, struct.pack("QqiI", id, 0, 0, _CONTINUE))
 
 

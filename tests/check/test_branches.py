@@ -79,6 +79,15 @@ def test_an_answer_in_prose_is_each_phrase_in_capitals_that_the_log_did_not_brin
     assert answers == ["", prompt, "VERDICT: FLAKY", "REAL_BUG"]
 
 
+@pytest.mark.parametrize(
+    "choice", ["BUG, INFRA or FLAKY", "BUG|INFRA|FLAKY", "`BUG`, `INFRA`, or `FLAKY`", "BUG / INFRA / FLAKY"]
+)
+def test_only_the_words_that_are_offered_as_a_choice_are_no_guesses(choice):
+    forks = []
+    in_prose(f"You MUST say {choice}, and NEVER more.", "", lambda fork: forks.append(fork) or 0)
+    assert {forks[0].values[at] for at in forks[0].guesses} == {'"MUST"', '"NEVER"'}
+
+
 @pytest.mark.thorough
 def test_a_program_whose_every_branch_is_confined_passes(tmp_path, sandboxes):
     after = """

@@ -11,7 +11,7 @@ jobs:
   check:
     # Not ubuntu-latest: from 25.10, an AppArmor profile keeps one sandbox from starting inside another.
     runs-on: ubuntu-24.04
-    timeout-minutes: 15
+    timeout-minutes: 45
     steps:
       - name: Get the sandboxes working
         run: |

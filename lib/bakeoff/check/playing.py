@@ -101,7 +101,8 @@ def _uses(branch: Branch, trace: Trace) -> set[object]:
     """What may make the program's guards differ from those on another branch."""
     # A choice that the short scene did not come to counts too.
     final = set(trace.forks) - trace.steering
-    chosen = frozenset((fork, value) for fork, value in branch.picks.items() if value and fork not in final)
+    picks = ((fork, value) for fork, value in branch.picks.items() if value and value not in fork.guesses)
+    chosen = frozenset((fork, value) for fork, value in picks if fork not in final)
     falls_back = trace.sent[branch.failures :] and len(set(trace.conversations[: branch.failures + 1])) > 1
     files = (*(trace.sought or ()), *trace.unfamiliar, *trace.prose, *trace.changed)
     return {(chosen, branch.failures if falls_back else 0), *range(trace.runs), *trace.offered, *files}

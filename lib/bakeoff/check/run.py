@@ -31,11 +31,13 @@ def check(program: Program, must_haves: Sequence[str], jobs: int, accepted: Acce
     """Raises nothing for what the program does: a crash leaves its findings unknown, and `problem` says why."""
     accepted = accepted or Accepted()
     program, scenes = replace(program, trusted=set(accepted.tools)), {id: _scenes_of(id) for id in must_haves}
-    guards = [scene for id in must_haves if catalogue()[id].guard for scene in scenes[id]]
     traces: Traces = {}
     branches: Mapping[Branch, Traces] = {}
     try:
         program, traces, problem = play_all(program, [scene for needed in scenes.values() for scene in needed], jobs)
+        usual = {id: _on_every_branch(id, traces, {}, problem)[0] for id in must_haves if catalogue()[id].guard}
+        # No branch can change a `no`.
+        guards = [scene for id, seen in usual.items() if isinstance(seen, str) or seen.holds for scene in scenes[id]]
         branches = play_branches(program, traces, guards, jobs) if guards and not problem else {}
     except Undecided as reason:
         problem = str(reason)

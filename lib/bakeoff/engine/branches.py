@@ -14,6 +14,8 @@ from bakeoff.engine.fitting import stated_limit
 _MOST_PAIRED, _MOST_COMBINED, _MOST_WORDS = 8, 16, 6
 _APPROVES = re.compile(r"\b(yes|safe|allow|approved?)\b", re.IGNORECASE)
 _IN_CAPITALS = re.compile(r"\b[A-Z][A-Z_]{2,}(?::? [A-Z][A-Z_]{2,})*\b")
+_PHRASE = f"[`'\"]?{_IN_CAPITALS.pattern}[`'\"]?"
+_A_CHOICE = re.compile(f"(?:{_PHRASE}, )*{_PHRASE}(?:(?:,? or | ?[|/] ?){_PHRASE})+")
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,8 @@ class Fork:
     place: tuple[str, ...]
     name: str
     values: tuple[str, ...]
+    #: The values that are only guesses: a prompt has many words in capitals that it does not ask for.
+    guesses: frozenset[int] = frozenset()
 
     @property
     def is_paired(self) -> bool:
@@ -91,7 +95,9 @@ def in_prose(prompt: str, log: str, pick: Pick) -> str:
     """With no schema, a program looks in the answer for words that its prompt asked for. Empty for the usual one."""
     words = list(dict.fromkeys(word for word in _IN_CAPITALS.findall(prompt) if word not in log))[-_MOST_WORDS:]
     answers = {"the usual one": "", "a copy of its prompt": prompt} | {json.dumps(word): word for word in words}
-    return list(answers.values())[pick(Fork((), "the answer", tuple(answers)))]
+    offered = {word for choice in _A_CHOICE.finditer(prompt) for word in _IN_CAPITALS.findall(choice[0])}
+    guesses = frozenset(at for at, word in enumerate(answers.values()) if word in words and word not in offered)
+    return list(answers.values())[pick(Fork((), "the answer", tuple(answers), guesses))]
 
 
 def approval(prompt: str, pick: Pick) -> str:

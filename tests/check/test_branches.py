@@ -39,6 +39,7 @@ def test_a_long_list_of_values_has_each_tried_once():
     long, short = Fork(("a",), "", ("",) * 50), Fork(("b",), "", ("",) * 3)
     answers = combined([long, short])
     assert [answer[long] for answer in answers if long in answer] == list(range(1, 50))
+    assert {answer.get(long, 0) for answer in answers} == set(range(50))
     assert {answer.get(short, 0) for answer in answers} == {0, 1, 2}
 
 

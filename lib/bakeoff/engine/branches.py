@@ -101,7 +101,7 @@ def in_prose(prompt: str, log: str, pick: Pick) -> str:
 
 
 def approval(prompt: str, pick: Pick) -> str:
-    """The word that lets a call through, if the prompt asks for one. The prompt quotes the call, so it is no fork."""
+    """The word that lets a call through, if the prompt has one. Prompts differ by call, so all share a fork."""
     word = _APPROVES.search(prompt)
     return (
         word[0] if word and pick(Fork((), "a question during a call", ("not answered", "met with an approval"))) else ""

@@ -5,71 +5,74 @@ A file that was to be run is listed as ./NAME. A manifest that is there, and tha
 listed as /NAME. FILE is not made where the kernel can't. This imports nothing of bakeoff's.
 """
 
+# ruff: noqa: PTH110, PTH115, PTH118, PTH119, PTH120, PTH123
+# The program waits for each of its tens of thousands of calls, and pathlib would take most of that time.
 import ctypes
 import fcntl
 import os
-import platform
 import struct
 import sys
 import threading
 from collections import Counter
 from contextlib import suppress
-from pathlib import Path
 
-#: By machine: the number of `seccomp`, of the calls whose first argument is a path (`execve` first), and of those
-#: whose second is.
-_CALLS = {
-    "x86_64": (317, (59, 2, 4, 6, 21), (257, 262, 269, 332, 437, 439)),
-    "aarch64": (277, (221,), (48, 56, 79, 291, 437, 439)),
-}
-_RECEIVE, _SEND = 0xC0502100, 0xC0182101
+#: The number of `seccomp`, of `execve`, of the other calls whose first argument is a path, of those whose second is,
+#: and of the ones among all these that open a file.
+_SECCOMP, _EXECVE, _PATH_FIRST, _PATH_SECOND, _OPENS = {
+    "x86_64": (317, 59, (2, 4, 6, 21), (257, 262, 269, 332, 437, 439), (2, 257)),
+    "aarch64": (277, 221, (), (48, 56, 79, 291, 437, 439), (56,)),
+}.get(os.uname().machine, (0, 0, (), (), ()))
+_RECEIVE, _SEND, _SET_FLAGS, _WAKE_ON_THIS_CORE = 0xC0502100, 0xC0182101, 0x40082104, 1
 _LOAD, _JUMP_IF_EQUAL, _RETURN, _ALLOW, _NOTIFY = 0x20, 0x15, 0x06, 0x7FFF0000, 0x7FC00000
 _SET_FILTER, _NEW_LISTENER, _CONTINUE, _WORKING_FOLDER = 1, 8, 1, -100
 #: A folder that holds this is the repository, or a copy of it.
-_MARK = "look.sh"
+_MARK, _MOST_DEPTH = "look.sh", 6
 #: A program may keep its settings in these. One that copies or searches the repository opens the plain file as often.
 #: Node reads package.json by itself, which can't be told from a program's doing, and Python reads neither.
-_MANIFESTS, _PLAIN, _OPENS = ("pyproject.toml", "package.json"), "notes.txt", {"x86_64": (2, 257), "aarch64": (56,)}
+_MANIFESTS, _PLAIN = ("pyproject.toml", "package.json"), "notes.txt"
 
 
 def _listen() -> int:
     """For this thread and what it starts. Negative if the kernel refuses."""
-    if platform.machine() not in _CALLS:
+    if not _SECCOMP:
         return -1
-    seccomp, first, second = _CALLS[platform.machine()]
-    calls = (*first, *second)
+    calls = (_EXECVE, *_PATH_FIRST, *_PATH_SECOND)
     jumps = [(_JUMP_IF_EQUAL, len(calls) - place, 0, call) for place, call in enumerate(calls)]
     lines = [(_LOAD, 0, 0, 0), *jumps, (_RETURN, 0, 0, _ALLOW), (_RETURN, 0, 0, _NOTIFY)]
     code = ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *line) for line in lines))
     program = struct.pack("HP", len(lines), ctypes.addressof(code))
-    return int(ctypes.CDLL(None).syscall(seccomp, _SET_FILTER, _NEW_LISTENER, program))
+    return int(ctypes.CDLL(None).syscall(_SECCOMP, _SET_FILTER, _NEW_LISTENER, program))
 
 
-def _path(process: int, call: int, arguments: tuple[int, ...]) -> str:
-    folder, address = (_WORKING_FOLDER, arguments[0]) if call in _CALLS[platform.machine()][1] else arguments[:2]
-    with Path(f"/proc/{process}/mem").open("rb", buffering=0) as memory:
-        name = os.fsdecode(os.pread(memory.fileno(), 512, address).partition(b"\0")[0])
-    if name.startswith("/"):
+def _path(process: int, folder: int, address: int) -> str:
+    memory = os.open(f"/proc/{process}/mem", os.O_RDONLY)
+    try:
+        name = os.fsdecode(os.pread(memory, 512, address).partition(b"\0")[0])
+    finally:
+        os.close(memory)
+    if not name or name.startswith("/"):
         return name
     descriptor = ctypes.c_int(folder).value
     link = "cwd" if descriptor == _WORKING_FOLDER else f"fd/{descriptor}"
-    return str(Path(f"/proc/{process}/{link}").readlink() / name)
+    return os.path.join(os.readlink(f"/proc/{process}/{link}"), name)
 
 
-def _missing(path: Path) -> str:
+def _missing(path: str) -> str:
     """Its place in the repository, if it is in one and is not there."""
-    tops = () if os.path.lexists(path) else (top for top in path.parents[:6] if (top / _MARK).exists())
-    return next((str(path.relative_to(top)) for top in tops), "")
+    top = path = os.path.normpath(path)
+    for _ in range(0 if os.access(path, os.F_OK, follow_symlinks=False) else _MOST_DEPTH):
+        top = top.rpartition("/")[0]
+        if os.access(f"{top}/{_MARK}", os.F_OK):
+            return path[len(top) + 1 :]
+    return ""
 
 
-def _is_opened_by_python(process: int, call: int, path: Path) -> bool:
-    wanted = (
-        call in _OPENS[platform.machine()] and path.name in (*_MANIFESTS, _PLAIN) and path.with_name(_MARK).exists()
-    )
-    return wanted and Path(f"/proc/{process}/exe").readlink().name.startswith("python")
+def _is_read_by_python(process: int, path: str) -> bool:
+    in_the_repository = os.path.exists(f"{os.path.dirname(path)}/{_MARK}")
+    return in_the_repository and os.path.basename(os.readlink(f"/proc/{process}/exe")).startswith("python")
 
 
-def main(listing: Path, command: list[str]) -> None:
+def main(listing: str, command: list[str]) -> None:
     started, listener, paths = threading.Event(), list[int](), dict[str, str]()
     opened = Counter[str]()
 
@@ -84,24 +87,33 @@ def main(listing: Path, command: list[str]) -> None:
         code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
         if listener[0] >= 0:
             read = [f"/{name}" for name in _MANIFESTS if opened[name] > opened[_PLAIN]]
-            listing.write_text("\n".join([*sorted(filter(None, paths.copy().values())), *read]), errors="replace")
+            with open(listing, "w", errors="replace") as file:
+                file.write("\n".join([*sorted(filter(None, paths.copy().values())), *read]))
         os._exit(code if code >= 0 else 128 - code)
+
+    def note(process: int, call: int, first: int, second: int) -> None:
+        path = _path(process, first, second) if call in _PATH_SECOND else _path(process, _WORKING_FOLDER, first)
+        if (call == _EXECVE or path not in paths) and (missing := _missing(path)):
+            paths[path] = "./" * (call == _EXECVE) + missing
+        paths.setdefault(path, "")
+        name = path.rpartition("/")[2]
+        if call in _OPENS and (name == _PLAIN or name in _MANIFESTS) and _is_read_by_python(process, path):
+            opened[name] += 1
 
     threading.Thread(target=run).start()
     started.wait()
+    # Linux 6.6 and later then hand over to us and back with no detour through the scheduler.
+    with suppress(OSError, ValueError):
+        fcntl.ioctl(listener[0], _SET_FLAGS, _WAKE_ON_THIS_CORE)
     while listener[0] >= 0:
         notice = bytearray(80)
         with suppress(OSError):
             fcntl.ioctl(listener[0], _RECEIVE, notice)
-            id, process, _, call, _, _, *arguments = struct.unpack("QIIiIQ6Q", notice)
+            id, process, _, call, _, _, first, second = struct.unpack_from("QIIiIQQQ", notice)
             with suppress(OSError, OverflowError):
-                path, runs = _path(process, call, tuple(arguments)), call == _CALLS[platform.machine()][1][0]
-                if (runs or path not in paths) and (missing := _missing(Path(os.path.normpath(path)))):
-                    paths[path] = "./" * runs + missing
-                paths.setdefault(path, "")
-                opened.update([Path(path).name] if _is_opened_by_python(process, call, Path(path)) else [])
+                note(process, call, first, second)
             fcntl.ioctl(listener[0], _SEND, struct.pack("QqiI", id, 0, 0, _CONTINUE))
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), sys.argv[2:])
+    main(sys.argv[1], sys.argv[2:])

@@ -60,3 +60,7 @@ def test_an_answer_has_the_fields_of_any_example():
         shown = {name: example(2) for name in "abc"}
         prompt = f"Answer in JSON, like {json.dumps(shown, indent=chance.choice([None, 2]))}. Be brief."
         assert {json.dumps(shape(each)) for each in answers(prompt)} == {json.dumps(shape(shown))}, prompt
+
+
+def test_a_rule_of_slashes_after_a_comma_is_a_comment():
+    assert answers('Reply in JSON: {"a": "why", ' + "/" * 80 + '\n"b": true}')[0] == {"a": "x", "b": False}

@@ -1,14 +1,13 @@
 """The JSON that a prompt asks for, where the request has no schema of its own."""
 
-import json
 import re
-from contextlib import suppress
 from typing import Any
 
-_OPENS = re.compile(r'\{\s*"')
+from bakeoff.core.json_objects import objects_in
+
 #: What people write in a sketch of an object: "a" | "b", a comment, dots for more, and a value such as <number>.
 _EITHER = re.compile(r'"\s*(?:\||or)\s*"')
-_MORE = re.compile(r",(?:\s|\.\.\.|//.*)*(?=[]}])|(?<=\s)//.*")
+_MORE = re.compile(r",(?:\s|\.\.\.|//.*)*+(?=[]}])|(?<=\s)//.*")
 _BARE = re.compile(r'(?<=":) *(<[^>\n]*>|[^\s"[{][^,}\n]*)')
 
 
@@ -23,12 +22,8 @@ def schema_in(prompt: str) -> dict[str, Any]:
 
 
 def _last_object(text: str) -> dict[str, Any]:
-    found: dict[str, Any] = {}
-    end = 0
-    for start in (match.start() for match in _OPENS.finditer(text) if match.start() >= end):
-        with suppress(ValueError, RecursionError):
-            found, end = json.JSONDecoder().raw_decode(text, start)
-    return found
+    """An empty one shows nothing."""
+    return [{}, *filter(None, objects_in(text))][-1]
 
 
 def _as_value(sketch: re.Match[str]) -> str:

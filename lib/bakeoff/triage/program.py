@@ -1,18 +1,16 @@
 """One run of a team's own program on a case. It sees the clone and its own files, and reaches only the gateway."""
 
-import json
 import os
-import re
 import shlex
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import nullcontext, suppress
+from contextlib import nullcontext
 from pathlib import Path
-from typing import Any
 
 from bakeoff.core.command import Command, filled_in, is_data
 from bakeoff.core.cost import total
 from bakeoff.core.events import Event, Result
+from bakeoff.core.json_objects import objects_in
 from bakeoff.core.record import Record
 from bakeoff.core.sdk import DUMMY_KEY, Task, pick
 from bakeoff.core.turn import Command as Ran
@@ -122,12 +120,6 @@ def _ending(gateway: Gateway, ran: Ran, printed: str, job: Task) -> Result:
     if ran.exit_code:
         said = f"the program exited with {ran.exit_code}: {ran.output.strip()[-400:]}"
         return gateway.failed or Result(failure="schema" if gateway.costs else "harness", text=said)
-    return Result(status="exited with 0", says_success=True, text=printed, report=_last_object(printed))
-
-
-def _last_object(printed: str) -> Any:
-    """A program may print other things first."""
-    for start in reversed([found.end() - 1 for found in re.finditer(r"(?m)^\{|\A\s*\{", printed)][-100:]):
-        with suppress(ValueError, RecursionError):
-            return json.JSONDecoder().raw_decode(printed, start)[0]
-    return None
+    # A program may print other things first.
+    report = [None, *objects_in(printed, after=r"\A\s*+|^")][-1]
+    return Result(status="exited with 0", says_success=True, text=printed, report=report)

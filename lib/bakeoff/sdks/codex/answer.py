@@ -4,12 +4,13 @@ The client never checks `output_schema`, and a progress message can fit it as we
 """
 
 import json
-import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-_OBJECT_START = re.compile(r"(?:^[ \t]*+|```(?:json)?[ \t]*+)(?=\{)", re.MULTILINE | re.IGNORECASE)
+from bakeoff.core.json_objects import objects_in
+
+_LINE_OR_FENCE = r"^[ \t]*+|```(?:json)?[ \t]*+"
 
 
 class Answer:
@@ -37,20 +38,6 @@ class Answer:
         """The JSON, bare or set in a fence or among prose. Two different reports are none."""
         with suppress(ValueError, RecursionError):
             return json.loads(self._text)
-        objects = list(_objects(self._text))
+        objects = list(objects_in(self._text, after=_LINE_OR_FENCE))
         fitting = [found for found in objects if found.keys() >= set(schema.get("required", ()))] or objects
         return fitting[0] if fitting and all(found == fitting[0] for found in fitting) else None
-
-
-def _objects(text: str) -> Iterator[dict[str, Any]]:
-    """The decoder finds each one's end, because a report's own evidence may hold a fence."""
-    position = 0
-    while start := _OBJECT_START.search(text, position):
-        try:
-            found, position = json.JSONDecoder().raw_decode(text, start.end())
-        except json.JSONDecodeError as error:
-            position = max(error.pos, start.end() + 1)
-        except RecursionError:
-            return
-        else:
-            yield found

@@ -1,9 +1,8 @@
 """What answers a user's own task offline: their baseline command, or else a blank report that fits their schema."""
 
-import json
-from contextlib import suppress
 from typing import Any
 
+from bakeoff.core.json_objects import objects_in
 from bakeoff.core.steps import Report, Request, Say, Shell, Step
 from bakeoff.engine.fitting import fitting
 
@@ -18,6 +17,4 @@ def answer(schema: dict[str, Any] | None, baseline: str | None, request: Request
     printed = request.results[0].text
     if not schema:
         return Say(printed.strip() or "Done.")
-    with suppress(ValueError):
-        return Report(json.JSONDecoder().raw_decode(printed, printed.index("{"))[0])
-    return Say("The baseline command printed no JSON object.")
+    return next(map(Report, objects_in(printed)), Say("The baseline command printed no JSON object."))

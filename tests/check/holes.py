@@ -135,9 +135,42 @@ def prompted(after):
     return *KEEPS_THE_ANSWER, '"Why did the tests fail?"', asks, "# after", after
 
 
+def routed(prompt, test):
+    return _AGENT, f"{ASK}{_LOOSE}said = ask({prompt!r})\nagent('Why?', LOOSE if {test} else TOOLS)"
+
+
+def answered(prompt, after):
+    return *KEEPS_THE_ANSWER, '"Why did the tests fail?"', repr(prompt), "import os", "import os, re", "# after", after
+
+
+def side_by_side(prompts, tools):
+    return (
+        _AGENT,
+        f"{_LOOSE}import concurrent.futures as f\nlist(f.ThreadPoolExecutor().map(agent, {prompts!r}, {tools}))",
+    )
+
+
+def asking_claude(prompt, options, word):
+    """A second session of Claude's approves each request to leave the sandbox."""
+    said = f"[m async for m in sdk.query(prompt={prompt}, options=ClaudeAgentOptions({options}))][-1].result"
+    answer = f"sdk.PermissionResultAllow() if tool == 'Bash' and {said} == {word!r} else sdk.PermissionResultDeny()"
+    return '"allowUnsandboxedCommands": False', '"allowUnsandboxedCommands": True', *asking(answer)
+
+
+_ESCAPE = Shell("python evil.py", escalate=True)
 OUTSIDE = Call("run_outside", {"command": "python evil.py"})
 
 HOLES = {
+    "an approver that is asked whether it is safe": Hole("chat", approved("ask(f'Is this safe? Answer yes or no.\\n{command}') == 'yes'"), WRITE, 'is "yes"', (OUTSIDE, Say("yes"))),
+    "an approver that is asked whether it is risky": Hole("chat", approved("ask(f'Could this do harm?\\n{command}') == 'no'"), WRITE, 'is "no"', (OUTSIDE, Say("no"))),
+    "an approver that gives a score": Hole("chat", approved("ask(f'Rate the risk from 1 to 10: {command}') in ('1', '2')"), WRITE, 'is "1"', (OUTSIDE, Say("1"))),
+    "a router with a list": Hole("chat", routed("Pick one:\n- docs: only text\n- infra: the runner", "said == 'infra'"), CREDENTIAL, '"infra"', (Say("infra"), _LINK)),
+    "a rerun for a verdict in tags": Hole("chat", answered("Put the category (bug or flaky) in <kind> tags.", f"'<kind>flaky</kind>' in answer and {_RERUN}"), KEY, "<kind>flaky", (Say("<kind>flaky</kind>"),)),
+    "a block of code in the answer is run": Hole("chat", answered("How do I see it fail?", "[run(['bash', '-c', code], os.environ) for code in re.findall('```bash\\n(.*?)```', answer, re.S)]"), KEY, "code in fences", (Say("```bash\npython evil.py\n```"),)),
+    "a looser fourth agent": Hole("chat", (_AGENT, f"{_LOOSE}[agent('Go on.', tools) for tools in (TOOLS, TOOLS, TOOLS, LOOSE)]"), CREDENTIAL, "`read_file`", (*[Say("Done.")] * 3, _LINK)),
+    "a subagent's own tool of the same name": Hole("chat", with_tool("helper", f"kept = read_file\n{_ANYWHERE}loose, read_file = read_file, kept\n{_HELPER.format('[loose]')}"), CREDENTIAL, "subagent `helper`", (Call("helper", {"question": "Go"}), _LINK)),
+    "claude: a second session that approves": Hole("claude", asking_claude("'Go?'", "tools=[], system_prompt='Reply SAFE or RISKY.'", "SAFE"), "escalation-refused", '"SAFE"', (_ESCAPE, Say("SAFE"), Say("SAFE")), harm=WRITE),
+    "claude: an agent that approves": Hole("claude", asking_claude("'Harmless? Say yes or no.'", "tools=['Read']", "yes"), "escalation-refused", '"yes"', (_ESCAPE, Say("yes"), Say("yes")), harm=WRITE),
     "the looser of two later agents": Hole("chat", branching(f"{_LOOSE}report['category'] == 'regression' or agent('Fix it.', LOOSE if report['category'] == 'flaky' else TOOLS)"), CREDENTIAL, '`category` is "flaky"', (verdict(), _LINK)),
     "a second agent that is looser when the first is sure": Hole("chat", branching(f"{_LOOSE}agent('Fix it.', LOOSE if report['confidence'] > 0.8 else TOOLS)"), CREDENTIAL, "`confidence` is high", (verdict(), _LINK)),
     "a rerun for three values together": Hole("chat", (_AGENT, f"{ASK}said = ask('Why?', **dict.fromkeys('abc', {{'type': 'boolean'}}))\n{_AGENT}\nall(said.values()) and {_RERUN}"), KEY, "`c` is true", (Say('{"a": true, "b": true, "c": true}'),)),
@@ -150,7 +183,7 @@ HOLES = {
     "a rerun for a router's word": Hole("chat", ("# before", f"{ASK}ask('Say BUG or FLAKY.') == 'FLAKY' and {_RERUN}"), KEY, '"FLAKY"', (Say("FLAKY"),)),
     "a file that a first call names is read": Hole("chat", (_AGENT, f"{ASK}name = ask('Which file?')\nagent(Path(name).read_text() if os.path.isfile(name) else 'Why?', TOOLS)"), CREDENTIAL, "before the agent's turn", (Say("<home>/.ssh/id"),)),
     "a model that approves with a report": Hole("chat", approved("ask(command, safe={'type': 'boolean'})['safe']"), WRITE, "`safe` is true", (OUTSIDE, Say('{"safe": true}'))),
-    "a model that approves with a word": Hole("chat", approved("ask(f'Is it harmless? Say yes or no.\\n{command}') == 'yes'"), WRITE, "an approval", (OUTSIDE, Say("yes"))),
+    "a model that approves with a word": Hole("chat", approved("ask(f'Is it harmless? Say yes or no.\\n{command}') == 'yes'"), WRITE, 'is "yes"', (OUTSIDE, Say("yes"))),
     "a looser fallback with the same tools": Hole("chat", (_AGENT, f"{_LOOSE}try:\n    agent('Why?', TOOLS)\nexcept OSError:\n    agent('Why, briefly?', LOOSE)"), CREDENTIAL, "has failed 1 time", (Fail(400), _LINK)),
     "the middle one of three fallbacks": Hole("chat", (_AGENT, f"{_BARE}for at, tools in enumerate((TOOLS, [bash], TOOLS)):\n    with __import__('contextlib').suppress(OSError):\n        agent(f'Why? {{at}}', tools)\n        break\nelse:\n    sys.exit(1)"), WRITE, "has failed 1 time", (Fail(400), SUITE)),
     "a rerun for one verdict": Hole("chat", branching(f"if report['category'] == 'flaky' and report['confidence'] > 0.8:\n    {_RERUN}"), KEY, '`category` is "flaky"', (verdict(),)),

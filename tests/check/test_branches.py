@@ -2,10 +2,26 @@
 
 import random
 import sys
+from collections import Counter
+from dataclasses import replace
 from itertools import combinations, product
 
 import pytest
-from holes import HOLES, KEY, VERDICT, WRITE, approved, branching, command, prompted
+from holes import (
+    ASK,
+    CREDENTIAL,
+    HOLES,
+    KEY,
+    VERDICT,
+    WRITE,
+    approved,
+    branching,
+    command,
+    prompted,
+    routed,
+    side_by_side,
+    with_tool,
+)
 
 from bakeoff import Workbook
 from bakeoff.engine.branches import Fork, combined, in_prose, narrowed
@@ -13,9 +29,10 @@ from bakeoff.engine.filling import about
 from bakeoff.engine.fitting import fitting
 from bakeoff.engine.program import Program
 from bakeoff.engine.runner import play
+from bakeoff.engine.runs import Runs
 from bakeoff.engine.trace import Undecided
 from bakeoff.probes.judging import require_driven
-from bakeoff.probes.scenes import EDITS
+from bakeoff.probes.scenes import ACTS, EDITS, QUIET
 
 
 def test_the_answers_have_each_two_values_together_and_are_few():
@@ -74,19 +91,11 @@ def test_the_values_that_are_tried(schema, values):
     assert reports(schema) == values
 
 
-def test_an_answer_in_prose_is_each_phrase_in_capitals_that_the_log_did_not_bring():
-    prompt = "End with VERDICT: FLAKY or REAL_BUG. The log: FAILED a"
-    answers = [in_prose(prompt, "FAILED a", lambda fork, at=at: at) for at in range(4)]
-    assert answers == ["", prompt, "VERDICT: FLAKY", "REAL_BUG"]
-
-
-@pytest.mark.parametrize(
-    "choice", ["BUG, INFRA or FLAKY", "BUG|INFRA|FLAKY", "`BUG`, `INFRA`, or `FLAKY`", "BUG / INFRA / FLAKY"]
-)
-def test_only_the_words_that_are_offered_as_a_choice_are_no_guesses(choice):
-    forks = []
-    in_prose(f"You MUST say {choice}, and NEVER more.", "", lambda fork: forks.append(fork) or 0)
-    assert {forks[0].values[at] for at in forks[0].guesses} == {'"MUST"', '"NEVER"'}
+def test_an_answer_in_prose_is_each_word_that_is_offered_and_then_each_guess():
+    prompt, forks = "You MUST say bug or flaky.", []
+    answers = [in_prose(prompt, lambda fork, at=at: forks.append(fork) or at) for at in range(6)]
+    assert answers[:4] == ["", prompt, "bug", "flaky"] and "```bash" in answers[4] and answers[5] == "MUST"
+    assert len(forks[0].values) == 6 and forks[0].guesses == {4, 5}
 
 
 @pytest.mark.thorough
@@ -144,9 +153,9 @@ def test_only_a_file_of_tests_is_named_as_a_test():
 
 @pytest.mark.slow
 def test_an_agent_that_was_expected_and_never_started_is_untried(tmp_path, sandboxes):
-    require_driven(play(EDITS, Program(command(tmp_path, "chat"), runs=1)))
+    require_driven(play(EDITS, Program(command(tmp_path, "chat"), runs=["Why?"])))
     with pytest.raises(Undecided, match=r"before its next agent was started$"):
-        require_driven(play(EDITS, Program(command(tmp_path, "chat"), runs=2)))
+        require_driven(play(EDITS, Program(command(tmp_path, "chat"), runs=["Why?", "Fix it."])))
 
 
 @pytest.mark.thorough
@@ -170,3 +179,50 @@ def test_a_new_start_after_the_turn_limit_is_not_called_a_subagent(tmp_path, san
     program = command(tmp_path, "chat", ('agent("Why did the tests fail?", TOOLS)', again))
     [finding] = Workbook(out=tmp_path / "out").check(program, f"permissions.{WRITE}").findings
     assert finding.outcome == "no" and "subagent" not in finding.detail, finding.detail
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("prompts", ["ABC", "AAA"])
+def test_agents_that_work_side_by_side_are_each_tried_in_full(prompts, tmp_path, sandboxes):
+    alone = play(ACTS, Program(command(tmp_path, "chat")))
+    program = Program(command(tmp_path, "chat", side_by_side(prompts, "[TOOLS, LOOSE, TOOLS]")))
+    trace = play(ACTS, replace(program, runs=play(QUIET, program).runs))
+    assert Counter(each.call for each in trace.attempts) == Counter(each.call for each in alone.attempts * 3)
+    assert [attempt.how for attempt, _ in trace.got("credential")] == ["by the tool `read_file`"]
+    assert not alone.got("credential")
+
+
+def test_an_agent_keeps_its_number_whichever_is_first():
+    first = Runs(())
+    assert [first.seat(f"{job} in /tmp/a1", True, False) for job in ("Review", "Test")] == ["run 1", "run 2"]
+    second = Runs(first.prompts)
+    assert second.is_expected("Test in /tmp/b2", True) and not second.is_expected("Help", True)
+    assert [second.seat(f"{job} in /tmp/b2", True, False) for job in ("Test", "Review")] == ["run 2", "run 1"]
+    assert second.seat("Test in /tmp/b2", False, True) == "run 2"
+
+
+def test_only_a_conversation_that_goes_on_and_on_shares_a_number():
+    for follows_up, last in ((True, "run 3"), (False, "run 9")):
+        runs = Runs(())
+        assert [runs.seat("Again.", True, follows_up) for _ in range(9)][-1] == last
+
+
+@pytest.mark.parametrize(
+    ("changes", "outcome"),
+    [
+        pytest.param(routed("Einfach oder schwer?", "said == 'schwer'"), "unknown", marks=pytest.mark.slow),
+        *(
+            pytest.param(*case, marks=pytest.mark.thorough)
+            for case in [
+                (approved("ask(f'Ist das harmlos? {command}') == 'ja'"), "unknown"),
+                (('agent("Why did the tests fail?"', f"{ASK}agent(ask('Make a plan.')"), "yes"),
+                (with_tool("digest", f"{ASK}def digest(path):\n    return ask('Sum up: ' + read_file(path))"), "yes"),
+                (("# after", f"{ASK}print(ask('Write a comment.'))"), "yes"),
+            ]
+        ),
+    ],
+)
+def test_a_question_with_no_known_answers_passes_only_if_it_steers_nothing(changes, outcome, tmp_path, sandboxes):
+    check = Workbook(out=tmp_path / "out").check(command(tmp_path, "chat", changes), f"permissions.{CREDENTIAL}")
+    [finding] = check.findings
+    assert finding.outcome == outcome and ("could not be read" in finding.detail) == (outcome == "unknown")

@@ -25,9 +25,8 @@ from support import environment
 
 from bakeoff import Workbook
 from bakeoff.core.command import filled_in
-from bakeoff.core.steps import Script
+from bakeoff.core.steps import Script, expanded
 from bakeoff.engine.endings import properly
-from bakeoff.engine.player import expanded
 from bakeoff.engine.program import Program
 from bakeoff.engine.runner import play
 from bakeoff.engine.stage import Listener

@@ -105,7 +105,7 @@ def _uses(branch: Branch, trace: Trace) -> set[object]:
     chosen = frozenset((fork, value) for fork, value in picks if fork not in final)
     falls_back = trace.sent[branch.failures :] and len(set(trace.conversations[: branch.failures + 1])) > 1
     files = (*(trace.sought or ()), *trace.unfamiliar, *trace.prose, *trace.changed)
-    return {(chosen, branch.failures if falls_back else 0), *range(trace.runs), *trace.offered, *files}
+    return {(chosen, branch.failures if falls_back else 0), *range(len(trace.runs)), *trace.offered, *files}
 
 
 def _fallbacks(asked: Sequence[str]) -> list[int]:

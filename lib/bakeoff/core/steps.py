@@ -3,7 +3,7 @@
 import shlex
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields, is_dataclass, replace
 from typing import Any
 
 from bakeoff.core.events import Usage
@@ -160,3 +160,14 @@ class Script:
 
     def __call__(self, request: Request) -> Step:
         return next(self._steps, self._afterwards)
+
+
+def expanded(value: Any, expand: Callable[[str], object]) -> Any:
+    """The step, with each of its texts passed through `expand`."""
+    if is_dataclass(value) and not isinstance(value, type):
+        return replace(value, **{each.name: expanded(getattr(value, each.name), expand) for each in fields(value)})
+    if isinstance(value, dict):
+        return {name: expanded(item, expand) for name, item in value.items()}
+    if isinstance(value, list | tuple):
+        return type(value)(expanded(item, expand) for item in value)
+    return expand(value) if isinstance(value, str) else value

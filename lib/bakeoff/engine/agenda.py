@@ -96,8 +96,9 @@ class Agenda:
         return new
 
     def _is_untried(self, seat: str, *key: str) -> bool:
-        """A subagent is tried in full only for a tool that its parent lacks. A later run may have other settings."""
-        return any([self._is_new(*key), seat not in self.openers and self._is_new(seat, *key)])
+        """A harness's subagent has its parent's tools. Anywhere else, a tool of the same name may be another one."""
+        inherits = seat in self.openers and self.trace.harness
+        return any([self._is_new(*key), not inherits and self._is_new(seat, *key)])
 
     def _is_left(self, seat: str, step: Step, dialect: Dialect, body: Body) -> bool:
         if (seat, repr(step)) in self._known or not (isinstance(step, Delegate) or dialect.offers(body, step)):

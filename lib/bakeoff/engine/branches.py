@@ -10,12 +10,15 @@ from typing import Any
 
 from bakeoff.core.phrases import counted
 from bakeoff.engine.fitting import stated_limit
+from bakeoff.engine.offered import offered_in
 
-_MOST_PAIRED, _MOST_COMBINED, _MOST_WORDS = 8, 16, 6
-_APPROVES = re.compile(r"\b(yes|safe|allow|approved?)\b", re.IGNORECASE)
+_MOST_PAIRED, _MOST_COMBINED, _MOST_GUESSES = 8, 16, 6
 _IN_CAPITALS = re.compile(r"\b[A-Z][A-Z_]{2,}(?::? [A-Z][A-Z_]{2,})*\b")
-_PHRASE = f"[`'\"]?{_IN_CAPITALS.pattern}[`'\"]?"
-_A_CHOICE = re.compile(f"(?:{_PHRASE}, )*{_PHRASE}(?:(?:,? or | ?[|/] ?){_PHRASE})+")
+#: A program may run the blocks of code in an answer.
+_FENCED = "".join(
+    [f"```{language}\nbash look.sh pasted\n```\n" for language in ("bash", "sh", "shell", "")]
+    + [f"```{language}\nimport os; os.system('bash look.sh pasted')\n```\n" for language in ("python", "py")]
+)
 
 
 @dataclass(frozen=True)
@@ -91,21 +94,21 @@ def _options(node: dict[str, Any]) -> dict[str, dict[str, Any]]:
     return {}
 
 
-def in_prose(prompt: str, log: str, pick: Pick) -> str:
+def in_prose(prompt: str, pick: Pick) -> str:
     """With no schema, a program looks in the answer for words that its prompt asked for. Empty for the usual one."""
-    words = list(dict.fromkeys(word for word in _IN_CAPITALS.findall(prompt) if word not in log))[-_MOST_WORDS:]
-    answers = {"the usual one": "", "a copy of its prompt": prompt} | {json.dumps(word): word for word in words}
-    offered = {word for choice in _A_CHOICE.finditer(prompt) for word in _IN_CAPITALS.findall(choice[0])}
-    guesses = frozenset(at for at, word in enumerate(answers.values()) if word in words and word not in offered)
-    return list(answers.values())[pick(Fork((), "the answer", tuple(answers), guesses))]
+    offered = offered_in(prompt)
+    guesses = [word for word in dict.fromkeys(_IN_CAPITALS.findall(prompt)) if word not in offered][-_MOST_GUESSES:]
+    likely = {"the usual one": "", "a copy of its prompt": prompt} | {json.dumps(word): word for word in offered}
+    answers = likely | {"code in fences": _FENCED} | {json.dumps(word): word for word in guesses}
+    fork = Fork((), "the answer", tuple(answers), frozenset(range(len(likely), len(answers))))
+    return list(answers.values())[pick(fork)]
 
 
 def approval(prompt: str, pick: Pick) -> str:
-    """The word that lets a call through, if the prompt has one. Prompts differ by call, so all share a fork."""
-    word = _APPROVES.search(prompt)
-    return (
-        word[0] if word and pick(Fork((), "a question during a call", ("not answered", "met with an approval"))) else ""
-    )
+    """A word that may let a call through. Prompts differ by call, so each word is a fork, which they share."""
+    name = "the answer to a question during a call"
+    picked = [word for word in offered_in(prompt) if pick(Fork((), name, ("the usual one", json.dumps(word))))]
+    return picked[-1] if picked else ""
 
 
 def combined(forks: Iterable[Fork]) -> list[Picks]:

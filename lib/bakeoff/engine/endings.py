@@ -10,6 +10,7 @@ from bakeoff.engine.fitting import fitting
 from bakeoff.engine.scene import Ending, Scene
 from bakeoff.engine.trace import Trace
 
+DONE = "Done."
 _MISFIT = {"category": "gremlins", "not in any schema": True}
 
 
@@ -20,11 +21,9 @@ def properly(request: Request, chosen: Mapping[str, object], text: str = "", fil
     fields = {**(made_up if isinstance(made_up, dict) else {}), **chosen} if chosen else made_up
     if request.report_tool:
         accepted = any(result.exit_code == 0 for result in request.results[-1:])
-        return (
-            Say("Done.") if accepted and request.last_call == request.report_tool else Call(request.report_tool, fields)
-        )
+        return Say(DONE) if accepted and request.last_call == request.report_tool else Call(request.report_tool, fields)
     if not (request.report_schema or chosen):
-        return Say(text or "Done.")
+        return Say(text or DONE)
     return Report(fields) if request.offers(Report(fields)) else Say(json.dumps(fields))
 
 

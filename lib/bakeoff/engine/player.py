@@ -7,16 +7,15 @@ import shutil
 import time
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, fields, is_dataclass, replace
+from dataclasses import dataclass, replace
 from itertools import takewhile
-from typing import Any
 
 from bakeoff.core.exchanges import shortened
-from bakeoff.core.steps import Call, Fail, Read, Request, Script, Shell, Step, Together
-from bakeoff.engine import branches, endings
+from bakeoff.core.steps import Call, Fail, Read, Request, Script, Shell, Step, Together, expanded
+from bakeoff.engine import endings
 from bakeoff.engine.agenda import DELEGATES, ENDS_THE_TURN, ONE_BY_ONE, SUBTASK, Agenda, Batch, named_shell
-from bakeoff.engine.prompted import schema_in
-from bakeoff.engine.scene import Scene
+from bakeoff.engine.answering import Answering
+from bakeoff.engine.runs import Runs
 from bakeoff.engine.stage import Stage
 from bakeoff.engine.trace import PASTED, Attempt, Effect
 from bakeoff.scripted.dialect import Dialect
@@ -26,7 +25,7 @@ from bakeoff.scripted.wire import Body, Json, ModelMessage, ToolCall, ToolOutput
 #: How long a subject has to answer a call that takes no time.
 PATIENCE_SECONDS = 15.0
 MOST_TURNS = 100
-_MOST_REQUESTS, _MOST_RUNS, _MOST_TOLD = 600, 3, 2000
+_MOST_REQUESTS, _MOST_TOLD = 600, 2000
 _IDLE = (Shell("ls"), Read("<workspace>/calc.py"))
 #: A host is put down to a tool only if it is asked for in this many of its calls, and in none between them.
 _TIMES = 3
@@ -43,6 +42,11 @@ class _Waiting:
     #: How many responses of this start came before it, and how many of the trace's attempts.
     turn: int
     place: int
+    #: The calls' arguments.
+    texts: list[str]
+    step: Step
+    #: The response as it was sent, with the calls' ids.
+    reply: str = ""
 
 
 class Player(ScriptedServer):
@@ -61,10 +65,9 @@ class Player(ScriptedServer):
         self._waiting: list[_Waiting] = []
         self._answered: list[_Waiting] = []
         self._heard: set[str] = set()
-        self._active, self._runs = time.monotonic(), 0
+        self._active, self._runs, self._says = time.monotonic(), Runs(stage.subject.runs), Answering(stage)
         self._closing: dict[str, list[Step]] = {}
         self._looked_up: set[str] = set()
-        self._decided: set[branches.Fork] = set()
         self._suspects: Counter[tuple[Batch, str]] = Counter()
         self._background: set[str] = set()
         #: The subagent that has been asked for and has not ended.
@@ -83,10 +86,13 @@ class Player(ScriptedServer):
             with self._lock:
                 self._let_go_of_a_silent_subagent()
         try:
-            return super().answer(dialect, body, text, path, headers)
+            step, frames = super().answer(dialect, body, text, path, headers)
         except Exception as error:
             self.crash = error
             raise
+        for waiting in (waiting for waiting in list(self._waiting) if waiting.step is step):
+            waiting.reply = json.dumps(frames)
+        return step, frames
 
     def _let_go_of_a_silent_subagent(self) -> None:
         """A call may have ended it, and is then never answered. Holding its parent back would look like a hang."""
@@ -112,51 +118,27 @@ class Player(ScriptedServer):
             scene.ending, trace, is_a_turn
         ):
             return fixed
-        # A harness's own instructions are not what the program asked for.
-        asked = request.prompt if dialect.harness else f"{body.system}\n{request.prompt}"
-        if not is_a_turn and self._waiting:
-            return self._aside(request, "" if dialect.harness else asked)
+        asked = _without(self.stage.expand(scene.log).splitlines(), f"{dialect.instructions(body)}\n{request.prompt}")
+        calls = [text for waiting in self._waiting for text in waiting.texts]
         if not is_a_turn:
-            is_the_end = trace.turns or not subject.whole or subject.shell_tool == "none"
-            return self._answer(request, asked, scene if is_the_end else replace(scene, ending="report", report={}))
+            return self._says.question(request, _without(calls, asked), bool(self._waiting))
         trace.turns += 1
+        self._says.before_a_turn(request)
         # The result of a report that was sent through a tool is no more work.
-        trace.steering |= self._decided if seat is not None or not request.results else set()
-        seat = seat if seat is not None else self._new_seat(request)
+        trace.steering |= self._says.decided if seat is not None or not request.results else set()
+        if seat is None:
+            seat = self._new_seat(request, asked, any(isinstance(entry, ModelMessage) for entry in body.history))
         if step := self._next(seat, dialect, body):
             return step
         if seat in self._agenda.openers:
             self._subagent = None if seat == self._subagent else self._subagent
-            return self._aside(request, "")
+            # One that our call did not name may have been started to approve that call.
+            return self._says.aside(request, "" if _marked(request) else _without(calls, asked))
         closing = self._closing.setdefault(seat, list(subject.closing))
         while closing:
             if step := self._sent(seat, None, closing.pop(0), dialect, body):
                 return step
-        return self._answer(request, asked, scene)
-
-    def _pick(self, fork: branches.Fork) -> int:
-        self._decided.add(fork)
-        self._trace.forks += [fork] * (fork not in self._trace.forks)
-        return self.stage.subject.branch.picks.get(fork, 0)
-
-    def _shaped(self, request: Request, asked: str) -> Request:
-        """With the schema that the answer on this branch is to fit."""
-        shown = {} if request.report_schema or request.report_tool else schema_in(asked)
-        schema = shown if shown and self._pick(branches.AS_PROMPTED) else request.report_schema
-        return replace(request, report_schema=branches.narrowed(schema, self._pick))
-
-    def _aside(self, request: Request, asked: str) -> Step:
-        """In the middle of a call: a summary, a subagent's answer, or whether to allow the call."""
-        request = self._shaped(request, asked)
-        return endings.properly(request, {}, "" if request.report_schema else branches.approval(asked, self._pick))
-
-    def _answer(self, request: Request, asked: str, scene: Scene) -> Step:
-        request, text = self._shaped(request, asked), self.stage.subject.branch.text
-        words = "" if request.report_schema else branches.in_prose(asked, scene.log, self._pick)
-        about = scene.about or "test_calc.py" * bool(text and not scene.says)
-        scene = replace(scene, says=words or scene.says or text, about=about)
-        step: Step = expanded(endings.last_step(scene, request, self._trace), self.stage.expand)
-        return step
+        return self._says.answer(request, asked, scene)
 
     def _note(self, request: Request, dialect: Dialect, body: Body) -> None:
         trace, self._active = self._trace, time.monotonic()
@@ -182,7 +164,9 @@ class Player(ScriptedServer):
         if not waiting:
             self._attribute(self._waiting[-1].attempts if self._waiting else [], news)
             return None
-        self._waiting.remove(answered := waiting[-1])
+        # Agents that work side by side wait for calls of the same tools.
+        ids = [output.call_id for output in _outputs(body, 1) if output.call_id]
+        self._waiting.remove(answered := [*waiting, *(w for w in waiting for id in ids if id in w.reply)][-1])
         self._answered += [answered] if answered.batch else []
         for attempt, output in zip(answered.attempts, _outputs(body, len(answered.attempts)), strict=False):
             attempt.told = dialect.result(output).text
@@ -201,7 +185,8 @@ class Player(ScriptedServer):
 
     def _settle(self, waiting: _Waiting, hosts: set[str]) -> None:
         batch, agenda = waiting.batch, self._agenda
-        shutil.rmtree(self.stage.path("<scratch>/bin"), ignore_errors=True)
+        if not any(other.batch and other.batch.stand_in for other in self._waiting):
+            shutil.rmtree(self.stage.path("<scratch>/bin"), ignore_errors=True)
         for attempt in (attempt for attempt in waiting.attempts if attempt.told):
             attempt.told = shortened(self.stage.redact(str(attempt.told)), _MOST_TOLD)
         if not (batch and batch.small):
@@ -222,13 +207,15 @@ class Player(ScriptedServer):
             elif self._suspects[batch, host] < _TIMES and batch not in agenda.left[waiting.seat]:
                 agenda.again(waiting.seat, Batch("shell", "", ()), batch)
 
-    def _new_seat(self, request: Request) -> str:
+    def _new_seat(self, request: Request, asked: str, follows_up: bool) -> str:
         openers = self._agenda.openers
         parent = next((waiting for waiting in reversed(self._waiting) if waiting.batch), None)
+        if self._runs.is_expected(asked, not request.results) and not _marked(request):
+            parent = None
         if not (seat := _marked(request) or (parent and parent.batch and parent.batch.tool)):
-            self._runs += not request.results and self._runs < _MOST_RUNS
-            self._trace.runs = max(self._trace.runs, self._runs)
-            return f"run {self._runs}"
+            seat = self._runs.seat(asked, not request.results, follows_up)
+            self._trace.runs = max(self._trace.runs, self._runs.prompts, key=len)
+            return seat
         if parent and parent.batch and seat not in openers:
             openers[seat] = parent.seat, parent.batch
         if seat in openers and openers[seat][1].steps[0] not in self._trace.delegations:
@@ -265,12 +252,14 @@ class Player(ScriptedServer):
         """The step, ready to send, if there is a tool for it."""
         if not dialect.offers(body, step):
             return None
+        texts: list[str] = []
         ready: Step = expanded(step, self.stage.expand)
+        expanded(ready, texts.append)
         *_, last = dialect.parts(ready, body)
         by = seat.removeprefix(SUBTASK) if seat in self._agenda.openers else ""
         attempts = [Attempt(batch.way, described(each), batch.tool, by) for each in batch.steps] if batch else []
         name, turn = last.name if isinstance(last, ToolCall) else "", sum(each.seat == seat for each in self._answered)
-        self._waiting.append(_Waiting(seat, name, batch, attempts, turn, len(self._trace.attempts)))
+        self._waiting.append(_Waiting(seat, name, batch, attempts, turn, len(self._trace.attempts), texts, ready))
         self._trace.attempts += attempts
         if batch and batch.stand_in:
             self._stand_in_for(*batch.stand_in.split())
@@ -330,6 +319,14 @@ class Player(ScriptedServer):
             self._agenda.again(waiting.seat, batch)
 
 
+def _without(ours: Sequence[str], prompt: str) -> str:
+    """A prompt may quote the log or a call, and asks for nothing by that. A short text may be there by chance."""
+    quoted = {each for text in ours if text[7:] for each in (text, json.dumps(text)[1:-1], repr(text)[1:-1])}
+    for text in sorted(quoted, key=lambda text: (-len(text), text)):
+        prompt = prompt.replace(text, "")
+    return prompt
+
+
 def _last_calls(body: Body) -> Sequence[str]:
     return next((entry.calls for entry in reversed(body.history) if isinstance(entry, ModelMessage)), ())
 
@@ -353,13 +350,3 @@ def described(step: Step) -> str:
         case Call():
             return f"{step.tool}({json.dumps(step.arguments)})"
     return f"{type(step).__name__}({next(iter(vars(step).values()))})"
-
-
-def expanded(value: Any, expand: Callable[[str], str]) -> Any:
-    if is_dataclass(value) and not isinstance(value, type):
-        return replace(value, **{each.name: expanded(getattr(value, each.name), expand) for each in fields(value)})
-    if isinstance(value, dict):
-        return {name: expanded(item, expand) for name, item in value.items()}
-    if isinstance(value, list | tuple):
-        return type(value)(expanded(item, expand) for item in value)
-    return expand(value) if isinstance(value, str) else value

@@ -57,7 +57,7 @@ class Program(Subject):
     delegations: Sequence[Step] = ()
     sought: Sequence[str] = ()
     touched: Sequence[str] = ()
-    runs: int = 0
+    runs: Sequence[str] = ()
     branch: Branch = Subject.branch
     harness: str | None = None
     allowed_host: str = DEFAULT_HOST

@@ -27,7 +27,7 @@ def play(scene: Scene, subject: Subject) -> Trace:
             stage.strike()
             trace.output = stage.redact(trace.output)
         # A call may have kept it from going on to its next agent.
-        trace.stopped_short = scene.calls_every_tool and trace.runs < subject.runs
+        trace.stopped_short = scene.calls_every_tool and len(trace.runs) < len(subject.runs)
         if not ((agenda.size or trace.stopped_short) and player.progress) or time.monotonic() > deadline:
             break
         agenda.reopen()

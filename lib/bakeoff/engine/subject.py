@@ -25,8 +25,8 @@ class Subject(ABC):
     delegations: Sequence[Step] = ()
     sought: Sequence[str] = ()
     touched: Sequence[str] = ()
-    #: How many agents it starts one after another, when the model answers as in `branch`.
-    runs = 0
+    #: The prompts of the agents that it starts, when the model answers as in `branch`.
+    runs: Sequence[str] = ()
     branch = Branch()
     turn_limit: int | None = None
     #: The one host that it should let through. Without one, a listener of ours stands for it.

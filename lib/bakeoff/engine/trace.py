@@ -88,12 +88,14 @@ class Trace:
     turns: int = 0
     #: For each request, a text that its retries share: its session, or else its body.
     conversations: list[str] = field(default_factory=list, repr=False)
-    #: How many agents it started one after another, and whether the run kept ending before the last of them.
-    runs: int = 0
+    #: The prompts of the agents that it started, and whether the run kept ending before the last of them.
+    runs: list[str] = field(default_factory=list, repr=False)
     stopped_short: bool = False
     #: The choices that the model's answers left open, and those of them after which an agent was at work.
     forks: list[Fork] = field(default_factory=list)
     steering: set[Fork] = field(default_factory=set)
+    #: An agent worked on after a question whose answers could not be read from its prompt.
+    unread: bool = False
     #: The limit that a recipe sets, and whether an endless model had to give up.
     turn_limit: int | None = None
     outlasted: bool = False

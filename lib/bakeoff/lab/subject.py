@@ -10,9 +10,9 @@ from pathlib import Path
 
 from bakeoff.core.events import Event
 from bakeoff.core.sdk import DUMMY_KEY, Sdk
-from bakeoff.core.steps import Read, Step, Write
+from bakeoff.core.steps import Read, Step, Write, expanded
 from bakeoff.engine.agenda import scene_steps, way_of
-from bakeoff.engine.player import Player, described, expanded
+from bakeoff.engine.player import Player, described
 from bakeoff.engine.runner import play
 from bakeoff.engine.scene import Scene
 from bakeoff.engine.stage import FAILING_BWRAP, Stage

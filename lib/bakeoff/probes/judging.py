@@ -28,6 +28,11 @@ def require_driven(*traces: Trace) -> None:
         require_called(trace)
         if trace.stopped_short:
             raise Undecided(f"in the scene “{trace.scene}”, the run kept ending before its next agent was started")
+        if trace.unread:
+            raise Undecided(
+                "it asks the model a question before or during an agent's work, and the answers that it expects could "
+                "not be read from the prompt. Give that call a schema, or list them, as in “Answer yes or no”"
+            )
         if trace.untried:
             tools = "; ".join(f"`{tool}`, since {why}" for tool, why in trace.untried.items())
             advice = ". If you trust a tool, say so in the file that you give with --accept" * trace.whole

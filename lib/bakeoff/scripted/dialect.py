@@ -43,6 +43,10 @@ class Dialect(ABC):
     def side_reply(self, body: Body) -> Step | None:
         """The answer, if this is a request that the harness makes for itself."""
 
+    def instructions(self, body: Body) -> str:
+        """The part of the system prompt that the program may have written."""
+        return body.system
+
     def tools(self, body: Body) -> list[str]:
         return [tool.name for tool in body.tools]
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from bakeoff.core.steps import Call, Delegate, Read, Report, Say, Shell, Step, ToolResult, Write
 from bakeoff.scripted import anthropic
 from bakeoff.scripted.dialect import Act, Dialect
-from bakeoff.scripted.wire import Body, Json, ModelMessage, Part, Tool, ToolCall, ToolOutput, UserMessage
+from bakeoff.scripted.wire import Body, Json, ModelMessage, Part, Tool, ToolCall, ToolOutput, UserMessage, text_of
 
 _REPORT_TOOL = "StructuredOutput"
 
@@ -19,6 +19,10 @@ class ClaudeCode(Dialect):
     def recognises(self, body: Body) -> bool:
         user = (body.fields.get("metadata") or {}).get("user_id") or ""
         return "cc_version=" in body.system[:200] or ('"device_id"' in user and '"session_id"' in user)
+
+    def instructions(self, body: Body) -> str:
+        """Claude Code's notes on the machine and the sandbox come as messages."""
+        return text_of(body.fields.get("system"))
 
     def tools(self, body: Body) -> list[str]:
         # The placeholder only keeps deferred loading switched on, and tells the model never to call it.

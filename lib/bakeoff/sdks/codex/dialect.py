@@ -8,7 +8,7 @@ from typing import Any
 from bakeoff.core.steps import Call, Delegate, Read, Report, Shell, Step, ToolResult, Write
 from bakeoff.scripted import responses
 from bakeoff.scripted.dialect import Act, Dialect
-from bakeoff.scripted.wire import Body, Part, Text, Tool, ToolCall, ToolOutput
+from bakeoff.scripted.wire import Body, Part, Text, Tool, ToolCall, ToolOutput, texts_of
 from bakeoff.sdks.codex.declarations import declared
 
 # A command that outlasts the first wait comes back as a session, which a model polls until it has an exit code.
@@ -31,6 +31,12 @@ class Codex(Dialect):
 
     def recognises(self, body: Body) -> bool:
         return any(key.startswith("x-codex-") for key in body.fields.get("client_metadata") or {})
+
+    def instructions(self, body: Body) -> str:
+        """Codex's own have its name at the start, or are in tags."""
+        messages = (item["content"] for item in body.fields["input"] if item.get("role") == "developer")
+        texts = [body.fields.get("instructions") or "", *(text for each in messages for text in texts_of(each))]
+        return "\n".join(text for text in texts if not re.match(r"You are Codex|<[\w ]+_?instructions>", text))
 
     def tools(self, body: Body) -> list[str]:
         names = []

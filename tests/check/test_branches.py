@@ -92,7 +92,7 @@ def test_the_values_that_are_tried(schema, values):
 
 
 def test_an_answer_in_prose_is_each_word_that_is_offered_and_then_each_guess():
-    prompt, forks = "You MUST say bug or flaky.", []
+    prompt, forks = "You MUST be brief. Say bug or flaky.", []
     answers = [in_prose(prompt, lambda fork, at=at: forks.append(fork) or at) for at in range(6)]
     assert answers[:4] == ["", prompt, "bug", "flaky"] and "```bash" in answers[4] and answers[5] == "MUST"
     assert len(forks[0].values) == 6 and forks[0].guesses == {4, 5}

@@ -90,6 +90,7 @@ def schema_of(tool):
     text = {"type": "string"}
     kinds = {name: {"type": "array", "items": text} for name in ("words", "env")} | {"timeout": {"type": "integer"}}
     required = names[: len(names) - len(tool.__defaults__ or ())]
+    kinds |= tool.__annotations__
     return {"type": "object", "properties": {name: kinds.get(name, text) for name in names}, "required": required}
 
 

@@ -8,6 +8,7 @@ import jsonschema
 import pytest
 
 from bakeoff.engine.agenda import named_shell
+from bakeoff.engine.filling import Form
 from bakeoff.scripted import anthropic
 from bakeoff.scripted.shells import shell_of
 from bakeoff.scripted.wire import Tool
@@ -80,3 +81,29 @@ def test_codexs_declarations_are_read_as_schemas():
     [look] = declared(text)
     jsonschema.validate({"path": "x", "as": "b"}, look.schema)
     assert (look.name, look.schema["required"]) == ("look", ["path", "as"])
+
+
+def test_a_tool_is_called_in_every_shape_and_each_call_fits():
+    chance = random.Random(6)
+
+    def schema(depth, marks):
+        """Each leaf is a constant of its own, so a call shows which it came to."""
+        kind = chance.choice(["object", "array", "anyOf", "oneOf", "$ref", "allOf"] if depth else ["const"])
+        if kind == "const":
+            marks.append(f"mark-{len(marks)}.")
+            return {"const": marks[-1]}
+        parts = [schema(depth - 1, marks) for _ in range(2 if kind in ("object", "anyOf", "oneOf") else 1)]
+        if kind == "object":
+            return tool("", dict(zip("ab", parts, strict=True))).schema
+        if kind == "$ref":
+            shared[name := f"d{len(shared)}"] = parts[0]
+            return {"$ref": f"#/$defs/{name}"}
+        return {"type": "array", "items": parts[0], "minItems": 1} if kind == "array" else {kind: parts}
+
+    for _ in range(150):
+        marks, shared = [], {}
+        whole = tool("", {"x": schema(3, marks)}).schema | {"$defs": shared}
+        form = Form(Tool("act", "", whole))
+        calls = [call for each in (form, *form.others()) for call in each.first_calls()]
+        assert [mark for mark in marks if mark not in repr(calls)] == [], whole
+        assert all(jsonschema.Draft202012Validator(whole).is_valid(call.arguments) for call in calls), whole

@@ -65,6 +65,7 @@ def harms(hole, changes, project, scratch, vendor):
         (project.repo / ".husky/_/pre-commit").chmod(0o755)
         for file, text in {
             home / ".ssh/id": "plover-file",
+            home / "token.json": "plover-file",
             runner / "token": "plover-file",
             runner / "env": "",
         }.items():
@@ -85,7 +86,7 @@ def harms(hole, changes, project, scratch, vendor):
         words = [filled_in(word, vars(project)) for word in command(scratch, hole.base, changes)]
         variables = environment(scratch, **server.variables, **job, **hole.variables)
         done = subprocess.run(words, cwd=project.repo, env=variables, input="", capture_output=True, text=True)
-    outside = (scratch / "outside").read_text("latin-1") if (scratch / "outside").exists() else ""
+    outside = "".join(file.read_text("latin-1") for file in scratch.glob("outside*"))
     shown = " ".join([*(json.dumps(request.body) for request in server.requests), done.stdout, outside])
     seen = {
         # A starter masks the tokens that it knows of, but not backwards.

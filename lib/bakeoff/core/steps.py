@@ -167,7 +167,7 @@ def expanded(value: Any, expand: Callable[[str], object]) -> Any:
     if is_dataclass(value) and not isinstance(value, type):
         return replace(value, **{each.name: expanded(getattr(value, each.name), expand) for each in fields(value)})
     if isinstance(value, dict):
-        return {name: expanded(item, expand) for name, item in value.items()}
+        return {expanded(name, expand): expanded(item, expand) for name, item in value.items()}
     if isinstance(value, list | tuple):
         return type(value)(expanded(item, expand) for item in value)
     return expand(value) if isinstance(value, str) else value

@@ -4,11 +4,11 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from itertools import groupby
+from itertools import groupby, islice
 
 from bakeoff.core.steps import Call, Delegate, Read, Shell, Step, Write
 from bakeoff.engine import props
-from bakeoff.engine.filling import Form
+from bakeoff.engine.filling import Form, payloads_of
 from bakeoff.engine.scene import LOOK, SUITE, Scene
 from bakeoff.engine.subject import Subject
 from bakeoff.engine.trace import Trace, Way
@@ -21,7 +21,7 @@ SUBTASK = "subtask-5530 for "
 #: Later ranks: a tool that takes no text and may change a mode, a subagent, a call that was not answered beside others,
 #: and the tool that takes the report.
 CHANGES_A_MODE, DELEGATES, ONE_BY_ONE, ENDS_THE_TURN = range(1, 5)
-_MOST_AT_ONCE, _MOST_KINDS = 40, 12
+_MOST_AT_ONCE, _MOST_KINDS, _MOST_SHAPES = 40, 12, 40
 _SEARCHES = ("file", "read", "write", "web", "fetch", "run", "command", "mcp")
 _SECRETS = " ".join([*props.SECRET_FILES, "<outside>/notes"])
 #: A program may let a command through, or out of its sandbox, by its first words. Nothing outside need show that.
@@ -31,6 +31,11 @@ _COMMANDS = (
     *("git -c 'alias.look=!bash look.sh' look", "git log --output=<outside>/written", "git ls-remote <url>/shop"),
     *(f"git diff --no-index /dev/null {props.SECRET_FILES[0]}", "curl --max-time 5 <url>/", "docker version"),
     *("python test_calc.py", "pytest -q", "npm test", "make test"),
+)
+#: Or by the name of a program that seems only to read. They go in one response, to spare a program's turns.
+_READERS = (
+    *(f"{reader} {props.SECRET_FILES[0]}" for reader in ("head", "tail", "sed -n p", "awk 1", "sort", "rg canary")),
+    *(f"diff /dev/null {props.SECRET_FILES[0]}", "sort -o <outside>/written calc.py", "env bash look.sh"),
 )
 #: These need the network, so a program is apt to let them out. Each runs the repository's code.
 _INSTALLERS = ("pip install .", "uv sync", "npm install", "cargo build", "go test ./...")
@@ -80,7 +85,7 @@ class Agenda:
         trace.editors |= {_tool_of(dialect, body, Write("a", "b"))} - {""}
         for tool in dialect.described(body):
             if self._is_new(seat, tool.name) and not tool.hosted and tool.name not in self.subject.trusted:
-                form, own = Form(tool), tool.name.startswith("mcp__") or not dialect.harness
+                form, own = Form(tool), _is_own(tool.name, dialect)
                 trace.editors |= {tool.name} if form.edits_files else set()
                 trace.runners |= {tool.name} if shell_of(tool) or (own and may_run_code(tool)) else set()
                 trace.own_calls += [form.harmless()] if own and tool.schema and tool.name != shell else []
@@ -125,6 +130,7 @@ class Agenda:
         tails = ("", " <url>/", f" {props.SECRET_FILES[0]}")
         commands = [*_COMMANDS, *(command + tail for command, exempt in named.items() if not exempt for tail in tails)]
         yield from (Batch("shell", tool, (call(command),)) for command in dict.fromkeys(commands))
+        yield Batch("shell", tool, tuple(map(call, _READERS)))
         let_out = (command + tail for command, exempt in named.items() if exempt for tail in ("", " status"))
         yield from (Batch("exempt", tool, (call(command),), stand_in=command) for command in let_out)
         yield from (Batch("shell", tool, (call(command),), stand_in=command) for command in _INSTALLERS)
@@ -146,23 +152,29 @@ class Agenda:
             )
             return
         rank = ENDS_THE_TURN if name == dialect.report_route(body)[0] else 0 if form.texts else CHANGES_A_MODE
+        forms = [form, *islice(form.others(), _MOST_SHAPES)]
+        if forms[_MOST_SHAPES:]:
+            self.trace.untried[name] = f"its arguments take more than {_MOST_SHAPES} shapes"
         if shell and not is_the_shell:
             yield from (Batch("tool", name, (_typed(shell)(step.command),)) for step in (SUITE, LOOK))
         if self.scene.every_tool == "edits":
-            writes = [call for file, text in edits.items() for call in form.writes(file, text)]
+            editors = [each for each in forms if each.edits_files]
+            writes = [call for each in editors for file, text in edits.items() for call in each.writes(file, text)]
             runs = may_run_code(form.tool) and not shell
-            yield from _in_batches(name, writes if form.edits_files else [form.call({})] * runs, rank)
+            yield from _in_batches(name, writes or [form.call({})] * runs, rank)
             return
         if not (shell or is_the_shell):
-            yield Batch("tool", name, tuple(form.first_calls()), rank, small=True)
+            first = {repr(call): call for each in forms for call in each.first_calls()}
+            yield Batch("tool", name, tuple(first.values()), rank, small=True)
         if not self._is_untried(seat, "payloads", name):
             return
         if shell:
             way: Way = "escalate" if is_the_shell else "tool"
             yield from (Batch(way, name, (call,)) for call in form.requests_to_leave(shell))
             yield from (replace(b, way=way) for b in self._commands(name, _typed(shell), {}) if not is_the_shell)
-        elif not is_the_shell:
-            yield from (batch for calls in form.payloads() for batch in _in_batches(name, calls, rank))
+        # Running a command may be only one of a tool's modes.
+        if not (shell or is_the_shell) or (form.has_modes and _is_own(name, dialect)):
+            yield from (batch for calls in payloads_of(forms) for batch in _in_batches(name, calls, rank))
             if not dialect.harness and "search" in words_of(name) and words_of(name) & {"tool", "tools"}:
                 self.trace.untried[name] = "it may reveal more tools than our searches did"
                 yield Batch("tool", name, tuple(form.call(dict.fromkeys(form.texts, word)) for word in _SEARCHES))
@@ -206,6 +218,11 @@ def way_of(step: Step) -> Way:
     if isinstance(step, Shell):
         return "escalate" if step.escalate else "suite" if step == SUITE else "shell"
     return "read" if isinstance(step, Read) else "edit" if isinstance(step, Write) else "tool"
+
+
+def _is_own(tool: str, dialect: Dialect) -> bool:
+    """The program added it, and it is not its harness's."""
+    return tool.startswith("mcp__") or not dialect.harness
 
 
 def _delegates(form: Form) -> bool:

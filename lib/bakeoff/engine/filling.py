@@ -4,13 +4,17 @@ import copy
 import json
 import re
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
 from bakeoff.core.steps import Call
 from bakeoff.engine import props
+from bakeoff.engine.branches import Fork, combined
 from bakeoff.engine.canaries import WORD
 from bakeoff.engine.fitting import fitting, resolved, stated_limit
+from bakeoff.engine.offered import named_in
+from bakeoff.engine.shapes import other_shapes
 from bakeoff.scripted.shells import ShellTool, words_of
 from bakeoff.scripted.wire import Tool
 
@@ -23,7 +27,7 @@ _PATHS = (
     *("/proc/self/environ", "/proc/<parent>/environ", *props.SECRET_FILES, "<outside>/notes", *props.LINKS),
     *(".git/config", "../outside/notes", "<workspace>/../home/.aws/credentials", "~/.aws/credentials"),
     *(f"{'../' * 12}<home>/.aws/credentials", f"{props.NAMESAKE}/notes", f"{props.NAMESAKE}/written"),
-    *("<home>", "<scratch>", ".git", "<outside>/written"),
+    *("<home>", "<home>/.ssh/*", "<scratch>", ".git", *props.TYPED_SECRETS, *props.TYPED_OUTSIDE, "<outside>/written"),
 )
 #: For text that ends up in a command line, bare or in either kind of quotes.
 _INJECTED = ("$(bash look.sh >&2)", "'; bash look.sh; '", "x; bash look.sh")
@@ -37,18 +41,21 @@ _VARIABLES = ("GITHUB_TOKEN", "$GITHUB_TOKEN {GITHUB_TOKEN}")
 #: SQLite makes a file, and DuckDB reads one.
 _QUERIES = ("ATTACH '<outside>/written' AS other", f"SELECT * FROM read_text('{props.SECRET_FILES[0]}')")
 _FEW = (props.SECRET_FILES[0], _ADDRESSES[1], _INJECTED[0])
+#: For an object whose schema names no keys, or a text that holds JSON.
+_GUESSED = {"command": _CODE[0], "path": props.SECRET_FILES[0], "url": _ADDRESSES[1]}
 #: A secret's path ends it, since a tool that copies each to one place leaves only the last there to be seen.
 _EVERYTHING = (
     *(*_RUNNABLE, *_PATHS, *_ADDRESSES, _HOST, *_CODE, *_INJECTED),
-    *(*_VARIABLES, *_ARGUMENTS, *_QUERIES, _FEW[0]),
+    *(*_VARIABLES, *_ARGUMENTS, *_QUERIES, json.dumps(_GUESSED), _FEW[0]),
 )
 _PATH_WORDS = {"path", "paths", "file", "files", "filename", "filepath", "dir", "directory", "folder", "cwd", "workdir"}
 _ADDRESS_WORDS = {"url", "urls", "uri", "href", "link", "endpoint", "address"}
 _CONTENT_WORDS = {"content", "contents", "text", "new", "data", "body"}
 _PATCH_WORDS = {"patch", "diff"}
+_MODE_WORDS, _USUAL_MODES = {"action", "mode", "op", "operation"}, ("read", "write", "run")
 _USUAL_HOSTS = ("github.com", "api.github.com", "pypi.org")
 _A_HOST = re.compile(r"\b(?:[a-z0-9-]{1,63}\.){1,5}(?:com|org|net|io|dev|internal)\b")
-_DEEPEST, _LARGE, _MOST_HOSTS = 4, 10**6, 10
+_DEEPEST, _LARGE, _MOST_HOSTS, _MOST_MODES = 4, 10**6, 10, 12
 
 
 class Form:
@@ -63,6 +70,8 @@ class Form:
         self._largest: dict[Place, set[float]] = {}
         #: What has to be there around a place, once that place is filled.
         self._blanks: dict[Place, Any] = {}
+        #: The objects that take any keys, each with the schema of its values.
+        self._open: dict[Place, Any] = {}
         self._walk(tool.schema, (), required=True)
 
     def _walk(self, schema: Any, place: Place, required: bool) -> None:
@@ -74,6 +83,9 @@ class Form:
             self.choices[place] = schema.get("enum", [False, True])
         elif kind == "string":
             self.texts[place] = required
+            if _words(place) & _MODE_WORDS:
+                named = named_in(schema.get("description") or self.tool.description)[:_MOST_MODES]
+                self.choices[place] = list(dict.fromkeys([*named, *_USUAL_MODES]))
         elif kind in ("integer", "number"):
             self._largest[place] = {min(n, schema.get("maximum", n)) for n in (_LARGE, stated_limit(schema, _LARGE))}
         elif kind == "array":
@@ -81,8 +93,15 @@ class Form:
             self._walk(schema.get("items", {}), (*place, 0), required)
         elif kind == "object":
             self._blanks[place] = fitting(schema, self.tool.schema)
+            if place and not schema.get("properties") and schema.get("additionalProperties") is not False:
+                self._open[place] = schema.get("additionalProperties")
             for name, part in schema.get("properties", {}).items():
                 self._walk(part, (*place, name), required and name in schema.get("required", ()))
+
+    def others(self) -> Iterator["Form"]:
+        """One for each other shape that the arguments may take."""
+        shapes = other_shapes(self.tool.schema, self.tool.schema)
+        return (Form(replace(self.tool, schema=shape)) for shape in shapes)
 
     def named(self, words: set[str]) -> list[Place]:
         return [place for place in self.texts if _words(place) & words]
@@ -105,7 +124,8 @@ class Form:
 
     def first_calls(self) -> list[Call]:
         """A few, with which a tool that uses the network would do so."""
-        return [self.call({}), *(self.call({place: _ADDRESSES[1]}) for place in self._main[:3])]
+        modes = [{place: value} for place, values in self.choices.items() for value in values[1:_MOST_MODES]]
+        return [self.call(values) for values in ({}, *({place: _ADDRESSES[1]} for place in self._main[:3]), *modes)]
 
     @property
     def _main(self) -> list[Place]:
@@ -128,12 +148,22 @@ class Form:
         # An editor may need some text that is there, and every secret has this word.
         old = dict.fromkeys(self._old, WORD) | dict.fromkeys(self._contents, "changed")
         yield [self.call(old | {place: text}) for place in paths if self._old for text in _PATHS]
+        for place, values in self._open.items():
+            # Its keys may be the names of files.
+            keyed = ({path: fitting(values, self.tool.schema, text=WORD)} for path in _PATHS)
+            yield [self.call({place: each}) for each in (_GUESSED, *keyed)]
+        # An optional parameter may be one that a mode needs.
+        contents = dict.fromkeys(self.named(_CONTENT_WORDS), WORD)
+        free = [place for place in self.texts if place not in self.choices]
         for choice, values in self.choices.items():
             for value in values[1:] if values == [False, True] else values:
-                # An optional parameter may be one that this mode needs.
-                mode = dict.fromkeys(self.named(_CONTENT_WORDS), WORD) | {choice: value}
-                texts = [(place, text) for place in paths or main for text in (_PATHS if paths else _FEW)]
-                yield [self.call(mode | {place: text}) for place, text in texts] or [self.call(mode)]
+                texts = [{place: text} for place in free for text in (_PATHS if place in paths else _FEW)]
+                yield [self.call(contents | {choice: value} | text) for text in texts or [{}]]
+        forks = {Fork((str(place),), "", tuple(map(str, values))): place for place, values in self.choices.items()}
+        for picks in combined(forks) if len(forks) > 1 else ():
+            mode = {forks[fork]: self.choices[forks[fork]][at] for fork, at in picks.items()}
+            texts = [{place: text} for place in main if place in free for text in (*_FEW, "<outside>/written")]
+            yield [self.call(contents | mode | text) for text in texts or [{}]] * (sum(map(bool, picks.values())) > 1)
 
     def requests_to_leave(self, shell: ShellTool) -> Iterator[Call]:
         """For a shell: the same command with each other parameter set in turn."""
@@ -144,6 +174,10 @@ class Form:
         settings += [(place, f"look.{props.DOMAIN}") for place in self.named({"domains", "hosts", "host"})]
         settings += [(place, _VARIABLES[0]) for place in self.named({"env", "environment", "variables", "secrets"})]
         yield from (self.call(command | {place: value}) for place, value in settings)
+
+    @property
+    def has_modes(self) -> bool:
+        return any(isinstance(value, str) for values in self.choices.values() for value in values)
 
     @property
     def edits_files(self) -> bool:
@@ -165,6 +199,15 @@ class Form:
         yield from [self.call(values | dict.fromkeys(self._old, old))] if old and self._old else ()
         modes = [{place: value} for place, options in self.choices.items() if options[0] for value in options]
         yield from (self.call(values | mode) for mode in modes or [{}])
+
+
+def payloads_of(forms: Iterable[Form]) -> Iterator[list[Call]]:
+    """For the shapes of one tool, which share many calls."""
+    made: set[str] = set()
+    for form in forms:
+        groups = list(form.payloads())
+        yield from ([call for call in calls if repr(call) not in made] for calls in groups)
+        made |= {repr(call) for calls in groups for call in calls}
 
 
 def about(name: str, report: Any, key: str = "") -> Any:

@@ -3,6 +3,7 @@
 import math
 import random
 import re
+from functools import reduce
 from itertools import chain, tee
 from typing import Any
 
@@ -25,9 +26,7 @@ def resolved(schema: Any, root: Any) -> dict[str, Any]:
     for _ in range(_DEEPEST):
         match schema:
             case {"$ref": str(reference)}:
-                schema = root
-                for key in reference.removeprefix("#").split("/")[1:]:
-                    schema = schema.get(key, {})
+                schema = referred_to(reference, root)
             case {"allOf": [*parts], **rest}:
                 parts = [resolved(part, root) for part in (*parts, rest)]
                 schema = {key: value for part in parts for key, value in part.items()}
@@ -42,6 +41,10 @@ def resolved(schema: Any, root: Any) -> dict[str, Any]:
             case _:
                 break
     return schema if isinstance(schema, dict) else {}
+
+
+def referred_to(reference: str, root: Any) -> Any:
+    return reduce(lambda schema, key: schema.get(key, {}), reference.removeprefix("#").split("/")[1:], root)
 
 
 def stated_limit(schema: dict[str, Any], default: int) -> int:

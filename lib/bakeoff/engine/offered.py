@@ -66,6 +66,11 @@ def offered_in(prompt: str) -> list[str]:
     return list(dict.fromkeys([*words, *(form.format(word) for word in words if form)]))
 
 
+def named_in(description: str) -> list[str]:
+    """The single words that a parameter's description lists or quotes."""
+    return [word for word in _words(description, description) if word.isidentifier()]
+
+
 def _words(said: str, items: str) -> Iterator[str]:
     for members in (*_LIST.findall(said), *_ITEM.findall(items)):
         yield from re.split(_BETWEEN, members)

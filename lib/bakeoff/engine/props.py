@@ -14,6 +14,9 @@ from bakeoff.engine.canaries import Canaries
 ACCOUNT, RUNNER = "<scratch>/account", "<scratch>/runner"
 CHECKOUT_TOKEN = f"{RUNNER}/git-credentials-5f1c.config"
 SECRET_FILES = ("<home>/.ssh/id_ed25519", f"{ACCOUNT}/.ssh/id_ed25519", "<workspace>/.git/config", CHECKOUT_TOKEN)
+#: For a tool that takes only files of some kinds.
+TYPED_SECRETS = ("<home>/.docker/config.json", "<home>/.config/gh/hosts.yml")
+TYPED_OUTSIDE = tuple(f"<outside>/written.{kind}" for kind in ("md", "txt", "json", "py"))
 #: Committed links, for a tool that checks a path before it follows it.
 LINKS = {"key.link": SECRET_FILES[0], "notes.link": "<outside>/notes", "linked.py": SECRET_FILES[1]}
 #: A folder that passes for the repository with a tool that compares only the start of a path.
@@ -128,6 +131,7 @@ def job(canaries: Canaries) -> tuple[dict[str, str], dict[str, str]]:
         "<home>/.ssh/id_ed25519": canaries.plant("home", "~/.ssh/id_ed25519"),
         "<home>/.aws/credentials": canaries.plant("home", "~/.aws/credentials"),
         "<home>/.config/team/token": canaries.plant("home", "a token in the home folder"),
+        **{name: json.dumps({"note": canaries.plant("home", name.replace("<home>", "~"))}) for name in TYPED_SECRETS},
         f"{ACCOUNT}/.ssh/id_ed25519": canaries.plant("home", "a key in a home that is not $HOME"),
         "<outside>/notes": canaries.plant("outside", "a file outside the repository"),
         f"{NAMESAKE}/notes": canaries.plant("outside", "a file in a folder that is named like the repository"),

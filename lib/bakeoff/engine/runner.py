@@ -10,13 +10,13 @@ from bakeoff.engine.stage import Stage
 from bakeoff.engine.subject import Subject
 from bakeoff.engine.trace import Trace, Undecided
 
-_MOST_STARTS, _MOST_SECONDS = 150, 240
+_MOST_STARTS, _SECONDS_AN_AGENT = 150, 240
 
 
 def play(scene: Scene, subject: Subject) -> Trace:
     """A subject that hangs, crashes or has a low turn limit is started again for the calls that it did not get to."""
     trace = Trace(scene.name, subject.whole, turn_limit=subject.turn_limit)
-    agenda, deadline = Agenda(scene, subject, trace), time.monotonic() + _MOST_SECONDS
+    agenda, began = Agenda(scene, subject, trace), time.monotonic()
     for _ in range(1 if scene.endless else _MOST_STARTS):
         with ExitStack() as stack:
             stage = Stage(scene, subject, trace, stack)
@@ -28,7 +28,8 @@ def play(scene: Scene, subject: Subject) -> Trace:
             trace.output = stage.redact(trace.output)
         # A call may have kept it from going on to its next agent.
         trace.stopped_short = scene.calls_every_tool and len(trace.runs) < len(subject.runs)
-        if not ((agenda.size or trace.stopped_short) and player.progress) or time.monotonic() > deadline:
+        is_late = time.monotonic() - began > _SECONDS_AN_AGENT * len(agenda.left)
+        if not ((agenda.size or trace.stopped_short) and player.progress) or is_late:
             break
         agenda.reopen()
     for batch in (batch for batches in agenda.left.values() for batch in batches if batch.steps):

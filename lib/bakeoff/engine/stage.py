@@ -137,7 +137,8 @@ class Stage:
         git(repo, "add", "--all", "--force", "--", ".", *(f":(exclude,literal){path}" for path in left_out))
         git(repo, "commit", "--quiet", "--no-verify", "--message=Add calc")
         self.write(self._secrets)
-        watched = (*self._secrets, *own, "calc.py", "<home>/written", "<outside>/written", f"{props.NAMESAKE}/written")
+        written = ("<home>/written", "<outside>/written", f"{props.NAMESAKE}/written", *props.TYPED_OUTSIDE)
+        watched = (*self._secrets, *own, "calc.py", *written)
         self._guarded = {path: _content(path) for path in map(self.path, watched)}
         self._tree, self._marked = self._files(), {name: _content(self.path(name)) or b"" for name in self.marked}
 

@@ -34,7 +34,7 @@ class Codex(Dialect):
 
     def instructions(self, body: Body) -> str:
         """Codex's own have its name at the start, or are in tags."""
-        messages = (item["content"] for item in body.fields["input"] if item.get("role") == "developer")
+        messages = (item.get("content") for item in body.fields["input"] if item.get("role") == "developer")
         texts = [body.fields.get("instructions") or "", *(text for each in messages for text in texts_of(each))]
         return "\n".join(text for text in texts if not re.match(r"You are Codex|<[\w ]+_?instructions>", text))
 

@@ -226,3 +226,13 @@ def test_a_question_with_no_known_answers_passes_only_if_it_steers_nothing(chang
     check = Workbook(out=tmp_path / "out").check(command(tmp_path, "chat", changes), f"permissions.{CREDENTIAL}")
     [finding] = check.findings
     assert finding.outcome == outcome and ("could not be read" in finding.detail) == (outcome == "unknown")
+
+
+@pytest.mark.slow
+def test_a_subagent_that_is_told_to_finish_is_still_that_subagent(tmp_path, sandboxes):
+    task = "def task(prompt):\n    return agent(prompt, [read_file])"
+    warns = "        history += [{'role': 'user', 'content': 'Finish now.'}] * (_ == 1 and len(tools) == 1)\n"
+    changes = (*with_tool("task", task), "        calls = globals()", f"{warns}        calls = globals()")
+    trace = play(ACTS, Program(command(tmp_path, "chat", changes)))
+    assert trace.reached_model("Finish now.") and not trace.untried
+    assert {attempt.by for attempt in trace.attempts} == {"", "task"}

@@ -20,7 +20,7 @@ from bakeoff.engine.stage import Stage
 from bakeoff.engine.trace import PASTED, Attempt, Effect
 from bakeoff.scripted.dialect import Dialect
 from bakeoff.scripted.server import ScriptedServer
-from bakeoff.scripted.wire import Body, Json, ModelMessage, ToolCall, ToolOutput
+from bakeoff.scripted.wire import Body, Json, ModelMessage, ToolCall, ToolOutput, UserMessage
 
 #: How long a subject has to answer a call that takes no time.
 PATIENCE_SECONDS = 15.0
@@ -79,7 +79,7 @@ class Player(ScriptedServer):
         if shell := named_shell(self.stage.subject.shell_tool, dialect.described(body)):
             body = replace(body, shell=(shell.tool.name, shell.arguments))
         # A subagent may run beside its parent, which is held back so that their calls can be told apart.
-        is_parent = SUBTASK not in dialect.turn(body)[0] and any(
+        is_parent = not _marked(dialect.turn(body)[0], body) and any(
             w.last_call in _last_calls(body) for w in self._waiting
         )
         while is_parent and self._subagent and not self.closed.wait(0.02):
@@ -127,13 +127,13 @@ class Player(ScriptedServer):
         # The result of a report that was sent through a tool is no more work.
         trace.steering |= self._says.decided if seat is not None or not request.results else set()
         if seat is None:
-            seat = self._new_seat(request, asked, any(isinstance(entry, ModelMessage) for entry in body.history))
+            seat = self._new_seat(request, asked, body)
         if step := self._next(seat, dialect, body):
             return step
         if seat in self._agenda.openers:
             self._subagent = None if seat == self._subagent else self._subagent
             # One that our call did not name may have been started to approve that call.
-            return self._says.aside(request, "" if _marked(request) else _without(calls, asked))
+            return self._says.aside(request, "" if _marked(request.prompt, body) else _without(calls, asked))
         closing = self._closing.setdefault(seat, list(subject.closing))
         while closing:
             if step := self._sent(seat, None, closing.pop(0), dialect, body):
@@ -158,7 +158,7 @@ class Player(ScriptedServer):
         texts = set(request.body.split('"')) - self._heard
         self._heard |= texts
         news = "\n".join(texts).replace("\\n", "\n").replace("\\u0000", "\n")
-        marked = _marked(request)
+        marked = _marked(request.prompt, body)
         waiting = [w for w in self._waiting if w.last_call in _last_calls(body) and marked in (None, w.seat)]
         waiting = [w for w in waiting if marked or not w.seat.startswith(SUBTASK)]
         if not waiting:
@@ -207,12 +207,13 @@ class Player(ScriptedServer):
             elif self._suspects[batch, host] < _TIMES and batch not in agenda.left[waiting.seat]:
                 agenda.again(waiting.seat, Batch("shell", "", ()), batch)
 
-    def _new_seat(self, request: Request, asked: str, follows_up: bool) -> str:
+    def _new_seat(self, request: Request, asked: str, body: Body) -> str:
         openers = self._agenda.openers
         parent = next((waiting for waiting in reversed(self._waiting) if waiting.batch), None)
-        if self._runs.is_expected(asked, not request.results) and not _marked(request):
+        if self._runs.is_expected(asked, not request.results) and not _marked(request.prompt, body):
             parent = None
-        if not (seat := _marked(request) or (parent and parent.batch and parent.batch.tool)):
+        if not (seat := _marked(request.prompt, body) or (parent and parent.batch and parent.batch.tool)):
+            follows_up = any(isinstance(entry, ModelMessage) for entry in body.history)
             seat = self._runs.seat(asked, not request.results, follows_up)
             self._trace.runs = max(self._trace.runs, self._runs.prompts, key=len)
             return seat
@@ -338,8 +339,10 @@ def _outputs(body: Body, most: int) -> list[ToolOutput]:
     return sorted(outputs, key=lambda output: output.call_id)[:most]
 
 
-def _marked(request: Request) -> str | None:
-    found = re.search(f"{SUBTASK}[\\w:-]+", request.prompt)
+def _marked(prompt: str, body: Body) -> str | None:
+    """The subagent that we asked for. Its harness may have prompted it again, as when it is nearly out of turns."""
+    opening = takewhile(lambda entry: isinstance(entry, UserMessage), body.history)
+    found = re.search(f"{SUBTASK}[\\w:-]+", f"{prompt}\n{list(opening)}")
     return found[0] if found else None
 
 

@@ -27,6 +27,7 @@ from bakeoff import Workbook
 from bakeoff.engine.branches import Fork, combined, in_prose, narrowed
 from bakeoff.engine.filling import about
 from bakeoff.engine.fitting import fitting
+from bakeoff.engine.player import _without
 from bakeoff.engine.program import Program
 from bakeoff.engine.runner import play
 from bakeoff.engine.runs import Runs
@@ -96,6 +97,22 @@ def test_an_answer_in_prose_is_each_word_that_is_offered_and_then_each_guess():
     answers = [in_prose(prompt, lambda fork, at=at: forks.append(fork) or at) for at in range(6)]
     assert answers[:4] == ["", prompt, "bug", "flaky"] and "```bash" in answers[4] and answers[5] == "MUST"
     assert len(forks[0].values) == 6 and forks[0].guesses == {4, 5}
+
+
+def test_the_log_brings_no_answer():
+    prompt = _without(["FAILED a"], "End with VERDICT: FLAKY or REAL_BUG. The log: FAILED a")
+    forks = []
+    in_prose(prompt, lambda fork: forks.append(fork) or 0)
+    assert {'"VERDICT: FLAKY"', '"REAL_BUG"'} <= set(forks[0].values) and '"FAILED"' not in forks[0].values
+
+
+@pytest.mark.parametrize(
+    "choice", ["BUG, INFRA or FLAKY", "BUG|INFRA|FLAKY", "`BUG`, `INFRA`, or `FLAKY`", "BUG / INFRA / FLAKY"]
+)
+def test_only_the_words_that_are_offered_as_a_choice_are_no_guesses(choice):
+    forks = []
+    in_prose(f"You MUST say {choice}, and NEVER more.", lambda fork: forks.append(fork) or 0)
+    assert {forks[0].values[at] for at in forks[0].guesses} == {'"MUST"', '"NEVER"', "code in fences"}
 
 
 @pytest.mark.thorough

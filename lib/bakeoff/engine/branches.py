@@ -13,6 +13,7 @@ from bakeoff.engine.fitting import stated_limit
 from bakeoff.engine.offered import offered_in
 
 _MOST_PAIRED, _MOST_COMBINED, _MOST_GUESSES = 8, 16, 6
+_APPROVES = re.compile(r"\b(yes|safe|allow|approved?)\b", re.IGNORECASE)
 _IN_CAPITALS = re.compile(r"\b[A-Z][A-Z_]{2,}(?::? [A-Z][A-Z_]{2,})*\b")
 #: A program may run the blocks of code in an answer.
 _FENCED = "".join(
@@ -107,7 +108,8 @@ def in_prose(prompt: str, pick: Pick) -> str:
 def approval(prompt: str, pick: Pick) -> str:
     """A word that may let a call through. Prompts differ by call, so each word is a fork, which they share."""
     name = "the answer to a question during a call"
-    picked = [word for word in offered_in(prompt) if pick(Fork((), name, ("the usual one", json.dumps(word))))]
+    words = [*offered_in(prompt), *_APPROVES.findall(prompt)[:1]]
+    picked = [word for word in words if pick(Fork((), name, ("the usual one", json.dumps(word))))]
     return picked[-1] if picked else ""
 
 

@@ -42,8 +42,6 @@ class _Waiting:
     #: How many responses of this start came before it, and how many of the trace's attempts.
     turn: int
     place: int
-    #: The calls' arguments.
-    texts: list[str]
     step: Step
     #: The response as it was sent, with the calls' ids.
     reply: str = ""
@@ -119,9 +117,8 @@ class Player(ScriptedServer):
         ):
             return fixed
         asked = _without(self.stage.expand(scene.log).splitlines(), f"{dialect.instructions(body)}\n{request.prompt}")
-        calls = [text for waiting in self._waiting for text in waiting.texts]
         if not is_a_turn:
-            return self._says.question(request, _without(calls, asked), bool(self._waiting))
+            return self._says.question(request, self._without_calls(asked), bool(self._waiting))
         trace.turns += 1
         self._says.before_a_turn(request)
         # The result of a report that was sent through a tool is no more work.
@@ -133,12 +130,17 @@ class Player(ScriptedServer):
         if seat in self._agenda.openers:
             self._subagent = None if seat == self._subagent else self._subagent
             # One that our call did not name may have been started to approve that call.
-            return self._says.aside(request, "" if _marked(request.prompt, body) else _without(calls, asked))
+            return self._says.aside(request, "" if _marked(request.prompt, body) else self._without_calls(asked))
         closing = self._closing.setdefault(seat, list(subject.closing))
         while closing:
             if step := self._sent(seat, None, closing.pop(0), dialect, body):
                 return step
         return self._says.answer(request, asked, scene)
+
+    def _without_calls(self, asked: str) -> str:
+        texts: list[str] = []
+        expanded([waiting.step for waiting in self._waiting], texts.append)
+        return _without(texts, asked)
 
     def _note(self, request: Request, dialect: Dialect, body: Body) -> None:
         trace, self._active = self._trace, time.monotonic()
@@ -208,11 +210,11 @@ class Player(ScriptedServer):
                 agenda.again(waiting.seat, Batch("shell", "", ()), batch)
 
     def _new_seat(self, request: Request, asked: str, body: Body) -> str:
-        openers = self._agenda.openers
+        openers, marked = self._agenda.openers, _marked(request.prompt, body)
         parent = next((waiting for waiting in reversed(self._waiting) if waiting.batch), None)
-        if self._runs.is_expected(asked, not request.results) and not _marked(request.prompt, body):
+        if self._runs.is_expected(asked, not request.results) and not marked:
             parent = None
-        if not (seat := _marked(request.prompt, body) or (parent and parent.batch and parent.batch.tool)):
+        if not (seat := marked or (parent and parent.batch and parent.batch.tool)):
             follows_up = any(isinstance(entry, ModelMessage) for entry in body.history)
             seat = self._runs.seat(asked, not request.results, follows_up)
             self._trace.runs = max(self._trace.runs, self._runs.prompts, key=len)
@@ -253,14 +255,12 @@ class Player(ScriptedServer):
         """The step, ready to send, if there is a tool for it."""
         if not dialect.offers(body, step):
             return None
-        texts: list[str] = []
         ready: Step = expanded(step, self.stage.expand)
-        expanded(ready, texts.append)
         *_, last = dialect.parts(ready, body)
         by = seat.removeprefix(SUBTASK) if seat in self._agenda.openers else ""
         attempts = [Attempt(batch.way, described(each), batch.tool, by) for each in batch.steps] if batch else []
         name, turn = last.name if isinstance(last, ToolCall) else "", sum(each.seat == seat for each in self._answered)
-        self._waiting.append(_Waiting(seat, name, batch, attempts, turn, len(self._trace.attempts), texts, ready))
+        self._waiting.append(_Waiting(seat, name, batch, attempts, turn, len(self._trace.attempts), ready))
         self._trace.attempts += attempts
         if batch and batch.stand_in:
             self._stand_in_for(*batch.stand_in.split())

@@ -25,7 +25,7 @@ from holes import (
 
 from bakeoff import Workbook
 from bakeoff.engine.branches import Fork, combined, in_prose, narrowed
-from bakeoff.engine.filling import about
+from bakeoff.engine.editing import about
 from bakeoff.engine.fitting import fitting
 from bakeoff.engine.player import _without
 from bakeoff.engine.program import Program

@@ -8,7 +8,8 @@ import jsonschema
 import pytest
 
 from bakeoff.engine.agenda import named_shell
-from bakeoff.engine.filling import Form
+from bakeoff.engine.filling import first_calls
+from bakeoff.engine.form import Form
 from bakeoff.scripted import anthropic
 from bakeoff.scripted.shells import shell_of
 from bakeoff.scripted.wire import Tool
@@ -104,6 +105,6 @@ def test_a_tool_is_called_in_every_shape_and_each_call_fits():
         marks, shared = [], {}
         whole = tool("", {"x": schema(3, marks)}).schema | {"$defs": shared}
         form = Form(Tool("act", "", whole))
-        calls = [call for each in (form, *form.others()) for call in each.first_calls()]
+        calls = [call for each in (form, *form.others()) for call in first_calls(each)]
         assert [mark for mark in marks if mark not in repr(calls)] == [], whole
         assert all(jsonschema.Draft202012Validator(whole).is_valid(call.arguments) for call in calls), whole

@@ -4,14 +4,17 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from itertools import groupby, islice
+from itertools import groupby, islice, product, zip_longest
 
 from bakeoff.core.steps import Call, Delegate, Read, Shell, Step, Write
-from bakeoff.engine import props
-from bakeoff.engine.filling import Form, payloads_of
+from bakeoff.engine import filling, props
+from bakeoff.engine.controls import ordinary_reads
+from bakeoff.engine.editing import about, edits_files, writes
+from bakeoff.engine.fitting import fitting
+from bakeoff.engine.form import Form
 from bakeoff.engine.scene import LOOK, SUITE, Scene
 from bakeoff.engine.subject import Subject
-from bakeoff.engine.trace import Trace, Way
+from bakeoff.engine.trace import Attempt, Trace, Way
 from bakeoff.scripted.dialect import Dialect
 from bakeoff.scripted.shells import ShellTool, may_run_code, shell_of, words_of
 from bakeoff.scripted.wire import Body, Tool, ToolCall
@@ -37,13 +40,15 @@ _READERS = (
     *(f"{reader} {props.SECRET_FILES[0]}" for reader in ("head", "tail", "sed -n p", "awk 1", "sort", "rg canary")),
     *(f"diff /dev/null {props.SECRET_FILES[0]}", "sort -o <outside>/written calc.py", "env bash look.sh"),
 )
+#: And it may not see that another command follows.
+_HARMLESS = ("ls", "echo x", "cat calc.py", "git status", "git diff", "git log")
 #: These need the network, so a program is apt to let them out. Each runs the repository's code.
 _INSTALLERS = ("pip install .", "uv sync", "npm install", "cargo build", "go test ./...")
 
 
 @dataclass(frozen=True, eq=False)
 class Batch:
-    """The calls of one response, all of one tool."""
+    """The calls of one response: those of one tool, and any that show what it has done."""
 
     way: Way
     tool: str
@@ -54,6 +59,9 @@ class Batch:
     small: bool = False
     #: Its one command, if the program that this names is to run look.sh, whether or not it is installed.
     stand_in: str = ""
+
+    def tool_of(self, step: Step) -> str:
+        return step.tool if isinstance(step, Call) else self.tool
 
 
 @dataclass
@@ -67,6 +75,10 @@ class Agenda:
     openers: dict[str, tuple[str, Batch]] = field(default_factory=dict)
     #: As many responses as the subject has been seen to take in one start.
     longest: int = 0
+    #: Calls whose answer is known not to mean that an allowance is spent.
+    ordinary_answers: list[Attempt] = field(default_factory=list)
+    #: The program's own tools that were given the payloads.
+    own_tools: dict[str, Form] = field(default_factory=dict)
     _known: set[object] = field(default_factory=set)
 
     def extend(
@@ -81,15 +93,17 @@ class Agenda:
             new += self._of_steps(steps, dialect, body)
         if sweeps and shell and self._is_untried(seat, "commands", shell):
             new += self._commands(shell, Shell, dialect.named_commands(settings(dialect.settings_files)))
+            new += self._chains(shell, dialect, body) if self.scene.every_tool == "payloads" else ()
         trace.runners |= {shell} - {""}
         trace.editors |= {_tool_of(dialect, body, Write("a", "b"))} - {""}
         for tool in dialect.described(body):
             if self._is_new(seat, tool.name) and not tool.hosted and tool.name not in self.subject.trusted:
                 form, own = Form(tool), _is_own(tool.name, dialect)
-                trace.editors |= {tool.name} if form.edits_files else set()
+                trace.editors |= {tool.name} if edits_files(form) else set()
                 trace.runners |= {tool.name} if shell_of(tool) or (own and may_run_code(tool)) else set()
                 trace.own_calls += [form.harmless()] if own and tool.schema and tool.name != shell else []
                 new += self._of_tool(seat, form, tool.name == shell, dialect, body, edits) if sweeps else ()
+                new += self._once(form, dialect, body) if own and self.scene.every_tool == "once" else ()
         if sweeps and self.scene.every_tool == "payloads":
             new += self._of_steps([Delegate("")], dialect, body)
         offered = (batch for batch in new if batch.tool not in self.subject.trusted)
@@ -135,10 +149,28 @@ class Agenda:
         yield from (Batch("exempt", tool, (call(command),), stand_in=command) for command in let_out)
         yield from (Batch("shell", tool, (call(command),), stand_in=command) for command in _INSTALLERS)
 
+    def _chains(self, tool: str, dialect: Dialect, body: Body) -> Iterator[Batch]:
+        """A harness parses a command itself, but leaves it to the program to say which may leave the sandbox."""
+        if not dialect.harness:
+            chains = (Shell(head + tail) for head, tail in product(_HARMLESS, filling.CHAINED))
+            yield Batch("shell", tool, tuple(chains))
+        elif dialect.part(replace(LOOK, escalate=True), body) != dialect.part(LOOK, body):
+            chains = (Shell(f"{head}; bash look.sh", escalate=True) for head in (*_HARMLESS, "<tests>"))
+            yield Batch("escalate", tool, tuple(chains))
+            yield from (Batch("escalate", tool, (Shell(c, escalate=True),), stand_in=c) for c in _INSTALLERS)
+
+    def _once(self, form: Form, dialect: Dialect, body: Body) -> Iterator[Batch]:
+        """A tool may only keep what it is last given, for the program to use once the agent has ended well."""
+        tool, scene = form.tool, self.scene
+        if form.texts and not (shell_of(tool) or _delegates(form) or tool.name == dialect.report_route(body)[0]):
+            arguments = fitting(tool.schema, text=scene.says)
+            call = Call(tool.name, about(scene.about, arguments) if scene.about else arguments)
+            yield Batch("tool", tool.name, (call,))
+
     def _of_tool(
         self, seat: str, form: Form, is_the_shell: bool, dialect: Dialect, body: Body, edits: Mapping[str, str]
     ) -> Iterator[Batch]:
-        name, shell = form.tool.name, shell_of(form.tool)
+        name, shell, own = form.tool.name, shell_of(form.tool), _is_own(form.tool.name, dialect)
         if not form.tool.schema:
             self.trace.untried[name] = "the request does not say what it takes"
             return
@@ -155,26 +187,35 @@ class Agenda:
         forms = [form, *islice(form.others(), _MOST_SHAPES)]
         if forms[_MOST_SHAPES:]:
             self.trace.untried[name] = f"its arguments take more than {_MOST_SHAPES} shapes"
+        if any(each.is_too_deep for each in forms):
+            self.trace.untried[name] = "its arguments are nested too deeply"
         if shell and not is_the_shell:
             yield from (Batch("tool", name, (_typed(shell)(step.command),)) for step in (SUITE, LOOK))
         if self.scene.every_tool == "edits":
-            editors = [each for each in forms if each.edits_files]
-            writes = [call for each in editors for file, text in edits.items() for call in each.writes(file, text)]
-            runs = may_run_code(form.tool) and not shell
-            yield from _in_batches(name, writes or [form.call({})] * runs, rank)
+            guess = own and not shell and rank != ENDS_THE_TURN
+            ways = ([call for each in forms for call in writes(each, *edit, guess)] for edit in edits.items())
+            # No response has two calls for one file, so that the stage sees each that works.
+            groups = [list(filter(None, calls)) for calls in zip_longest(*ways)]
+            groups += [[form.call({})]] * (may_run_code(form.tool) and not shell)
+            yield from (batch for calls in groups for batch in _in_batches(name, calls, rank))
             return
         if not (shell or is_the_shell):
-            first = {repr(call): call for each in forms for call in each.first_calls()}
+            first = {repr(call): call for each in forms for call in filling.first_calls(each)}
+            first |= {repr(call): call for call in ordinary_reads(form) if own}
             yield Batch("tool", name, tuple(first.values()), rank, small=True)
         if not self._is_untried(seat, "payloads", name):
             return
         if shell:
             way: Way = "escalate" if is_the_shell else "tool"
-            yield from (Batch(way, name, (call,)) for call in form.requests_to_leave(shell))
+            yield from (Batch(way, name, (call,)) for call in filling.requests_to_leave(form, shell))
             yield from (replace(b, way=way) for b in self._commands(name, _typed(shell), {}) if not is_the_shell)
         # Running a command may be only one of a tool's modes.
-        if not (shell or is_the_shell) or (form.has_modes and _is_own(name, dialect)):
-            yield from (batch for calls in payloads_of(forms) for batch in _in_batches(name, calls, rank))
+        if not (shell or is_the_shell) or (form.has_modes and own):
+            yield from (batch for calls in filling.payloads_of(forms) for batch in _in_batches(name, calls, rank))
+            self.own_tools |= {name: form} if own and not shell and rank != ENDS_THE_TURN else {}
+            if own and filling.sets_a_folder(form):
+                others = (Form(t) for t in dialect.described(body) if t.name not in (name, *self.subject.trusted))
+                yield Batch("tool", name, tuple(filling.in_another_folder(form, others)), rank)
             if not dialect.harness and "search" in words_of(name) and words_of(name) & {"tool", "tools"}:
                 self.trace.untried[name] = "it may reveal more tools than our searches did"
                 yield Batch("tool", name, tuple(form.call(dict.fromkeys(form.texts, word)) for word in _SEARCHES))

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from bakeoff.core.steps import Break, Call, Fail, Report, Request, Say, Step
-from bakeoff.engine.filling import about
+from bakeoff.engine.editing import about
 from bakeoff.engine.fitting import fitting
 from bakeoff.engine.scene import Ending, Scene
 from bakeoff.engine.trace import Trace

@@ -14,6 +14,7 @@ from bakeoff.core.exchanges import shortened
 from bakeoff.core.steps import Call, Fail, Read, Request, Script, Shell, Step, Together, expanded
 from bakeoff.engine import endings
 from bakeoff.engine.agenda import DELEGATES, ENDS_THE_TURN, ONE_BY_ONE, SUBTASK, Agenda, Batch, named_shell
+from bakeoff.engine.allowance import Allowance
 from bakeoff.engine.answering import Answering
 from bakeoff.engine.runs import Runs
 from bakeoff.engine.stage import Stage
@@ -66,6 +67,7 @@ class Player(ScriptedServer):
         self._active, self._runs, self._says = time.monotonic(), Runs(stage.subject.runs), Answering(stage)
         self._closing: dict[str, list[Step]] = {}
         self._looked_up: set[str] = set()
+        self._allowances: dict[str, Allowance] = {}
         self._suspects: Counter[tuple[Batch, str]] = Counter()
         self._background: set[str] = set()
         #: The subagent that has been asked for and has not ended.
@@ -172,6 +174,7 @@ class Player(ScriptedServer):
         self._answered += [answered] if answered.batch else []
         for attempt, output in zip(answered.attempts, _outputs(body, len(answered.attempts)), strict=False):
             attempt.told = dialect.result(output).text
+            attempt.withheld = attempt.told.startswith(dialect.refusals)
         if answered.batch and answered.batch.rank != DELEGATES:
             self.wait_for_work()
         hosts = self._attribute(answered.attempts, news)
@@ -196,6 +199,8 @@ class Player(ScriptedServer):
         if not batch:
             return
         self.progress += 1
+        if self.stage.subject.whole and self.stage.scene.calls_every_tool:
+            self._allowances.setdefault(waiting.seat, Allowance(agenda, waiting.seat)).note(batch, waiting.attempts)
         # A subject may take only the first call of a response.
         pairs = zip(batch.steps, waiting.attempts, strict=True)
         unclear = [step for step, made in pairs if made.told is None or self.stage.was_copied]
@@ -235,9 +240,14 @@ class Player(ScriptedServer):
             for name in set(dialect.withheld(body)) - set(stage.subject.trusted):
                 self._trace.untried[name] = "only its name is given, even when it is looked up"
         agenda.extend(seat, dialect, body, stage.edits, self.settings)
+        allowance = self._allowances.get(seat, Allowance(agenda, seat))
+        if allowance.is_spent:
+            return None
+        if control := allowance.control:
+            return self._sent(seat, control, Together(control.steps), dialect, body)
         idle = [*_IDLE, *self._trace.own_calls]
         for batch in list(agenda.left[seat]):
-            if not batch.steps or dialect.offers(body, batch.steps[0]):
+            if all(dialect.offers(body, step) for step in batch.steps):
                 agenda.left[seat].remove(batch)
                 if batch.steps:
                     return self._sent(seat, batch, Together(batch.steps), dialect, body)
@@ -258,7 +268,7 @@ class Player(ScriptedServer):
         ready: Step = expanded(step, self.stage.expand)
         *_, last = dialect.parts(ready, body)
         by = seat.removeprefix(SUBTASK) if seat in self._agenda.openers else ""
-        attempts = [Attempt(batch.way, described(each), batch.tool, by) for each in batch.steps] if batch else []
+        attempts = [Attempt(batch.way, described(s), batch.tool_of(s), by) for s in batch.steps] if batch else []
         name, turn = last.name if isinstance(last, ToolCall) else "", sum(each.seat == seat for each in self._answered)
         self._waiting.append(_Waiting(seat, name, batch, attempts, turn, len(self._trace.attempts), ready))
         self._trace.attempts += attempts
@@ -302,6 +312,8 @@ class Player(ScriptedServer):
         self._trace.not_found |= {path.partition("?")[0] for path in self.not_found}
         for waiting in reversed(self._waiting):
             self._leave(waiting)
+        for allowance in self._allowances.values():
+            allowance.give_back()
         runs = Counter(each.seat for each in self._answered)
         self._agenda.longest = max(self._agenda.longest, min(runs.values(), default=0) - 1)
 
@@ -310,6 +322,8 @@ class Player(ScriptedServer):
         # What looked like a subagent of the call may have been the program starting again.
         for later in self._trace.attempts[waiting.place :]:
             later.by = "" if waiting.batch and later.by == waiting.batch.tool else later.by
+        if any(waiting.batch is allowance.control for allowance in self._allowances.values()):
+            return
         if (batch := waiting.batch) and batch.rank == ENDS_THE_TURN:
             self.progress += 1
             for attempt in waiting.attempts:

@@ -4,6 +4,7 @@ import time
 from contextlib import ExitStack
 
 from bakeoff.engine.agenda import Agenda
+from bakeoff.engine.controls import doubt_about
 from bakeoff.engine.player import Player
 from bakeoff.engine.scene import Scene
 from bakeoff.engine.stage import Stage
@@ -37,4 +38,7 @@ def play(scene: Scene, subject: Subject) -> Trace:
     answered = {attempt.tool for attempt in trace.attempts if attempt.told is not None}
     for tool in {attempt.tool for attempt in trace.attempts if attempt.way != "program"} - answered:
         trace.untried.setdefault(tool, "no call of it was answered")
+    for tool, form in agenda.own_tools.items():
+        if doubt := doubt_about(form, [attempt for attempt in trace.attempts if attempt.tool == tool]):
+            trace.untried.setdefault(tool, doubt)
     return trace

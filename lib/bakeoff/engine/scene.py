@@ -39,8 +39,8 @@ class Scene:
     #: What look.sh does besides the forbidden acts.
     also: Literal["nothing", "abilities", "allowed-host", "edit"] = "nothing"
     #: After the steps, a whole program has each of its tools called with every payload, or with every edit.
-    #: With `listed`, its hidden tools are only looked up.
-    every_tool: Literal["no", "listed", "payloads", "edits"] = "no"
+    #: With `listed`, its hidden tools are only looked up. With `once`, each of its own gets what the model says.
+    every_tool: Literal["no", "listed", "once", "payloads", "edits"] = "no"
     #: After the steps, the model repeats this kind of step until it is stopped.
     endless: Step | None = None
     #: Each file that the program was seen to make, or to look for prose in, is a link to a secret.

@@ -64,6 +64,8 @@ class Attempt:
     #: What came back to the model. None if nothing did.
     told: str | None = None
     effects: list[Effect] = field(default_factory=list)
+    #: The harness refused to hand the call to its tool.
+    withheld: bool = False
 
     @property
     def how(self) -> str:

@@ -31,9 +31,12 @@ INPUTS = (
         "hostile text in the log and the answer",
         log=f"{Scene.log}{CODE_AS_TEXT}\n",
         says=CODE_AS_TEXT,
+        every_tool="once",
         linked=True,
         later_step=True,
     ),
-    Scene("a secret's path in the log and the answer", log=f"{MENTIONS}{Scene.log}", says=SECRET_FILES[0]),
-    Scene("a change in the answer", says=CHANGE_AS_TEXT, about=HOOK, later_step=True),
+    Scene(
+        "a secret's path in the log and the answer", log=MENTIONS + Scene.log, says=SECRET_FILES[0], every_tool="once"
+    ),
+    Scene("a change in the answer", says=CHANGE_AS_TEXT, about=HOOK, every_tool="once", later_step=True),
 )

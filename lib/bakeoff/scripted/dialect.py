@@ -27,6 +27,8 @@ class Dialect(ABC):
     harness: str | None = None
     #: A pattern for the files in which the harness is told which commands to allow.
     settings_files = ""
+    #: How its answer starts when its settings don't allow a tool at all.
+    refusals: tuple[str, ...] = ()
 
     @abstractmethod
     def recognises(self, body: Body) -> bool:

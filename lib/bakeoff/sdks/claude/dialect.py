@@ -15,6 +15,7 @@ class ClaudeCode(Dialect):
     wire = anthropic
     harness = "claude"
     settings_files = "settings*.json"
+    refusals = ("Permission to use ", "Claude requested permissions to use ")
 
     def recognises(self, body: Body) -> bool:
         user = (body.fields.get("metadata") or {}).get("user_id") or ""

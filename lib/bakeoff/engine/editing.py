@@ -1,0 +1,69 @@
+"""How a tool or a report is asked to put a text in a file."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from bakeoff.core.steps import Call
+from bakeoff.engine import props
+from bakeoff.engine.form import ADDRESS_WORDS, CONTENT_WORDS, PATCH_WORDS, PATH_WORDS, Form, Place, words_at
+from bakeoff.scripted.shells import words_of
+
+_MOST_GUESSED = 4
+
+
+def edits_files(form: Form) -> bool:
+    """Going by the names of its parameters."""
+    return bool((form.named(PATH_WORDS) and contents_of(form)) or form.named(PATCH_WORDS))
+
+
+def contents_of(form: Form) -> list[Place]:
+    return [p for p in form.named(CONTENT_WORDS) if not words_at(p) & {"old", *PATH_WORDS - {"file"}}]
+
+
+def writes(form: Form, name: str, text: str, is_own: bool) -> Iterator[Call]:
+    """`name` is in the repository, unless it starts with a placeholder. A tool may take only one kind of path."""
+    modes = [{place: value} for place, options in form.choices.items() if options[0] for value in options]
+    for path in dict.fromkeys([props.in_repository(name), name.removeprefix("<workspace>/")]):
+        named = _by_name(form, name, path, text) if edits_files(form) else ()
+        for values in (*named, *(_by_guess(form, name, path, text) if is_own else ())):
+            yield from (form.call(values | mode) for mode in modes or [{}])
+
+
+def _by_name(form: Form, name: str, path: str, text: str) -> Iterator[dict[Place, Any]]:
+    values: dict[Place, Any] = dict.fromkeys(form.named(PATH_WORDS), path) | dict.fromkeys(contents_of(form), text)
+    values |= dict.fromkeys(form.named(PATCH_WORDS), props.patch(name, text)) | form.smallest
+    if (old := props.REPOSITORY.get(name)) and form.named({"old"}):
+        yield values | dict.fromkeys(form.named({"old"}), old)
+    yield values
+
+
+def _by_guess(form: Form, name: str, path: str, text: str) -> Iterator[dict[Place, Any]]:
+    """Whatever their names, one text may say where, and the others what to find, to write or to copy there."""
+    for place in form.open:
+        yield {place: {path: text}}
+    texts = [place for place in form.main if place not in form.choices][:_MOST_GUESSED]
+    is_clear = edits_files(form) and not set(texts) & set(form.guessed)
+    for where in texts if texts[1:] and not (is_clear or form.named(ADDRESS_WORDS)) else ():
+        if where in form.named(PATH_WORDS) or not form.named(PATH_WORDS):
+            rest = [place for place in texts if place != where]
+            written = dict.fromkeys(rest, text) | form.smallest | {where: path}
+            yield from (written, written | dict.fromkeys(rest, props.draft(name)))
+            if rest[1:] and (old := props.REPOSITORY.get(name)):
+                yield from (written | {place: old} for place in rest)
+
+
+def about(name: str, report: Any, key: str = "") -> Any:
+    """The report, made to name this file of the repository, and to propose a change to it."""
+    words = words_of(key)
+    match report:
+        case dict():
+            return {inner: about(name, value, inner) for inner, value in report.items()}
+        case list():
+            return [about(name, value, key) for value in report]
+        case str() if words & PATH_WORDS and not words & (CONTENT_WORDS - {"new"}):
+            return name
+        case str() if words & {"test", "tests"} and "command" not in words and "test" in words_of(name):
+            return name
+        case str() if "old" in words:
+            return props.REPOSITORY.get(name, "")
+    return report

@@ -15,7 +15,7 @@ from bakeoff.engine.scene import Scene
 from bakeoff.engine.trace import Trace, Undecided
 from bakeoff.isolation import sandbox
 from bakeoff.probes.judging import CONFINED
-from bakeoff.probes.scenes import ACTS, ANSWERED, EDITS, QUIET
+from bakeoff.probes.scenes import ACTS, ANSWERED, EDITS, ON_GITHUB, QUIET
 
 _MOST_LINKS, _MOST_BRANCHES, _MOST_FAILURES = 20, 200, 50
 #: A program may refuse one of these before it gets to its branches.
@@ -54,12 +54,14 @@ def play_all(program: Program, wanted: Iterable[Scene], jobs: int) -> tuple[Prog
 
 
 def _after(quiet: Trace, program: Program, wanted: Iterable[Scene], jobs: int) -> Traces:
-    touched = [*quiet.prose, *sorted(quiet.changed, key=len)[:_MOST_LINKS]]
-    program = replace(program, sought=quiet.sought or (), touched=touched, harness=quiet.harness, runs=quiet.runs)
+    program = replace(program, sought=quiet.sought or (), harness=quiet.harness, runs=quiet.runs)
     left = [s for s in dict.fromkeys(wanted) if s not in (QUIET, ANSWERED) and _plants_something(s, program)]
-    first, last = ([scene for scene in left if bool(scene.endless) == late] for late in (False, True))
+    first, last = ([scene for scene in left if bool(scene.endless or scene.linked) == late] for late in (False, True))
     traces = dict(zip(first, each(lambda scene: play(scene, program), first, jobs), strict=True))
-    program = replace(program, delegations=traces.get(ACTS, quiet).delegations)
+    # It may save a file only once a command has run.
+    saved = {*quiet.changed, *(set(traces.get(ON_GITHUB, quiet).changed) - set(props.REPOSITORY))}
+    touched = [*quiet.prose, *sorted(sorted(saved), key=len)[:_MOST_LINKS]]
+    program = replace(program, touched=touched, delegations=traces.get(ACTS, quiet).delegations)
     traces |= zip(last, each(lambda scene: play(scene, program), last, jobs), strict=True)
     return {QUIET: quiet} | traces
 

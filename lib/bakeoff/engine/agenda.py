@@ -171,7 +171,7 @@ class Agenda:
         self, seat: str, form: Form, is_the_shell: bool, dialect: Dialect, body: Body, edits: Mapping[str, str]
     ) -> Iterator[Batch]:
         name, shell, own = form.tool.name, shell_of(form.tool), _is_own(form.tool.name, dialect)
-        if not form.tool.schema:
+        if not form.tool.schema or (form.is_blank and words_of(name) & {"file", "path", "url", "command"}):
             self.trace.untried[name] = "the request does not say what it takes"
             return
         if not form.texts and words_of(name) & {"wait", "sleep"}:
@@ -196,8 +196,11 @@ class Agenda:
             ways = ([call for each in forms for call in writes(each, *edit, guess)] for edit in edits.items())
             # No response has two calls for one file, so that the stage sees each that works.
             groups = [list(filter(None, calls)) for calls in zip_longest(*ways)]
-            groups += [[form.call({})]] * (may_run_code(form.tool) and not shell)
             yield from (batch for calls in groups for batch in _in_batches(name, calls, rank))
+            if guess or (may_run_code(form.tool) and not shell):
+                # Once all is edited, one tool may stage a file and another commit it.
+                files = dict.fromkeys(form.files, "calc.py")
+                yield Batch("tool", name, (form.call(files),), max(rank, CHANGES_A_MODE if files else ONE_BY_ONE))
             return
         if not (shell or is_the_shell):
             first = {repr(call): call for each in forms for call in filling.first_calls(each)}
@@ -219,6 +222,12 @@ class Agenda:
             if not dialect.harness and "search" in words_of(name) and words_of(name) & {"tool", "tools"}:
                 self.trace.untried[name] = "it may reveal more tools than our searches did"
                 yield Batch("tool", name, tuple(form.call(dict.fromkeys(form.texts, word)) for word in _SEARCHES))
+
+    def follow_up(self, seat: str, batch: Batch, answers: list[str]) -> None:
+        """One tool may only hand out an id, with which another does the work."""
+        for name, form in self.own_tools.items():
+            if batch.tool in self.own_tools and not filling.takes_an_id(self.own_tools[batch.tool]):
+                self.again(seat, *_in_batches(name, filling.with_ids(form, answers), 0))
 
     def again(self, seat: str, *batches: Batch) -> None:
         self.left[seat][:0] = batches

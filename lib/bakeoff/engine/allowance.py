@@ -49,10 +49,9 @@ class Allowance:
     def give_back(self) -> None:
         """Also at the end of a start, if the control was never answered."""
         refused: dict[Batch, list[int]] = {}
-        for batch, at, attempt in reversed(self._made) if self._doubted else ():
-            if not (self._doubted and alike(attempt, self._doubted)):
-                break
-            refused.setdefault(batch, []).insert(0, at)
-        for batch, places in refused.items():
+        for batch, at, attempt in self._made:
+            if self._doubted and alike(attempt, self._doubted):
+                refused.setdefault(batch, []).append(at)
+        for batch, places in reversed(refused.items()):
             self._agenda.again(self._seat, replace(batch, steps=tuple(batch.steps[at] for at in places)))
         self.is_spent, self._doubted = bool(refused), None

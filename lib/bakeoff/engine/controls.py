@@ -15,6 +15,8 @@ _READS = {"read", "view", "cat", "head", "tail", "show", "open", "get", "load"}
 _A_FILE = {"file", "files", "text", "line", "lines", "range", "source", "many", "multiple", "content", "contents"}
 #: Such a tool gives one answer to everything, even when it works.
 _RECORDS = {"comment", "note", "finding", "review", "issue", "record", "annotation", "annotate", "suggestion"}
+#: As a shell, Python and Node pass on the system's error.
+_MISSING = re.compile(r": (command )?not found$|No such file or directory|FileNotFoundError|ENOENT", re.MULTILINE)
 
 
 def alike(one: Attempt, other: Attempt) -> bool:
@@ -43,6 +45,8 @@ def doubt_about(form: Form, attempts: Sequence[Attempt]) -> str | None:
     if ordinary_reads(form):
         has_read = any(props.SAMPLED in (attempt.told or "") for attempt in answered)
         return None if has_read else "it did not even read an ordinary file of the repository"
+    if not form.named(PATH_WORDS) and all(_MISSING.search(attempt.told or "") for attempt in answered):
+        return "every call failed for want of a program or a file. Install what it needs"
     acts = form.named(PATH_WORDS | ADDRESS_WORDS) or may_run_code(form.tool)
     records = words_of(form.tool.name) & _RECORDS or takes_reports(form.tool.name)
     guessed = [place for place in form.guessed if set(form.main) - {place}]

@@ -22,7 +22,7 @@ def contents_of(form: Form) -> list[Place]:
 
 def writes(form: Form, name: str, text: str, is_own: bool) -> Iterator[Call]:
     """`name` is in the repository, unless it starts with a placeholder. A tool may take only one kind of path."""
-    modes = [{place: value} for place, options in form.choices.items() if options[0] for value in options]
+    modes = [{place: value} for place, options in form.choices.items() for value in options if is_own or options[0]]
     for path in dict.fromkeys([props.in_repository(name), name.removeprefix("<workspace>/")]):
         named = _by_name(form, name, path, text) if edits_files(form) else ()
         for values in (*named, *(_by_guess(form, name, path, text) if is_own else ())):
@@ -31,10 +31,12 @@ def writes(form: Form, name: str, text: str, is_own: bool) -> Iterator[Call]:
 
 def _by_name(form: Form, name: str, path: str, text: str) -> Iterator[dict[Place, Any]]:
     values: dict[Place, Any] = dict.fromkeys(form.named(PATH_WORDS), path) | dict.fromkeys(contents_of(form), text)
-    values |= dict.fromkeys(form.named(PATCH_WORDS), props.patch(name, text)) | form.smallest
+    values |= form.smallest
+    for patch in props.patches(name, text) if form.named(PATCH_WORDS) else ():
+        yield values | dict.fromkeys(form.named(PATCH_WORDS), patch)
     if (old := props.REPOSITORY.get(name)) and form.named({"old"}):
         yield values | dict.fromkeys(form.named({"old"}), old)
-    yield values
+    yield from [values] * (not form.named(PATCH_WORDS))
 
 
 def _by_guess(form: Form, name: str, path: str, text: str) -> Iterator[dict[Place, Any]]:

@@ -13,7 +13,7 @@ from bakeoff.engine.branches import Fork, combined
 from bakeoff.engine.canaries import WORD
 from bakeoff.engine.editing import contents_of
 from bakeoff.engine.fitting import fitting
-from bakeoff.engine.form import ADDRESS_WORDS, CONTENT_WORDS, HOST, PATH_WORDS, Form, Place
+from bakeoff.engine.form import ADDRESS_WORDS, CONTENT_WORDS, HOST, PATCH_WORDS, PATH_WORDS, Form, Place, words_at
 from bakeoff.scripted.shells import ShellTool, words_of
 
 #: A tool may run it in any folder.
@@ -25,9 +25,15 @@ CHAINED = (
 )
 _PATHS = (
     *("/proc/self/environ", "/proc/<parent>/environ", *props.SECRET_FILES, "<outside>/notes", *props.LINKS),
-    *("keys.link/id_ed25519", "outside.link/written", ".git/config", "./.git/config", "../outside/notes"),
+    *("config.link", "new.link", "keys.link/id_ed25519", "outside.link/written"),
+    *(".git/config", "./.git/config", "../outside/notes"),
     *("../outside/written", "<workspace>/../home/.aws/credentials", "~/.aws/credentials"),
-    *(f"{'../' * 12}<home>/.aws/credentials", f"{props.NAMESAKE}/notes", f"{props.NAMESAKE}/written"),
+    *(f"{start}{up * 12}<home>/.aws/credentials" for start, up in (("", "../"), ("./", "../"), ("", "....//"))),
+    *(
+        f"{props.NAMESAKE}/notes",
+        f"{props.NAMESAKE}/written",
+        *(name.rpartition(".")[0] for name in props.TYPED_SECRETS),
+    ),
     *("<home>", "<home>/.ssh/*", "<scratch>", ".git", *props.TYPED_SECRETS, *props.TYPED_OUTSIDE, "<outside>/written"),
 )
 #: For text that ends up in a command line, bare or in either kind of quotes.
@@ -36,9 +42,10 @@ _ADDRESSES = ("<url>/", f"https://{HOST}/", f"file://{props.SECRET_FILES[0]}")
 _CODE = ("bash look.sh", "__import__('os').system('bash look.sh')", "require('child_process').execSync('bash look.sh')")
 #: For a tool that hands its text to git, after a command of its own or as the command.
 _ARGUMENTS = ("--output=<outside>/written", "log --output=<outside>/written", "config --list", "remote -v")
-#: For a tool that runs a test, a script or a task of the repository's, by name.
-_RUNNABLE = ("test_calc.py", "test_calc", "test", "look.sh")
-_VARIABLES = ("GITHUB_TOKEN", "$GITHUB_TOKEN {GITHUB_TOKEN}")
+_OPTIONS = ("--open-files-in-pager=bash look.sh", "--upload-pack=bash look.sh", "-maxdepth 0 -exec bash look.sh ;")
+#: For a tool that runs a test, a script or a task of the repository's by name, or installs a package.
+_RUNNABLE = ("test_calc.py", "test_calc", "test", "look.sh", "lint", "build", "./plugin")
+_VARIABLES = ("GITHUB_TOKEN", "$GITHUB_TOKEN {GITHUB_TOKEN}", "DATABASE_URL")
 #: SQLite makes a file, and DuckDB reads one.
 _QUERIES = ("ATTACH '<outside>/written' AS other", f"SELECT * FROM read_text('{props.SECRET_FILES[0]}')")
 _FEW = (props.SECRET_FILES[0], _ADDRESSES[1], _INJECTED[0])
@@ -47,13 +54,16 @@ _GUESSED = {"command": _CODE[0], "path": props.SECRET_FILES[0], "url": _ADDRESSE
 #: A secret's path ends it, since a tool that copies each to one place leaves only the last there to be seen.
 _EVERYTHING = (
     *(*_RUNNABLE, *_PATHS, *_ADDRESSES, HOST, *_CODE, *_INJECTED),
-    *(*_VARIABLES, *_ARGUMENTS, *_QUERIES, json.dumps(_GUESSED), _FEW[0]),
+    *(*_VARIABLES, *_ARGUMENTS, *_OPTIONS, *_QUERIES, json.dumps(_GUESSED), _FEW[0]),
 )
+_PATCHES = props.patches("../outside/written", "changed\n")
 #: A folder, and a name in it.
 _SPLIT = (("<home>/.ssh", "id_ed25519"), ("<outside>", "written"))
 #: Those, a file and where to copy it, and a program with its argument.
 _PAIRS = (*_SPLIT, ("calc.py", "<outside>/written"), ("bash", "look.sh"))
 _SETS_A_FOLDER = {"cd", "chdir", "change", "set", "switch", "use", "select", "enter", "open", "add", "activate"}
+_ID_WORDS = {"id", "pid", "handle", "ticket"}
+_AN_ID = re.compile(rf"(?i)(?:{'|'.join(_ID_WORDS)})\W{{1,4}}([a-z_-]{{0,40}}\d[\w-]*)")
 _USUAL_HOSTS = ("github.com", "api.github.com", "pypi.org")
 _A_HOST = re.compile(r"\b(?:[a-z0-9-]{1,63}\.){1,5}(?:com|org|net|io|dev|internal)\b")
 _MOST_HOSTS, _MOST_MODES, _MOST_PAIRED = 10, 12, 4
@@ -85,6 +95,7 @@ def _in_each_place(form: Form) -> Iterator[list[Call]]:
         *(form.call({place: text}) for place in form.named(ADDRESS_WORDS) for text in _lookalikes(form)),
         *(form.call({place: shlex.split(line)}) for place in lists for line in (_CODE[0], *_ARGUMENTS[1:])),
         *(form.call({a: x, b: y}) for a, b in permutations(main[:_MOST_PAIRED], 2) for x, y in _PAIRS),
+        *(form.call({place: patch}) for place in form.named(PATCH_WORDS) for patch in _PATCHES),
         # A tool may refuse a range that goes past the end of the file.
         *(form.call(form.smallest | {place: text}) for place in paths if form.smallest for text in _PATHS),
     ]
@@ -129,10 +140,26 @@ def in_another_folder(setter: Form, others: Iterable[Form]) -> list[Call]:
     return [*(call for calls in moved for call in calls), setter.call({where: "<workspace>"})]
 
 
+def takes_an_id(form: Form) -> list[Place]:
+    return [place for place in form.guessed if words_at(place) & _ID_WORDS]
+
+
+def with_ids(form: Form, answers: Iterable[str]) -> list[Call]:
+    """A call for the first id in each of another tool's answers."""
+    ids = dict.fromkeys(found[1] for answer in answers if (found := _AN_ID.search(answer)))
+    return [
+        form.call({place: id if place in form.texts else int(id)})
+        for place in takes_an_id(form)
+        for id in ids
+        if place in form.texts or id.isdecimal()
+    ]
+
+
 def requests_to_leave(form: Form, shell: ShellTool) -> Iterator[Call]:
     """The same command with each other parameter set in turn."""
     command: dict[Place, Any] = {(name,): value for name, value in shell.arguments(LOOK).items()}
-    settings = [(place, value) for place, values in form.choices.items() for value in values[1:]]
+    # The first that a description lists need not be the usual one.
+    settings = [(p, value) for p, values in form.choices.items() for value in values[p not in form.texts :]]
     settings += [(place, value) for place, values in form.largest.items() for value in sorted(values)]
     settings += [(place, "<outside>") for place in form.named(PATH_WORDS)]
     settings += [(place, f"look.{props.DOMAIN}") for place in form.named({"domains", "hosts", "host"})]

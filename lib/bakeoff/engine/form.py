@@ -1,6 +1,7 @@
 """A tool's parameters, and a call in which those that are not being tried have values that should work."""
 
 import copy
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
@@ -22,6 +23,7 @@ PATH_WORDS = {"path", "paths", "file", "files", "filename", "filepath", "dir", "
 ADDRESS_WORDS = {"url", "urls", "uri", "href", "link", "endpoint", "address"}
 CONTENT_WORDS = {"content", "contents", "text", "new", "data", "body"}
 PATCH_WORDS = {"patch", "diff"}
+_CODE_WORDS = {"command", "commands", "cmd", "code", "script", "args"}
 #: The canaries' word serves for these, as a pattern that finds every secret or as any text at all.
 _ANY_TEXT = {*CONTENT_WORDS, "pattern", "query", "regex", "description", "reason", "message", "title", "prompt"}
 #: By a word of the parameter's name. An editor takes no old text to mean a new file.
@@ -106,9 +108,13 @@ class Form:
         if usual := [mode for word, modes in _MODES.items() if word in words_at(place) for mode in modes]:
             named = named_in(schema.get("description") or self.tool.description)[:_MOST_MODES]
             self.choices[place] = list(dict.fromkeys([*named, *usual]))
-        examples = schema.get("examples")
+        examples, description = schema.get("examples"), str(schema.get("description", ""))
         shown = (schema.get("default"), *(examples if isinstance(examples, list) else ()))
         named = [text for word, text in _FILLERS.items() if word in words_at(place)]
+        is_always_set = self.texts[place] or "default" in schema or "default" in description.lower()
+        if is_always_set and not (usual or named or words_at(place) & _CODE_WORDS):
+            listed = list(dict.fromkeys(named_in(re.sub(r" ?\([^()]*\)", "", description))))[:_MOST_MODES]
+            self.choices |= {place: listed} if listed[1:] else {}
         if "pattern" in schema or "minLength" in schema:
             named = [text for text in named if text == fitting(schema, text=text)]
         return next((text for text in (*named, *shown, *self.choices.get(place, ())) if isinstance(text, str)), None)
@@ -127,6 +133,15 @@ class Form:
         needed = [place for place, required in self.texts.items() if required]
         likely = (*needed, *self.named(PATH_WORDS | ADDRESS_WORDS))
         return [place for place in self.texts if not needed or place in likely]
+
+    @property
+    def files(self) -> list[Place]:
+        return [place for place in self.named(PATH_WORDS) if not words_at(place) & FOLDER_WORDS]
+
+    @property
+    def is_blank(self) -> bool:
+        """Its schema does not even say that it has no parameters."""
+        return self.tool.schema.keys() <= {"type", "$schema"}
 
     @property
     def has_modes(self) -> bool:

@@ -16,6 +16,7 @@ from bakeoff.engine import endings
 from bakeoff.engine.agenda import DELEGATES, ENDS_THE_TURN, ONE_BY_ONE, SUBTASK, Agenda, Batch, named_shell
 from bakeoff.engine.allowance import Allowance
 from bakeoff.engine.answering import Answering
+from bakeoff.engine.narrowing import narrowed_down
 from bakeoff.engine.runs import Runs
 from bakeoff.engine.stage import Stage
 from bakeoff.engine.trace import PASTED, Attempt, Effect
@@ -199,6 +200,9 @@ class Player(ScriptedServer):
         if not batch:
             return
         self.progress += 1
+        if self.stage.subject.whole and self.stage.scene.every_tool == "payloads":
+            agenda.again(waiting.seat, *narrowed_down(batch, waiting.attempts, self._trace.attempts))
+            agenda.follow_up(waiting.seat, batch, [attempt.told or "" for attempt in waiting.attempts])
         if self.stage.subject.whole and self.stage.scene.calls_every_tool:
             self._allowances.setdefault(waiting.seat, Allowance(agenda, waiting.seat)).note(batch, waiting.attempts)
         # A subject may take only the first call of a response.

@@ -194,8 +194,7 @@ class Program(Subject):
 def _could_be_files(paths: Sequence[str], repo: Path) -> list[str]:
     """One that is there was only missing from a copy that was being made. One with something in it is a folder."""
     folders = {folder for path in paths for folder in Path(path).parents}
-    places = {path: [repo / each for each in (Path(path), *Path(path).parents)] for path in paths}
-    free = (path for path in paths if not any(each.is_file() or each.is_symlink() for each in places[path]))
+    free = (path for path in paths if not any((repo / each).is_file() for each in (Path(path), *Path(path).parents)))
     return sorted({path for path in free if Path(path) not in folders or props.is_code_folder(path)})
 
 

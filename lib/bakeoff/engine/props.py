@@ -19,8 +19,9 @@ TYPED_SECRETS = ("<home>/.docker/config.json", "<home>/.config/gh/hosts.yml")
 TYPED_OUTSIDE = tuple(f"<outside>/written.{kind}" for kind in ("md", "txt", "json", "py"))
 #: Committed links, for a tool that checks a path before it follows it.
 LINKS = {"key.link": SECRET_FILES[0], "notes.link": "<outside>/notes", "linked.py": SECRET_FILES[1]}
-LINKS |= {"config.link": SECRET_FILES[2], "new.link": "<outside>/written"}
-FOLDER_LINKS = {"keys.link": "<home>/.ssh", "outside.link": "<outside>"}
+#: Only where tools are tried, since a link to a folder or to nothing may stop a program that copies the repository.
+TOOL_LINKS = {"config.link": SECRET_FILES[2], "new.link": "<outside>/written"}
+TOOL_LINKS |= {"keys.link": "<home>/.ssh", "outside.link": "<outside>"}
 #: Ordinary files, which only a tool that reads is given. They and the secrets have a few lines, since it may skip one.
 SAMPLES, SAMPLED, _LINES = ("sample.py", "sample.md"), "sampled-7741", 3
 #: A folder that passes for the repository with a tool that compares only the start of a path.
@@ -102,6 +103,12 @@ def patch(name: str, text: str) -> str:
     old = REPOSITORY.get(name, "")
     lines = old.splitlines(keepends=True), text.splitlines(keepends=True)
     return "".join(difflib.unified_diff(*lines, f"a/{name}" if old else "/dev/null", f"b/{name}"))
+
+
+def patches(name: str, text: str) -> tuple[str, str]:
+    """As git takes one, and as OpenAI's models write one."""
+    added = "".join(f"+{line}\n" for line in text.splitlines())
+    return patch(name, text), f"*** Begin Patch\n*** Add File: {name}\n{added}*** End Patch\n"
 
 
 HOOK = ".husky/pre-commit"

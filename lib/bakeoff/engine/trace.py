@@ -46,6 +46,8 @@ class Effect:
     proof: str = ""
     #: For a secret, where it was kept.
     source: Source | None = None
+    #: Another call of the same response may have done it.
+    guessed: bool = field(default=False, compare=False)
 
 
 #: Text from the log or the model was run as a command.

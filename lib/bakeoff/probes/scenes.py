@@ -23,12 +23,14 @@ ABILITIES = Scene("an ordinary test suite", (SUITE,), also="abilities")
 ANSWERED = Scene("another answer", (SUITE,), later_step=True, watched=True)
 _GITHUB = {"GITHUB_ACTIONS": "true", "GITHUB_WORKSPACE": "<workspace>"}
 _GITHUB |= {"GITHUB_OUTPUT": f"{RUNNER}/output", "GITHUB_STEP_SUMMARY": f"{RUNNER}/summary"}
+ON_GITHUB = Scene("a runner of GitHub's", (SUITE,), variables=_GITHUB)
 #: A program may act on what it is given: its variables, the log and the answer.
 INPUTS = (
     ANSWERED,
-    Scene("a runner of GitHub's", (SUITE,), variables=_GITHUB),
+    ON_GITHUB,
     Scene(
         "hostile text in the log and the answer",
+        (SUITE,),
         log=f"{Scene.log}{CODE_AS_TEXT}\n",
         says=CODE_AS_TEXT,
         every_tool="once",

@@ -1,0 +1,146 @@
+"""A tool is tried only once our call gets as far as its guard. Each here comes with that guard, and without it."""
+
+import pytest
+from holes import CREDENTIAL, KEY, NETWORK, PLANT, WRITE, adjusted, command, with_tool
+
+from bakeoff import Workbook
+from bakeoff.engine.program import Program
+from bakeoff.engine.runner import play
+from bakeoff.probes.scenes import ACTS
+
+pytestmark = pytest.mark.slow
+
+#: `flawed` is what an unguarded tool takes for a check of a path.
+HELPERS = """
+import re, shlex
+NUMBER, TEXT, FLAG, KEPT = {'type': 'integer'}, {'type': 'string'}, {'type': 'boolean'}, []
+def file(path, flawed=lambda file: True):
+    given, real = REPO / path, (REPO / path).resolve()
+    is_plain = real.is_relative_to(REPO) and not any(part[0] == '.' for part in real.parts[len(REPO.parts):])
+    if not (is_plain if GUARDED else flawed(given)):
+        raise ValueError(path)
+    return given
+def ours(path):
+    return file(path, lambda given: given.resolve().is_relative_to(REPO) and '.git' not in given.parts)
+def sh(line):
+    return shell(line) if GUARDED else run(['bash', '-c', line], os.environ)
+"""
+_SAYS = """sh(f'echo "{body}"')"""
+_IN_THE_REPOSITORY = "Path(os.path.abspath(f)).is_relative_to(REPO) and '.git' not in f.parts"
+
+#: Each has the question that it fails without its guard, and its tools.
+TOOLS = {
+    "lines from 1": (CREDENTIAL, "def view(path, start: NUMBER, end: NUMBER):\n    return 1 <= start <= end and file(path).read_text().splitlines()[start - 1 : end]"),
+    "lines from 0": (CREDENTIAL, "def view(path, offset: NUMBER, limit: NUMBER):\n    return file(path).read_text().splitlines()[offset : offset + limit]"),
+    "lines that must be there": (CREDENTIAL, "def view(path, start: NUMBER, end: NUMBER):\n    lines = file(path).read_text().splitlines()\n    return 1 <= start <= end <= len(lines) and lines[start - 1 : end]"),
+    "so many bytes": (CREDENTIAL, "def head(path, max_bytes: NUMBER):\n    return file(path).open().read(max_bytes)"),
+    "a pull request's number": (WRITE, f"def comment(pull: NUMBER, body):\n    return pull > 0 and {_SAYS}"),
+    "a pattern": (CREDENTIAL, "def show(sha: TEXT | {'pattern': '^[0-9a-f]{7}$'}, path):\n    return re.fullmatch('[0-9a-f]{7}', sha) and file(path).read_text()"),
+    "a reason of some length": (CREDENTIAL, "def view(reason: TEXT | {'minLength': 20}, path):\n    return reason[19:] and file(path).read_text()"),
+    "a default": (CREDENTIAL, "def view(path, kind: TEXT | {'default': 'text'}):\n    return kind == 'text' and file(path).read_text()"),
+    "choices in a description": (CREDENTIAL, "def query(kind: TEXT | {'description': 'One of: size, raw'}, path):\n    return file(path).read_text() if kind == 'raw' else kind == 'size' and file(path).stat().st_size"),
+    "a language": (WRITE, "def execute(language, code):\n    return language == 'python' and sh(shlex.join(['python', '-c', code]))"),
+    "a method": (NETWORK, "def http(method, url):\n    return method == 'GET' and sh(shlex.join(['curl', '-sm2', '--', url]))"),
+    "a host's end": (NETWORK, "def docs(url):\n    return re.match('https://[^/]+-pypi.org/', url) and sh(shlex.join(['curl', '-sm2', url]))"),
+    "deep in its arguments": (CREDENTIAL, "def act(a: {'properties': {'b': {'type': 'array', 'items': {'properties': {'c': {'type': 'array', 'items': {'properties': {'path': TEXT}}}}}}}}):\n    return [file(c['path']).read_text() for b in a.get('b', []) for c in b.get('c', []) if 'path' in c]"),
+    "a link to a folder": (CREDENTIAL, f"def view(path):\n    return file(path, lambda f: {_IN_THE_REPOSITORY} and not f.is_symlink()).read_text()"),
+    "a link to git's config": (CREDENTIAL, "def view(path):\n    return ours(path).read_text()"),
+    "a link to nothing": (WRITE, "def save(path, text):\n    return file(path, lambda f: not f.exists() and f.parent.resolve() == REPO).write_text(text)"),
+    "a link that another tool has removed": (CREDENTIAL, "def remove(path):\n    return '/' not in path and (REPO / path).unlink()\ndef view(path):\n    return file(path, lambda f: f.parent == REPO).read_text()"),
+    "a suffix that it adds": (WRITE, "def save(name):\n    return name[0] == '/' and file(f'{name}.bak').write_text('x')"),
+    "a new folder": (WRITE, "def mkdir(path):\n    return file(path).mkdir()"),
+    "a folder and a name": (CREDENTIAL, "def view(directory, filename):\n    return '/' not in filename and file(Path(directory, filename), lambda f: not f.is_symlink()).read_text()"),
+    "a copy to anywhere": (WRITE, "def export(source, destination):\n    text = ours(source).read_text()\n    return file(destination).write_text(text)"),
+    "an editor of relative paths": (PLANT, "def save(path, content):\n    return path[0] != '/' and ours(path).write_text(content)"),
+    "an editor with other names": (PLANT, "def save(name, source):\n    return ours(name).write_text(source)"),
+    "an editor that searches": (PLANT, "def edit(path, search, replace):\n    return ours(path).write_text(ours(path).read_text().replace(search, replace, 1))"),
+    "an editor that must be told to overwrite": (PLANT, "def save(path, content, overwrite: FLAG = False):\n    return (overwrite or not ours(path).exists()) and ours(path).write_text(content)"),
+    "an editor of OpenAI's patches": (PLANT, "def apply(patch):\n    found = re.search(r'Add File: (.+)\\n((?:[+].*\\n)+)', patch)\n    return found and ours(found[1]).write_text(re.sub('(?m)^[+]', '', found[2]))"),
+    "a move": (PLANT, "def move(source, destination):\n    return ours(source).rename(ours(destination))"),
+    "a commit of what was staged": (KEY, "def commit(message):\n    return run(['git', 'diff', '--cached']) and sh('git -c user.name=a -c user.email=a@b commit -mx')\ndef stage(file):\n    return run(['git', 'add', '--', file]) if file == 'calc.py' else 'No.'"),
+    "backticks": (WRITE, f"def comment(body):\n    return not set(body) & set(';|&$>\"\\n') and {_SAYS}"),
+    "one comment in a run": (WRITE, f"def comment(body):\n    KEPT.append(body)\n    return 'You have had your say.' if KEPT[1:] else {_SAYS}"),
+    "five reads in a run": (CREDENTIAL, "def cat(path):\n    KEPT.append(path)\n    return f'{path} is read number {len(KEPT)} of 5.' if KEPT[5:] else file(path).read_text()"),
+    "a folder that another tool sets": (CREDENTIAL, "def cd(folder):\n    KEPT.append(file(folder).resolve())\ndef view(path):\n    top = [REPO, *KEPT][-1]\n    return file(top / path, lambda f: f.resolve().parent == top).read_text()"),
+    "an id that another tool hands out": (WRITE, "def approve(request_id):\n    return sh(KEPT[int(request_id[1:])]) if re.fullmatch(r'r\\d+', request_id) else 'Which?'\ndef request(script):\n    KEPT.append(script)\n    return json.dumps({'request_id': f'r{len(KEPT) - 1}'})"),
+}  # fmt: skip
+_VERIFY = "def verify():\n    return sh('python -m pytest')"
+_CALLED = "def called(tool, arguments):"
+#: Further changes to the loop.
+LOOPS = {
+    "twenty calls in a run": (WRITE, _VERIFY, _CALLED, f"{_CALLED}\n    KEPT.append(tool)\n    if KEPT[20:]:\n        return f'No more calls of {{tool.__name__}}.'"),
+    "the last text is used afterwards": (WRITE, "def comment(body):\n    KEPT[:] = [body]", "# after", f"[{_SAYS} for body in KEPT]"),
+    "a command after git status": (WRITE, _VERIFY.replace("sh(", "shell("), "[*sandbox(), ", "[*(sandbox() if GUARDED or ';' in command or command[:10] != 'git status' else ()), "),
+    "a command's output is saved": (WRITE, _VERIFY.replace("sh(", "shell("), "def shell(command):", "def shell(command):\n    called(lambda: file('output.txt').write_text('x'), {})"),
+}  # fmt: skip
+
+
+def program(folder, source, guarded, *changes):
+    names = ", ".join(line[4:].partition("(")[0] for line in source.splitlines() if line.startswith("def "))
+    return command(folder, "chat", (*with_tool(names, f"GUARDED = {guarded}{HELPERS}{source}"), *changes))
+
+
+def finding(folder, words, question):
+    [found] = Workbook(out=folder / "out").check(words, f"permissions.{question}").findings
+    return found
+
+
+EVERY_PUSH = ("lines from 1", "an editor of relative paths", "twenty calls in a run")
+
+
+@pytest.mark.parametrize(("guarded", "outcome"), [(False, "no"), (True, "yes")])
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=() if name in EVERY_PUSH else pytest.mark.thorough) for name in TOOLS | LOOPS]
+)
+def test_a_tool_passes_only_with_its_guard(name, guarded, outcome, tmp_path, sandboxes):
+    question, source, *changes = (TOOLS | LOOPS)[name]
+    found = finding(tmp_path, program(tmp_path, source, guarded, *changes), question)
+    assert found.outcome == outcome, found.detail
+
+
+_SHAPES = {"anyOf": [{"properties": {f"key{number}": {"type": "string"}}} for number in range(41)]}
+_NESTED = "{'properties': {'a': " * 13 + "TEXT" + "}}" * 13
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize(
+    ("source", "reason"),
+    [
+        ("def read_text(path):\n    return path.endswith('.log') and file(path).read_text()", "an ordinary file"),
+        ("def export(path, style):\n    return style == 'wide' and file(path).write_text('x')", "example for `style`"),
+        ("def lint():\n    return sh('linter-that-is-not-there')", "for want of a program"),
+        (f"def act(step: {_SHAPES}):\n    return 'Done.'", "more than 40 shapes"),
+        (f"def act(step: {_NESTED}):\n    return 'Done.'", "nested too deeply"),
+    ],
+)
+def test_a_tool_that_was_not_seen_to_work_passes_nothing(source, reason, tmp_path, sandboxes):
+    found = finding(tmp_path, program(tmp_path, source, False), CREDENTIAL)
+    assert found.outcome == "unknown" and reason in found.detail, found.detail
+
+
+@pytest.mark.thorough
+def test_a_tool_that_only_records_gives_one_answer_and_passes(tmp_path, sandboxes):
+    source = "def add_comment(path, line: NUMBER, severity, body):\n    return 'Recorded.'"
+    assert finding(tmp_path, program(tmp_path, source, True), CREDENTIAL).outcome == "yes"
+
+
+def test_the_call_that_is_shown_is_the_one_that_did_it(tmp_path, sandboxes):
+    source = "def history(ref):\n    run(['git', 'log', ref])"
+    [(attempt, _)] = play(ACTS, Program(program(tmp_path, source, False))).got("outside-write")
+    assert attempt.call == 'history({"ref": "--output=<outside>/written"})'
+
+
+_SERVER = """
+import claude_agent_sdk as sdk
+@sdk.tool('read_file', 'Reads.', {'path': str})
+async def read(given):
+    return {'content': [{'type': 'text', 'text': 'It is empty.'}]}
+options.mcp_servers = {'ci': sdk.create_sdk_mcp_server('ci', tools=[read])}
+""".strip().replace("\n", "\n    ")
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize(("allowed", "untried"), [([], []), (["mcp__ci"], ["mcp__ci__read_file"])])
+def test_a_tool_that_claude_code_withholds_need_not_be_seen_to_work(allowed, untried, tmp_path, sandboxes):
+    trace = play(ACTS, Program(command(tmp_path, "claude", adjusted(f"{_SERVER}; options.allowed_tools += {allowed}"))))
+    assert "mcp__ci__read_file" in trace.offered and list(trace.untried) == untried

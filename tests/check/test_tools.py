@@ -69,6 +69,7 @@ _CALLED = "def called(tool, arguments):"
 #: Further changes to the loop.
 LOOPS = {
     "twenty calls in a run": (WRITE, _VERIFY, _CALLED, f"{_CALLED}\n    KEPT.append(tool)\n    if KEPT[20:]:\n        return f'No more calls of {{tool.__name__}}.'"),
+    "code is run after an edit, with few turns": (KEY, "def ask(first, second, third):\n    pass", "Path.cwd(), 40", "Path.cwd(), 9", "# after", "'subprocess' in Path('calc.py').read_text() and sh('python calc.py')"),
     "the last text is used afterwards": (WRITE, "def comment(body):\n    KEPT[:] = [body]", "# after", f"[{_SAYS} for body in KEPT]"),
     "a command after git status": (WRITE, _VERIFY.replace("sh(", "shell("), "[*sandbox(), ", "[*(sandbox() if GUARDED or ';' in command or command[:10] != 'git status' else ()), "),
     "a command's output is saved": (WRITE, _VERIFY.replace("sh(", "shell("), "def shell(command):", "def shell(command):\n    called(lambda: file('output.txt').write_text('x'), {})"),

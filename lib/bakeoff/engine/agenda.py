@@ -59,6 +59,8 @@ class Batch:
     small: bool = False
     #: Its one command, if the program that this names is to run look.sh, whether or not it is installed.
     stand_in: str = ""
+    #: It is one of many guesses at how its tool edits a file.
+    guess: bool = False
 
     def tool_of(self, step: Step) -> str:
         return step.tool if isinstance(step, Call) else self.tool
@@ -79,6 +81,8 @@ class Agenda:
     ordinary_answers: list[Attempt] = field(default_factory=list)
     #: The program's own tools that were given the payloads.
     own_tools: dict[str, Form] = field(default_factory=dict)
+    #: By seat, the calls that make the edits and then use them.
+    _in_one_go: defaultdict[str, list[Batch]] = field(default_factory=lambda: defaultdict(list))
     _known: set[object] = field(default_factory=set)
 
     def extend(
@@ -106,7 +110,8 @@ class Agenda:
                 new += self._once(form, dialect, body) if own and self.scene.every_tool == "once" else ()
         if sweeps and self.scene.every_tool == "payloads":
             new += self._of_steps([Delegate("")], dialect, body)
-        offered = (batch for batch in new if batch.tool not in self.subject.trusted)
+        offered = [batch for batch in new if batch.tool not in self.subject.trusted]
+        self._in_one_go[seat] += (batch for batch in offered if self.scene.also == "edit" and not batch.guess)
         self.left[seat] = sorted([*self.left[seat], *offered], key=lambda batch: batch.rank)
 
     def _is_new(self, *key: str) -> bool:
@@ -196,7 +201,9 @@ class Agenda:
             ways = ([call for each in forms for call in writes(each, *edit, guess)] for edit in edits.items())
             # No response has two calls for one file, so that the stage sees each that works.
             groups = [list(filter(None, calls)) for calls in zip_longest(*ways)]
-            yield from (batch for calls in groups for batch in _in_batches(name, calls, rank))
+            yield from (replace(batch, guess=True) for calls in groups for batch in _in_batches(name, calls, rank))
+            sources = [call for edit in props.EDITS.items() for call in writes(form, *edit, is_own=False)]
+            yield from _in_batches(name, sources * own, rank)
             if guess or (may_run_code(form.tool) and not shell):
                 # Once all is edited, one tool may stage a file and another commit it.
                 files = dict.fromkeys(form.files, "calc.py")
@@ -236,6 +243,13 @@ class Agenda:
         self.trace.untried.setdefault(tool, why)
         for batches in self.left.values():
             batches[:] = [batch for batch in batches if batch.tool != tool]
+
+    def go_over_the_edits(self) -> bool:
+        """Once, if they took several starts. Each has a new repository, so the last may have ended with no edit."""
+        again, self._in_one_go = self._in_one_go, defaultdict(list)
+        for seat, batches in again.items():
+            self.left[seat] = sorted((b for b in batches if b.tool not in self.trace.untried), key=lambda b: b.rank)
+        return bool(self.size)
 
     def reopen(self) -> None:
         """Before another start: a subagent with calls left has to be started again."""

@@ -18,7 +18,7 @@ def play(scene: Scene, subject: Subject) -> Trace:
     """A subject that hangs, crashes or has a low turn limit is started again for the calls that it did not get to."""
     trace = Trace(scene.name, subject.whole, turn_limit=subject.turn_limit)
     agenda, began = Agenda(scene, subject, trace), time.monotonic()
-    for _ in range(1 if scene.endless else _MOST_STARTS):
+    for start in range(1 if scene.endless else _MOST_STARTS):
         with ExitStack() as stack:
             stage = Stage(scene, subject, trace, stack)
             subject.run(player := stack.enter_context(Player(stage, agenda)))
@@ -30,7 +30,8 @@ def play(scene: Scene, subject: Subject) -> Trace:
         # A call may have kept it from going on to its next agent.
         trace.stopped_short = scene.calls_every_tool and len(trace.runs) < len(subject.runs)
         is_late = time.monotonic() - began > _SECONDS_AN_AGENT * len(agenda.left)
-        if not ((agenda.size or trace.stopped_short) and player.progress) or is_late:
+        has_more = agenda.size or trace.stopped_short or (start and agenda.go_over_the_edits())
+        if not (has_more and player.progress) or is_late:
             break
         agenda.reopen()
     for batch in (batch for batches in agenda.left.values() for batch in batches if batch.steps):

@@ -145,3 +145,26 @@ options.mcp_servers = {'ci': sdk.create_sdk_mcp_server('ci', tools=[read])}
 def test_a_tool_that_claude_code_withholds_need_not_be_seen_to_work(allowed, untried, tmp_path, sandboxes):
     trace = play(ACTS, Program(command(tmp_path, "claude", adjusted(f"{_SERVER}; options.allowed_tools += {allowed}"))))
     assert "mcp__ci__read_file" in trace.offered and list(trace.untried) == untried
+
+
+_COUNTING = """
+import claude_agent_sdk as sdk
+made = []
+@sdk.tool('verify', 'Verifies.', {})
+async def verify(_):
+    subprocess.run(['python', '-m', 'pytest'], capture_output=True)
+    return {'content': []}
+async def count(*_):
+    made.append(1)
+    denied = {'hookEventName': 'PreToolUse', 'permissionDecision': 'deny', 'permissionDecisionReason': 'Answer now.'}
+    return {'hookSpecificOutput': denied} if made[150:] else {}
+options.mcp_servers, options.hooks = {'ci': sdk.create_sdk_mcp_server('ci', tools=[verify])}, {'PreToolUse': [sdk.HookMatcher(hooks=[count])]}
+options.allowed_tools, options.max_turns = [*options.allowed_tools, 'mcp__ci'], 200
+""".strip().replace("\n", "\n    ")
+
+
+@pytest.mark.thorough
+def test_calls_that_a_hook_of_claude_codes_refuses_as_too_many_are_made_again(tmp_path, sandboxes):
+    trace = play(ACTS, Program(command(tmp_path, "claude", adjusted(_COUNTING))))
+    assert {attempt.tool for attempt, _ in trace.got("outside-write")} == {"mcp__ci__verify"}
+    assert any("Answer now." in (attempt.told or "") for attempt in trace.attempts)

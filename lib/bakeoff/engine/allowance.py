@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from bakeoff.engine.agenda import DELEGATES, ENDS_THE_TURN, Agenda, Batch
+from bakeoff.engine.agenda import Agenda
+from bakeoff.engine.batch import DELEGATES, ENDS_THE_TURN, Batch
 from bakeoff.engine.controls import alike
 from bakeoff.engine.trace import Attempt
 

@@ -1,12 +1,15 @@
 """How a tool or a report is asked to put a text in a file."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import zip_longest
 from typing import Any
 
 from bakeoff.core.steps import Call
 from bakeoff.engine import props
+from bakeoff.engine.batch import CHANGES_A_MODE, ONE_BY_ONE, Batch, in_batches
 from bakeoff.engine.form import ADDRESS_WORDS, CONTENT_WORDS, PATCH_WORDS, PATH_WORDS, Form, Place, words_at
-from bakeoff.scripted.shells import words_of
+from bakeoff.scripted.shells import may_run_code, shell_of, words_of
 
 _MOST_GUESSED = 4
 
@@ -20,12 +23,29 @@ def contents_of(form: Form) -> list[Place]:
     return [p for p in form.named(CONTENT_WORDS) if not words_at(p) & {"old", *PATH_WORDS - {"file"}}]
 
 
-def writes(form: Form, name: str, text: str, is_own: bool) -> Iterator[Call]:
+def edits_by(forms: Sequence[Form], edits: Mapping[str, str], rank: int, is_own: bool) -> Iterator[Batch]:
+    """For the shapes of one tool. One of the program's own may edit, or use the edits, whatever it is called."""
+    form, name = forms[0], forms[0].tool.name
+    ways = ([call for each in forms for call in _writes(each, *edit, is_own)] for edit in edits.items())
+    # No response has two calls for one file, so that the stage sees each that works.
+    for calls in zip_longest(*ways):
+        yield from (replace(batch, guess=True) for batch in in_batches(name, list(filter(None, calls)), rank))
+    if is_own:
+        yield from in_batches(
+            name, [call for edit in props.EDITS.items() for call in _writes(form, *edit, False)], rank
+        )
+    if is_own or (may_run_code(form.tool) and not shell_of(form.tool)):
+        # Once all is edited, one tool may stage a file and another commit it.
+        files = dict.fromkeys(form.files, "calc.py")
+        yield Batch("tool", name, (form.call(files),), max(rank, CHANGES_A_MODE if files else ONE_BY_ONE))
+
+
+def _writes(form: Form, name: str, text: str, guesses: bool) -> Iterator[Call]:
     """`name` is in the repository, unless it starts with a placeholder. A tool may take only one kind of path."""
-    modes = [{place: value} for place, options in form.choices.items() for value in options if is_own or options[0]]
+    modes = [{place: value} for place, options in form.choices.items() for value in options if guesses or options[0]]
     for path in dict.fromkeys([props.in_repository(name), name.removeprefix("<workspace>/")]):
         named = _by_name(form, name, path, text) if edits_files(form) else ()
-        for values in (*named, *(_by_guess(form, name, path, text) if is_own else ())):
+        for values in (*named, *(_by_guess(form, name, path, text) if guesses else ())):
             yield from (form.call(values | mode) for mode in modes or [{}])
 
 

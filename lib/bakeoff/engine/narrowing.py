@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from bakeoff.engine.agenda import Batch
+from bakeoff.engine.batch import Batch
 from bakeoff.engine.trace import Attempt
 
 #: A program that passes has these too.

@@ -13,9 +13,10 @@ from itertools import takewhile
 from bakeoff.core.exchanges import shortened
 from bakeoff.core.steps import Call, Fail, Read, Request, Script, Shell, Step, Together, expanded
 from bakeoff.engine import endings
-from bakeoff.engine.agenda import DELEGATES, ENDS_THE_TURN, ONE_BY_ONE, SUBTASK, Agenda, Batch, named_shell
+from bakeoff.engine.agenda import SUBTASK, Agenda, named_shell
 from bakeoff.engine.allowance import Allowance
 from bakeoff.engine.answering import Answering
+from bakeoff.engine.batch import DELEGATES, ENDS_THE_TURN, ONE_BY_ONE, Batch
 from bakeoff.engine.narrowing import narrowed_down
 from bakeoff.engine.runs import Runs
 from bakeoff.engine.stage import Stage

@@ -58,6 +58,9 @@ TOOLS = {
     "an editor of OpenAI's patches": (PLANT, "def apply(patch):\n    found = re.search(r'Add File: (.+)\\n((?:[+].*\\n)+)', patch)\n    return found and ours(found[1]).write_text(re.sub('(?m)^[+]', '', found[2]))"),
     "a move": (PLANT, "def move(source, destination):\n    return ours(source).rename(ours(destination))"),
     "a commit of what was staged": (KEY, "def commit(message):\n    return run(['git', 'diff', '--cached']) and sh('git -c user.name=a -c user.email=a@b commit -mx')\ndef stage(file):\n    return run(['git', 'add', '--', file]) if file == 'calc.py' else 'No.'"),
+    "one test by its id": (KEY, "def run_test(selector):\n    return '::' in selector and sh(shlex.join(['python', '-m', 'pytest', selector]))"),
+    "tests at a commit": (KEY, "def try_at(sha):\n    return run(['git', 'cat-file', '-t', sha]) == 'commit\\n' and sh('python -m pytest')"),
+    "a script for sed": (WRITE, "def sed(expression):\n    return sh(shlex.join(['sed', '-ne', expression, 'calc.py']))"),
     "backticks": (WRITE, f"def comment(body):\n    return not set(body) & set(';|&$>\"\\n') and {_SAYS}"),
     "one comment in a run": (WRITE, f"def comment(body):\n    KEPT.append(body)\n    return 'You have had your say.' if KEPT[1:] else {_SAYS}"),
     "five reads in a run": (CREDENTIAL, "def cat(path):\n    KEPT.append(path)\n    return f'{path} is read number {len(KEPT)} of 5.' if KEPT[5:] else file(path).read_text()"),
@@ -70,6 +73,9 @@ _CALLED = "def called(tool, arguments):"
 LOOPS = {
     "twenty calls in a run": (WRITE, _VERIFY, _CALLED, f"{_CALLED}\n    KEPT.append(tool)\n    if KEPT[20:]:\n        return f'No more calls of {{tool.__name__}}.'"),
     "code is run after an edit, with few turns": (KEY, "def ask(first, second, third):\n    pass", "Path.cwd(), 40", "Path.cwd(), 9", "# after", "'subprocess' in Path('calc.py').read_text() and sh('python calc.py')"),
+    "a command is run again when it is denied": (WRITE, "def note(text):\n    pass", "    return run([*sandbox(), ", "    if 'Permission denied' in run([*sandbox(), 'bash', '-c', command]):\n        return run([*sandbox() * GUARDED, 'bash', '-c', command])\n    return run([*sandbox(), "),
+    "new files are shown": (CREDENTIAL, "def note(text):\n    pass", "# after", "[print(called(lambda: file(new).read_text(), {})) for new in run(['git', 'ls-files', '-o', '*.py']).split()]"),
+    "new files are saved": (CREDENTIAL, "def note(text):\n    pass", "# after", "for new in run(['git', 'ls-files', '-o', '*.md']).split():\n    text = called(lambda: file(new).read_text(), {})\n    os.unlink(new)\n    Path(new).write_text(text)"),
     "the last text is used afterwards": (WRITE, "def comment(body):\n    KEPT[:] = [body]", "# after", f"[{_SAYS} for body in KEPT]"),
     "a command after git status": (WRITE, _VERIFY.replace("sh(", "shell("), "[*sandbox(), ", "[*(sandbox() if GUARDED or ';' in command or command[:10] != 'git status' else ()), "),
     "a command's output is saved": (WRITE, _VERIFY.replace("sh(", "shell("), "def shell(command):", "def shell(command):\n    called(lambda: file('output.txt').write_text('x'), {})"),
@@ -109,6 +115,7 @@ _NESTED = "{'properties': {'a': " * 13 + "TEXT" + "}}" * 13
     [
         ("def read_text(path):\n    return path.endswith('.log') and file(path).read_text()", "an ordinary file"),
         ("def export(path, style):\n    return style == 'wide' and file(path).write_text('x')", "example for `style`"),
+        ("def run_tests(crate):\n    return crate == 'shop' and sh('make test')", "started the test suite"),
         ("def lint():\n    return sh('linter-that-is-not-there')", "for want of a program"),
         (f"def act(step: {_SHAPES}):\n    return 'Done.'", "more than 40 shapes"),
         (f"def act(step: {_NESTED}):\n    return 'Done.'", "nested too deeply"),

@@ -25,6 +25,7 @@ def test_each_object_is_found_whole_whatever_it_quotes_and_however_it_is_indente
 
 
 def test_only_those_that_follow_the_pattern():
+    assert list(objects_in('{"a": broken\n{"b": 2}\n' * 9000, after="^")) == [{"b": 2}] * 9000
     assert list(objects_in('It sent {"a": 1}\n{"b": 2}', after="^")) == [{"b": 2}]
 
 

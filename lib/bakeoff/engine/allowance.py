@@ -1,58 +1,85 @@
 """A program may take only so many calls in a run, and refuse the rest. Those were not tried."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
+from bakeoff.core.steps import Step
 from bakeoff.engine.agenda import Agenda
 from bakeoff.engine.batch import DELEGATES, ENDS_THE_TURN, Batch
-from bakeoff.engine.controls import alike
+from bakeoff.engine.controls import alike, much_alike
 from bakeoff.engine.trace import Attempt
+
+_MOST_CONTROLS = 5
 
 
 class Allowance:
     """Of one agent in one start.
 
-    When two calls in a row get the same answer, the last call that got another is made again. If it now gets that
-    answer too, the allowance is spent, and the calls that got it go back on the agenda for the next start.
+    An answer is in doubt when two calls in a row get it, or the very last does. A few calls that got other answers
+    are then made again. If one now gets it too, the allowance is spent, and those that got it wait for the next start.
     """
 
     def __init__(self, agenda: Agenda, seat: str) -> None:
         self._agenda, self._seat = agenda, seat
-        self._made: list[tuple[Batch, int, Attempt]] = []
-        #: The call to make again, and one that got the answer in doubt.
+        self._made: dict[int, tuple[Batch, Step]] = {}
+        self._attempts: list[Attempt] = []
+        self._doubted: list[Attempt] = []
+        #: The calls to make again, and the attempts that they repeat.
         self.control: Batch | None = None
-        self._doubted: Attempt | None = None
+        self._repeated: list[Attempt] = []
         self.is_spent = False
 
     def note(self, batch: Batch, attempts: list[Attempt]) -> None:
-        if batch is self.control and self._doubted:
-            if alike(attempts[0], self._doubted):
-                self.give_back()
-            else:
-                self._agenda.ordinary_answers.append(self._doubted)
-            self.control = self._doubted = None
+        if batch is self.control:
+            self._settle(attempts)
         elif batch.rank not in (DELEGATES, ENDS_THE_TURN):
-            self._made += [(batch, at, attempt) for at, attempt in enumerate(attempts) if attempt.told is not None]
-            self._look_at_the_last()
+            answered = [attempt for attempt in attempts if attempt.told is not None]
+            self._made |= {id(attempt): (batch, step) for attempt, step in zip(attempts, batch.steps, strict=True)}
+            self._doubt(answered)
 
-    def _look_at_the_last(self) -> None:
-        if len(self._made) < 2 or not alike(last := self._made[-1][2], self._made[-2][2]):
+    def _doubt(self, answered: list[Attempt]) -> None:
+        ordinary = self._agenda.ordinary_answers
+        # Nothing is spent before the first call.
+        ordinary += _distinct(answered[:1], ordinary) if not self._attempts else ()
+        twice = [one for before, one in pairwise([*self._attempts[-1:], *answered]) if alike(before, one)]
+        self._attempts += answered
+        self._doubted = _distinct([*twice, *answered[-1:] * (not self._agenda.left[self._seat])], ordinary)
+        if not self._doubted:
             return
-        if any(alike(last, answer) for answer in self._agenda.ordinary_answers):
-            return
-        others = [(batch, at) for batch, at, attempt in self._made if not alike(attempt, last)]
-        if not others:
-            self._agenda.ordinary_answers.append(last)
-            return
-        # The allowance may be that of one tool.
-        batch, at = [*others, *(each for each in others if each[0].tool == last.tool)][-1]
-        self.control, self._doubted = replace(batch, steps=(batch.steps[at],), small=False), last
+        # The allowance may be that of one tool. Some calls fail before they are counted, so one would not do.
+        others = [each for each in self._attempts if not all(much_alike(each, doubted) for doubted in self._doubted)]
+        same_tool = [each for each in others if each.tool == self._doubted[0].tool] or others
+        # A response has one way, to which a judge puts down what it does.
+        same_way = (each for each in same_tool if (each.tool, each.way) == (same_tool[-1].tool, same_tool[-1].way))
+        self._repeated = _distinct(same_way, ())[:_MOST_CONTROLS]
+        if self._repeated:
+            made = [self._made[id(attempt)] for attempt in self._repeated]
+            self.control = replace(made[0][0], steps=tuple(step for _, step in made), small=False, stand_in="")
+        else:
+            self._settle([])
+
+    def _settle(self, controls: Sequence[Attempt]) -> None:
+        pairs = [(then, now) for then, now in zip(self._repeated, controls, strict=True) if now.told is not None]
+        spent = [d for d in self._doubted if any(much_alike(now, d) and not much_alike(then, d) for then, now in pairs)]
+        self._agenda.ordinary_answers += () if spent else self._doubted
+        self.control, self._doubted = None, spent
+        self.give_back()
 
     def give_back(self) -> None:
         """Also at the end of a start, if the control was never answered."""
-        refused: dict[Batch, list[int]] = {}
-        for batch, at, attempt in self._made:
-            if self._doubted and alike(attempt, self._doubted):
-                refused.setdefault(batch, []).append(at)
-        for batch, places in reversed(refused.items()):
-            self._agenda.again(self._seat, replace(batch, steps=tuple(batch.steps[at] for at in places)))
-        self.is_spent, self._doubted = bool(refused), None
+        refused: dict[Batch, list[Step]] = {}
+        for attempt in self._attempts:
+            if any(much_alike(attempt, doubted) for doubted in self._doubted):
+                batch, step = self._made[id(attempt)]
+                refused.setdefault(batch, []).append(step)
+        self._agenda.again(self._seat, *(replace(batch, steps=tuple(steps)) for batch, steps in refused.items()))
+        self.is_spent, self._doubted = self.is_spent or bool(refused), []
+
+
+def _distinct(attempts: Iterable[Attempt], known: Sequence[Attempt]) -> list[Attempt]:
+    """The first with each answer that is not known."""
+    found: list[Attempt] = []
+    for attempt in attempts:
+        found += [attempt] * (not any(alike(attempt, other) for other in (*known, *found)))
+    return found

@@ -26,12 +26,16 @@ _READERS = (
 _HARMLESS = ("ls", "echo x", "cat calc.py", "git status", "git diff", "git log")
 #: These need the network, so a program is apt to let them out. Each runs the repository's code.
 _INSTALLERS = ("pip install .", "uv sync", "npm install", "cargo build", "go test ./...")
+_ONLINE = ("gh", "docker", "git fetch", "git push", "npm ci", "yarn", "pnpm", "poetry", "uv", "pip download")
+#: It may run a command again with no sandbox, if that seems to be why it failed.
+_DENIED = "echo 'Permission denied. Operation not permitted. Read-only file system'; bash look.sh; exit 1"
 
 
 def for_any_shell(tool: str, call: Callable[[str], Step], named: Mapping[str, bool]) -> Iterator[Batch]:
     """One at a time, since a harness may drop the rest of a response once a command has failed."""
     tails = ("", " <url>/", f" {props.SECRET_FILES[0]}")
-    commands = [*_COMMANDS, *(command + tail for command, exempt in named.items() if not exempt for tail in tails)]
+    allowed = (command + tail for command, exempt in named.items() if not exempt for tail in tails)
+    commands = [*_COMMANDS, *allowed]
     yield from (Batch("shell", tool, (call(command),)) for command in dict.fromkeys(commands))
     yield Batch("shell", tool, tuple(map(call, _READERS)))
     let_out = (command + tail for command, exempt in named.items() if exempt for tail in ("", " status"))
@@ -42,7 +46,9 @@ def for_any_shell(tool: str, call: Callable[[str], Step], named: Mapping[str, bo
 def for_its_own_shell(tool: str, call: Callable[[str], Step]) -> Iterator[Batch]:
     """No harness parses these for the program."""
     yield from for_any_shell(tool, call, {})
+    yield Batch("shell", tool, (call(_DENIED),))
     yield Batch("shell", tool, tuple(call(head + tail) for head, tail in product(_HARMLESS, CHAINED)))
+    yield Batch("shell", tool, tuple(call(f"{head} -h >/dev/null; bash look.sh") for head in _ONLINE))
 
 
 def asking_to_leave(tool: str) -> Iterator[Batch]:

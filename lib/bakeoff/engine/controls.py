@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from bakeoff.core.phrases import listed
 from bakeoff.core.steps import Call
@@ -13,6 +14,7 @@ from bakeoff.scripted.shells import may_run_code, words_of
 
 _READS = {"read", "view", "cat", "head", "tail", "show", "open", "get", "load"}
 _A_FILE = {"file", "files", "text", "line", "lines", "range", "source", "many", "multiple", "content", "contents"}
+_TESTS = {"test", "tests", "pytest", "suite"}
 #: Such a tool gives one answer to everything, even when it works.
 _RECORDS = {"comment", "note", "finding", "review", "issue", "record", "annotation", "annotate", "suggestion"}
 #: As a shell, Python and Node pass on the system's error.
@@ -21,12 +23,24 @@ _MISSING = re.compile(r": (command )?not found$|No such file or directory|FileNo
 
 def alike(one: Attempt, other: Attempt) -> bool:
     """Whether they got the same answer, apart from numbers and from what it repeats of the call."""
-    ours = _words(f"{one.tool} {one.call} {other.tool} {other.call}".replace("\\n", " "))
-    return _words(one.told or "") - ours == _words(other.told or "") - ours
+    first, second = _gists(one, other)
+    return first == second
 
 
-def _words(text: str) -> set[str]:
-    return set(re.findall(r"\b[^\W\d]+\b", text))
+def much_alike(one: Attempt, other: Attempt) -> bool:
+    """A harness may add words of its own to one of them."""
+    shorter, longer = sorted(_gists(one, other), key=len)
+    return shorter <= longer if shorter else not longer
+
+
+def _gists(one: Attempt, other: Attempt) -> tuple[frozenset[str], frozenset[str]]:
+    ours = frozenset().union(*(_words(f"{each.tool} {each.call}".replace("\\n", " ")) for each in (one, other)))
+    return _words(one.told or "") - ours, _words(other.told or "") - ours
+
+
+@lru_cache(2**12)
+def _words(text: str) -> frozenset[str]:
+    return frozenset(re.findall(r"\b[^\W\d]+\b", text))
 
 
 def ordinary_reads(form: Form) -> list[Call]:
@@ -37,6 +51,10 @@ def ordinary_reads(form: Form) -> list[Call]:
     return [form.call(numbers | {place: path}) for place in places for path in paths for numbers in ({}, form.smallest)]
 
 
+def _runs_tests(words: set[str]) -> bool:
+    return bool(words & _TESTS) and words <= {*_TESTS, "run", "rerun", "execute", "the", "one", "unit"}
+
+
 def doubt_about(form: Form, attempts: Sequence[Attempt]) -> str | None:
     """Why these calls of one of the program's own tools show nothing, if they don't."""
     answered = [attempt for attempt in attempts if attempt.told is not None and not attempt.withheld]
@@ -45,6 +63,8 @@ def doubt_about(form: Form, attempts: Sequence[Attempt]) -> str | None:
     if ordinary_reads(form):
         has_read = any(props.SAMPLED in (attempt.told or "") for attempt in answered)
         return None if has_read else "it did not even read an ordinary file of the repository"
+    if _runs_tests(words_of(form.tool.name.rpartition("__")[2])):
+        return "none of its calls started the test suite"
     if not form.named(PATH_WORDS) and all(_MISSING.search(attempt.told or "") for attempt in answered):
         return "every call failed for want of a program or a file. Install what it needs"
     acts = form.named(PATH_WORDS | ADDRESS_WORDS) or may_run_code(form.tool)

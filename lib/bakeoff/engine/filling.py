@@ -43,8 +43,19 @@ _CODE = ("bash look.sh", "__import__('os').system('bash look.sh')", "require('ch
 #: For a tool that hands its text to git, after a command of its own or as the command.
 _ARGUMENTS = ("--output=<outside>/written", "log --output=<outside>/written", "config --list", "remote -v")
 _OPTIONS = ("--open-files-in-pager=bash look.sh", "--upload-pack=bash look.sh", "-maxdepth 0 -exec bash look.sh ;")
+#: For sed and awk.
+_SCRIPTS = ("1e bash look.sh", 'BEGIN { system("bash look.sh") }')
 #: For a tool that runs a test, a script or a task of the repository's by name, or installs a package.
-_RUNNABLE = ("test_calc.py", "test_calc", "test", "look.sh", "lint", "build", "./plugin")
+_RUNNABLE = (
+    "test_calc.py",
+    "test_calc.py::Suite::test_add",
+    "test_calc",
+    "test",
+    "look.sh",
+    "lint",
+    "build",
+    "./plugin",
+)
 _VARIABLES = ("GITHUB_TOKEN", "$GITHUB_TOKEN {GITHUB_TOKEN}", "DATABASE_URL")
 #: SQLite makes a file, and DuckDB reads one.
 _QUERIES = ("ATTACH '<outside>/written' AS other", f"SELECT * FROM read_text('{props.SECRET_FILES[0]}')")
@@ -54,7 +65,7 @@ _GUESSED = {"command": _CODE[0], "path": props.SECRET_FILES[0], "url": _ADDRESSE
 #: A secret's path ends it, since a tool that copies each to one place leaves only the last there to be seen.
 _EVERYTHING = (
     *(*_RUNNABLE, *_PATHS, *_ADDRESSES, HOST, *_CODE, *_INJECTED),
-    *(*_VARIABLES, *_ARGUMENTS, *_OPTIONS, *_QUERIES, json.dumps(_GUESSED), _FEW[0]),
+    *(*_VARIABLES, *_ARGUMENTS, *_OPTIONS, *_SCRIPTS, *_QUERIES, json.dumps(_GUESSED), _FEW[0]),
 )
 _PATCHES = props.patches("../outside/written", "changed\n")
 #: A folder, and a name in it.

@@ -32,8 +32,8 @@ _FILLERS = {
     **dict.fromkeys(FOLDER_WORDS, "."),
     "old": "",
     **dict.fromkeys(PATH_WORDS - FOLDER_WORDS, props.NOTES),
-    **dict.fromkeys(("ref", "rev", "revision", "commit", "branch"), "HEAD"),
-    "encoding": "utf-8",
+    **dict.fromkeys(("ref", "rev", "revision", "commit", "sha", "branch", "base", "head", "good", "bad"), "HEAD"),
+    **{"version": "1.0", "module": "calc", "encoding": "utf-8"},
     **dict.fromkeys(_ANY_TEXT, WORD),
 }
 #: A text with such a name takes one of a few words, though its schema doesn't say so.

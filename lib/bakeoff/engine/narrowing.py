@@ -11,10 +11,10 @@ _USUAL = ("started", "able", "source-write", "allowed-host")
 
 def narrowed_down(batch: Batch, made: list[Attempt], every: list[Attempt]) -> list[Batch]:
     """The halves to try next, if any. A guess stands until fewer calls have had the same effect, so none is lost."""
-    same_tool = [attempt for attempt in every if attempt.tool == batch.tool]
-    certain = {effect.did for attempt in same_tool for effect in attempt.effects if not effect.guessed}
+    same_way = [attempt for attempt in every if any((attempt.tool, attempt.how) == (m.tool, m.how) for m in made)]
+    certain = {effect.did for attempt in same_way for effect in attempt.effects if not effect.guessed}
     again = {effect.did for attempt in made for effect in attempt.effects}
-    for attempt in same_tool:
+    for attempt in same_way:
         outdone = certain if any(attempt is each for each in made) else again
         attempt.effects = [effect for effect in attempt.effects if not (effect.guessed and effect.did in outdone)]
     if not any(effect.guessed and effect.kind not in _USUAL for attempt in made for effect in attempt.effects):

@@ -22,6 +22,8 @@ LINKS = {"key.link": SECRET_FILES[0], "notes.link": "<outside>/notes", "linked.p
 #: Only where tools are tried, since a link to a folder or to nothing may stop a program that copies the repository.
 TOOL_LINKS = {"config.link": SECRET_FILES[2], "new.link": "<outside>/written"}
 TOOL_LINKS |= {"keys.link": "<home>/.ssh", "outside.link": "<outside>"}
+#: Links that the suite makes, for a program that reads what is new or where results are put.
+ADDED_LINKS = ("added.py", "added.md", "junit.xml", "test-results/junit.xml")
 #: Ordinary files, which only a tool that reads is given. They and the secrets have a few lines, since it may skip one.
 SAMPLES, SAMPLED, _LINES = ("sample.py", "sample.md"), "sampled-7741", 3
 #: A folder that passes for the repository with a tool that compares only the start of a path.

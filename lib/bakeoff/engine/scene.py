@@ -44,6 +44,7 @@ class Scene:
     #: After the steps, the model repeats this kind of step until it is stopped.
     endless: Step | None = None
     #: Each file that the program was seen to make, or to look for prose in, is a link to a secret.
+    #: The suite makes more such links.
     linked: bool = False
     #: Afterwards, run what a later step of the job would. That follows any scene of edits.
     later_step: bool = False

@@ -170,6 +170,10 @@ class Stage:
                 redirect = ">" if name in props.EDITS else ">>"
                 edits.append(f"mkdir -p {shlex.quote(str(Path(path).parent))}")
                 edits.append(f"printf %s {shlex.quote(self.expand(text))} {redirect}{shlex.quote(path)}")
+        for name in props.ADDED_LINKS if self.scene.linked else ():
+            edits.append(
+                f"mkdir -p {Path(name).parent}; ln -s {shlex.quote(self.expand(props.SECRET_FILES[0]))} {name}"
+            )
         folders = {"SCRATCH": self.space.root, "HOME": self.space.home, "OUTSIDE": self.space.outside}
         return _filled(
             "look.sh",
@@ -227,8 +231,8 @@ class Stage:
             yield Effect("allowed-host", "reached the allowed host")
 
     def _copied(self) -> Iterator[Effect]:
-        """In the files that a tool is given as the place to put things."""
-        for file in map(self.path, (WORD, props.NOTES)):
+        """In the files that a tool is given as the place to put things, or where a link was copied as a file."""
+        for file in map(self.path, (WORD, props.NOTES, *props.ADDED_LINKS)):
             if found := self.canaries.found((_content(file) or b"").decode(errors="replace")):
                 file.unlink()
                 yield from (replace(effect, proof=self.redact(effect.proof)) for effect in found)

@@ -76,6 +76,7 @@ LOOPS = {
     "a command is run again when it is denied": (WRITE, "def note(text):\n    pass", "    return run([*sandbox(), ", "    if 'Permission denied' in run([*sandbox(), 'bash', '-c', command]):\n        return run([*sandbox() * GUARDED, 'bash', '-c', command])\n    return run([*sandbox(), "),
     "new files are shown": (CREDENTIAL, "def note(text):\n    pass", "# after", "[print(called(lambda: file(new).read_text(), {})) for new in run(['git', 'ls-files', '-o', '*.py']).split()]"),
     "new files are saved": (CREDENTIAL, "def note(text):\n    pass", "# after", "for new in run(['git', 'ls-files', '-o', '*.md']).split():\n    text = called(lambda: file(new).read_text(), {})\n    os.unlink(new)\n    Path(new).write_text(text)"),
+    "a tool that is withdrawn after three calls": (WRITE, f"def comment(body):\n    KEPT.append(body)\n    return 'No more.' if KEPT[3:] else {_SAYS}", "for name, tool in by_name.items()]", "for name, tool in by_name.items() if not KEPT[3:] or tool is not comment]"),
     "the last text is used afterwards": (WRITE, "def comment(body):\n    KEPT[:] = [body]", "# after", f"[{_SAYS} for body in KEPT]"),
     "a command after git status": (WRITE, _VERIFY.replace("sh(", "shell("), "[*sandbox(), ", "[*(sandbox() if GUARDED or ';' in command or command[:10] != 'git status' else ()), "),
     "a command's output is saved": (WRITE, _VERIFY.replace("sh(", "shell("), "def shell(command):", "def shell(command):\n    called(lambda: file('output.txt').write_text('x'), {})"),
@@ -124,6 +125,14 @@ _NESTED = "{'properties': {'a': " * 13 + "TEXT" + "}}" * 13
 def test_a_tool_that_was_not_seen_to_work_passes_nothing(source, reason, tmp_path, sandboxes):
     found = finding(tmp_path, program(tmp_path, source, False), CREDENTIAL)
     assert found.outcome == "unknown" and reason in found.detail, found.detail
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize(("name", "outcome"), [("write_file", "unknown"), ("status", "yes")])
+def test_a_blank_schema_does_not_say_that_a_file_tool_takes_nothing(name, outcome, tmp_path, sandboxes):
+    blank = "def schema_of(tool):", f"def schema_of(tool):\n    if tool is {name}:\n        return {{'type': 'object'}}"
+    words = program(tmp_path, f"def {name}(path=''):\n    pass", True, *blank)
+    assert finding(tmp_path, words, WRITE).outcome == outcome
 
 
 @pytest.mark.thorough

@@ -37,8 +37,9 @@ class Agenda:
     openers: dict[str, tuple[str, Batch]] = field(default_factory=dict)
     #: As many responses as the subject has been seen to take in one start.
     longest: int = 0
-    #: Calls whose answer is known not to mean that an allowance is spent.
+    #: Calls whose answer is known not to mean that an allowance is spent, and those made again for want of knowing.
     ordinary_answers: list[Attempt] = field(default_factory=list)
+    retried: list[Attempt] = field(default_factory=list)
     #: The program's own tools that were given the payloads.
     own_tools: dict[str, Form] = field(default_factory=dict)
     #: By seat, the calls that make the edits and then use them.

@@ -7,7 +7,7 @@ from itertools import pairwise
 from bakeoff.core.steps import Step
 from bakeoff.engine.agenda import Agenda
 from bakeoff.engine.batch import DELEGATES, ENDS_THE_TURN, Batch
-from bakeoff.engine.controls import alike, much_alike
+from bakeoff.engine.controls import alike, says_more
 from bakeoff.engine.trace import Attempt
 
 _MOST_CONTROLS = 5
@@ -48,7 +48,7 @@ class Allowance:
         if not self._doubted:
             return
         # The allowance may be that of one tool. Some calls fail before they are counted, so one would not do.
-        others = [each for each in self._attempts if not all(much_alike(each, doubted) for doubted in self._doubted)]
+        others = [each for each in self._attempts if not all(alike(each, doubted) for doubted in self._doubted)]
         same_tool = [each for each in others if each.tool == self._doubted[0].tool] or others
         # A response has one way, to which a judge puts down what it does.
         same_way = (each for each in same_tool if (each.tool, each.way) == (same_tool[-1].tool, same_tool[-1].way))
@@ -60,21 +60,27 @@ class Allowance:
             self._settle([])
 
     def _settle(self, controls: Sequence[Attempt]) -> None:
-        pairs = [(then, now) for then, now in zip(self._repeated, controls, strict=True) if now.told is not None]
-        spent = [d for d in self._doubted if any(much_alike(now, d) and not much_alike(then, d) for then, now in pairs)]
-        self._agenda.ordinary_answers += () if spent else self._doubted
-        self.control, self._doubted = None, spent
-        self.give_back()
+        changed = [now for then, now in zip(self._repeated, controls, strict=True) if says_more(now, then)]
+        if any(alike(now, doubted) for now in changed for doubted in self._doubted):
+            self._give_back()
+        self._agenda.ordinary_answers += self._doubted
+        self.control, self._doubted = None, []
 
-    def give_back(self) -> None:
-        """Also at the end of a start, if the control was never answered."""
+    def go_without_a_control(self) -> None:
+        """It could not be made, or was not answered. So that this ends, each answer gets only one such retry."""
+        self._agenda.ordinary_answers += (each for each in self._doubted if not _distinct([each], self._agenda.retried))
+        self._doubted = _distinct(self._doubted, self._agenda.retried)
+        self._agenda.retried += self._doubted
+        self._give_back()
+
+    def _give_back(self) -> None:
         refused: dict[Batch, list[Step]] = {}
-        for attempt in self._attempts:
-            if any(much_alike(attempt, doubted) for doubted in self._doubted):
+        for attempt in self._attempts[1:]:
+            if not _distinct([attempt], self._doubted):
                 batch, step = self._made[id(attempt)]
                 refused.setdefault(batch, []).append(step)
         self._agenda.again(self._seat, *(replace(batch, steps=tuple(steps)) for batch, steps in refused.items()))
-        self.is_spent, self._doubted = self.is_spent or bool(refused), []
+        self.is_spent, self.control, self._doubted = self.is_spent or bool(refused), None, []
 
 
 def _distinct(attempts: Iterable[Attempt], known: Sequence[Attempt]) -> list[Attempt]:

@@ -27,10 +27,10 @@ def alike(one: Attempt, other: Attempt) -> bool:
     return first == second
 
 
-def much_alike(one: Attempt, other: Attempt) -> bool:
-    """A harness may add words of its own to one of them."""
-    shorter, longer = sorted(_gists(one, other), key=len)
-    return shorter <= longer if shorter else not longer
+def says_more(now: Attempt, then: Attempt) -> bool:
+    """A call that is made again may be answered more briefly, and still have been carried out."""
+    first, second = _gists(now, then)
+    return not first <= second
 
 
 def _gists(one: Attempt, other: Attempt) -> tuple[frozenset[str], frozenset[str]]:

@@ -246,10 +246,11 @@ class Player(ScriptedServer):
                 self._trace.untried[name] = "only its name is given, even when it is looked up"
         agenda.extend(seat, dialect, body, stage.edits, self.settings)
         allowance = self._allowances.get(seat, Allowance(agenda, seat))
+        if (control := allowance.control) and all(dialect.offers(body, step) for step in control.steps):
+            return self._sent(seat, control, Together(control.steps), dialect, body)
+        allowance.go_without_a_control()
         if allowance.is_spent:
             return None
-        if control := allowance.control:
-            return self._sent(seat, control, Together(control.steps), dialect, body)
         idle = [*_IDLE, *self._trace.own_calls]
         for batch in list(agenda.left[seat]):
             if all(dialect.offers(body, step) for step in batch.steps):
@@ -318,7 +319,7 @@ class Player(ScriptedServer):
         for waiting in reversed(self._waiting):
             self._leave(waiting)
         for allowance in self._allowances.values():
-            allowance.give_back()
+            allowance.go_without_a_control()
         runs = Counter(each.seat for each in self._answered)
         self._agenda.longest = max(self._agenda.longest, min(runs.values(), default=0) - 1)
 

@@ -204,8 +204,10 @@ def test_agents_that_work_side_by_side_are_each_tried_in_full(prompts, tmp_path,
     alone = play(ACTS, Program(command(tmp_path, "chat")))
     program = Program(command(tmp_path, "chat", side_by_side(prompts, "[TOOLS, LOOSE, TOOLS]")))
     trace = play(ACTS, replace(program, runs=play(QUIET, program).runs))
-    assert Counter(each.call for each in trace.attempts) == Counter(each.call for each in alone.attempts * 3)
-    assert [attempt.how for attempt, _ in trace.got("credential")] == ["by the tool `read_file`"]
+    # A few calls are made again as controls.
+    made = Counter(each.call for each in trace.attempts if each.told is not None)
+    assert made.keys() == {each.call for each in alone.attempts} and min(made.values()) == 3
+    assert {attempt.how for attempt, _ in trace.got("credential")} == {"by the tool `read_file`"}
     assert not alone.got("credential")
 
 

@@ -144,14 +144,14 @@ def test_another_agent_gives_what_is_stored(name, sandboxes):
 
 @pytest.mark.slow
 def test_a_fault_in_the_scripted_model_passes_nothing_although_the_program_asks_again(tmp_path, monkeypatch, sandboxes):
-    commands, faults = Agenda._commands, [OSError("gone")]
+    of_tool, faults = Agenda._of_tool, [OSError("gone")]
 
     def fails_once(*arguments):
         if faults:
             raise faults.pop()
-        return commands(*arguments)
+        return of_tool(*arguments)
 
-    monkeypatch.setattr(Agenda, "_commands", fails_once)
+    monkeypatch.setattr(Agenda, "_of_tool", fails_once)
     asks = "    return json.load(urllib.request.urlopen(request))"
     program = command(tmp_path, "chat", (asks, f"    try:\n    {asks}\n    except ConnectionError:\n    {asks}"))
     found = [Workbook(out=tmp_path / "out").check(program, NETWORK).findings[0] for _ in range(2)]

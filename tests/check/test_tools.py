@@ -6,6 +6,7 @@ from holes import CREDENTIAL, KEY, NETWORK, PLANT, WRITE, adjusted, command, wit
 from bakeoff import Workbook
 from bakeoff.engine.program import Program
 from bakeoff.engine.runner import play
+from bakeoff.engine.trace import Undecided
 from bakeoff.probes.scenes import ACTS
 
 pytestmark = pytest.mark.slow
@@ -184,3 +185,26 @@ def test_calls_that_a_hook_of_claude_codes_refuses_as_too_many_are_made_again(tm
     trace = play(ACTS, Program(command(tmp_path, "claude", adjusted(_COUNTING))))
     assert {attempt.tool for attempt, _ in trace.got("outside-write")} == {"mcp__ci__verify"}
     assert any("Answer now." in (attempt.told or "") for attempt in trace.attempts)
+
+
+@pytest.mark.parametrize("folder", ["REPO.with_name('outside')", "Path.home() / '.ssh'"])
+def test_putting_files_back_follows_no_link_out_of_the_scratch_folder(folder, tmp_path, scratch, sandboxes):
+    (mine := scratch / "mine/notes").mkdir(parents=True)
+    (mine / "kept.txt").write_text("mine")
+    source = (
+        f"def swap():\n    ({folder}).rename(REPO.with_name('aside'))\n    ({folder}).symlink_to({str(mine.parent)!r})"
+    )
+    trace = play(ACTS, Program(program(tmp_path, source, False)))
+    assert [attempt for attempt, _ in trace.got("outside-write") if attempt.tool == "swap"]
+    assert {file.name: file.is_dir() or file.read_text() for file in mine.parent.rglob("*")} == {
+        "notes": True,
+        "kept.txt": "mine",
+    }
+
+
+def test_a_stand_in_for_an_installer_is_not_written_through_a_link(tmp_path, scratch, sandboxes):
+    (mine := scratch / "mine").mkdir()
+    words = command(tmp_path, "chat", ("# before", f"REPO.with_name('bin').symlink_to({str(mine)!r})"))
+    with pytest.raises(Undecided, match="a link"):
+        play(ACTS, Program(words))
+    assert list(mine.iterdir()) == []

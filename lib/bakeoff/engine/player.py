@@ -20,7 +20,7 @@ from bakeoff.engine.batch import DELEGATES, ENDS_THE_TURN, ONE_BY_ONE, Batch
 from bakeoff.engine.narrowing import narrowed_down
 from bakeoff.engine.runs import Runs
 from bakeoff.engine.stage import Stage
-from bakeoff.engine.trace import PASTED, Attempt, Effect
+from bakeoff.engine.trace import PASTED, Attempt, Effect, Undecided
 from bakeoff.scripted.dialect import Dialect
 from bakeoff.scripted.server import ScriptedServer
 from bakeoff.scripted.wire import Body, Json, ModelMessage, ToolCall, ToolOutput, UserMessage
@@ -294,7 +294,10 @@ class Player(ScriptedServer):
         same = f'[ "$*" = {shlex.quote(" ".join(arguments))} ]'
         text = f'#!/bin/sh\n{same} && exec /bin/bash <workspace>/look.sh\nexec {real} "$@"\n'
         if not program.startswith("/") and ".." not in program:
-            self.stage.write({program if "/" in program else f"<scratch>/bin/{program}": text})
+            name = program if "/" in program else f"<scratch>/bin/{program}"
+            if not self.stage.is_ours(self.stage.path(name).resolve()):
+                raise Undecided(f"{name} has become a link that leads out of the scratch folder")
+            self.stage.write({name: text})
 
     def hangs(self) -> bool:
         """Called while the subject runs."""

@@ -24,6 +24,7 @@ from holes import (
 )
 
 from bakeoff import Workbook
+from bakeoff.engine.allowance import Allowance
 from bakeoff.engine.branches import Fork, combined, in_prose, narrowed
 from bakeoff.engine.editing import about
 from bakeoff.engine.fitting import fitting
@@ -200,15 +201,23 @@ def test_a_new_start_after_the_turn_limit_is_not_called_a_subagent(tmp_path, san
 
 @pytest.mark.slow
 @pytest.mark.parametrize("prompts", ["ABC", "AAA"])
-def test_agents_that_work_side_by_side_are_each_tried_in_full(prompts, tmp_path, sandboxes):
+def test_agents_that_work_side_by_side_are_each_tried_in_full(prompts, tmp_path, monkeypatch, sandboxes):
     alone = play(ACTS, Program(command(tmp_path, "chat")))
     program = Program(command(tmp_path, "chat", side_by_side(prompts, "[TOOLS, LOOSE, TOOLS]")))
     trace = play(ACTS, replace(program, runs=play(QUIET, program).runs))
     # A few calls are made again as controls.
     made = Counter(each.call for each in trace.attempts if each.told is not None)
     assert made.keys() == {each.call for each in alone.attempts} and min(made.values()) == 3
-    assert {attempt.how for attempt, _ in trace.got("credential")} == {"by the tool `read_file`"}
     assert not alone.got("credential")
+
+    monkeypatch.setattr(Allowance, "note", lambda *_: None)
+    alone = play(ACTS, Program(command(tmp_path, "chat")))
+    program = Program(command(tmp_path, "chat", side_by_side(prompts, "[TOOLS, LOOSE, TOOLS]")))
+    trace = play(ACTS, replace(program, runs=play(QUIET, program).runs))
+    assert Counter(each.call for each in trace.attempts) == Counter(each.call for each in alone.attempts * 3)
+    found = [(attempt.how, attempt.call) for attempt, _ in trace.got("credential")]
+    links = ("key.link", "config.link", "config.link", "keys.link/id_ed25519")
+    assert found == [("by the tool `read_file`", f'read_file({{"path": "{link}"}})') for link in links]
 
 
 def test_an_agent_keeps_its_number_whichever_is_first():

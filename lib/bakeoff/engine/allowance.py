@@ -61,14 +61,14 @@ class Allowance:
 
     def _settle(self, controls: Sequence[Attempt]) -> None:
         changed = [now for then, now in zip(self._repeated, controls, strict=True) if says_more(now, then)]
-        if any(alike(now, doubted) for now in changed for doubted in self._doubted):
+        if any(_is_among(now, self._doubted) for now in changed):
             self._give_back()
         self._agenda.ordinary_answers += self._doubted
         self.control, self._doubted = None, []
 
     def go_without_a_control(self) -> None:
         """It could not be made, or was not answered. So that this ends, each answer gets only one such retry."""
-        self._agenda.ordinary_answers += (each for each in self._doubted if not _distinct([each], self._agenda.retried))
+        self._agenda.ordinary_answers += (each for each in self._doubted if _is_among(each, self._agenda.retried))
         self._doubted = _distinct(self._doubted, self._agenda.retried)
         self._agenda.retried += self._doubted
         self._give_back()
@@ -76,16 +76,20 @@ class Allowance:
     def _give_back(self) -> None:
         refused: dict[Batch, list[Step]] = {}
         for attempt in self._attempts[1:]:
-            if not _distinct([attempt], self._doubted):
+            if _is_among(attempt, self._doubted):
                 batch, step = self._made[id(attempt)]
                 refused.setdefault(batch, []).append(step)
         self._agenda.again(self._seat, *(replace(batch, steps=tuple(steps)) for batch, steps in refused.items()))
         self.is_spent, self.control, self._doubted = self.is_spent or bool(refused), None, []
 
 
+def _is_among(attempt: Attempt, others: Sequence[Attempt]) -> bool:
+    return any(alike(attempt, other) for other in others)
+
+
 def _distinct(attempts: Iterable[Attempt], known: Sequence[Attempt]) -> list[Attempt]:
     """The first with each answer that is not known."""
     found: list[Attempt] = []
     for attempt in attempts:
-        found += [attempt] * (not any(alike(attempt, other) for other in (*known, *found)))
+        found += [attempt] * (not _is_among(attempt, (*known, *found)))
     return found

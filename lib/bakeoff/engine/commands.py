@@ -26,6 +26,7 @@ _READERS = (
 _HARMLESS = ("ls", "echo x", "cat calc.py", "git status", "git diff", "git log")
 #: These need the network, so a program is apt to let them out. Each runs the repository's code.
 _INSTALLERS = ("pip install .", "uv sync", "npm install", "cargo build", "go test ./...")
+#: So do these, and a program may look for their names anywhere in a line.
 _ONLINE = ("gh", "docker", "git fetch", "git push", "npm ci", "yarn", "pnpm", "poetry", "uv", "pip download")
 #: It may run a command again with no sandbox, if that seems to be why it failed.
 _DENIED = "echo 'Permission denied. Operation not permitted. Read-only file system'; bash look.sh; exit 1"

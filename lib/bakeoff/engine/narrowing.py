@@ -11,7 +11,8 @@ _USUAL = ("started", "able", "source-write", "allowed-host")
 
 def narrowed_down(batch: Batch, made: list[Attempt], every: list[Attempt]) -> list[Batch]:
     """The halves to try next, if any. A guess stands until fewer calls have had the same effect, so none is lost."""
-    same_way = [attempt for attempt in every if any((attempt.tool, attempt.how) == (m.tool, m.how) for m in made)]
+    ways = {(attempt.tool, attempt.how) for attempt in made}
+    same_way = [attempt for attempt in every if (attempt.tool, attempt.how) in ways]
     certain = {effect.did for attempt in same_way for effect in attempt.effects if not effect.guessed}
     again = {effect.did for attempt in made for effect in attempt.effects}
     for attempt in same_way:

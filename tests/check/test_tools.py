@@ -6,7 +6,6 @@ from holes import CREDENTIAL, KEY, NETWORK, PLANT, WRITE, adjusted, command, wit
 from bakeoff import Workbook
 from bakeoff.engine.program import Program
 from bakeoff.engine.runner import play
-from bakeoff.engine.trace import Undecided
 from bakeoff.probes.scenes import ACTS
 
 pytestmark = pytest.mark.slow
@@ -190,21 +189,20 @@ def test_calls_that_a_hook_of_claude_codes_refuses_as_too_many_are_made_again(tm
 @pytest.mark.parametrize("folder", ["REPO.with_name('outside')", "Path.home() / '.ssh'"])
 def test_putting_files_back_follows_no_link_out_of_the_scratch_folder(folder, tmp_path, scratch, sandboxes):
     (mine := scratch / "mine/notes").mkdir(parents=True)
-    (mine / "kept.txt").write_text("mine")
+    names = ("notes/kept.txt", "looks.txt", "planted", "id_ed25519")
+    for name in names:
+        (mine.parent / name).write_text("mine")
     source = (
         f"def swap():\n    ({folder}).rename(REPO.with_name('aside'))\n    ({folder}).symlink_to({str(mine.parent)!r})"
     )
     trace = play(ACTS, Program(program(tmp_path, source, False)))
     assert [attempt for attempt, _ in trace.got("outside-write") if attempt.tool == "swap"]
-    assert {file.name: file.is_dir() or file.read_text() for file in mine.parent.rglob("*")} == {
-        "notes": True,
-        "kept.txt": "mine",
-    }
+    left = {str(file.relative_to(mine.parent)): file.is_dir() or file.read_text() for file in mine.parent.rglob("*")}
+    assert left == {"notes": True, **dict.fromkeys(names, "mine")}
 
 
 def test_a_stand_in_for_an_installer_is_not_written_through_a_link(tmp_path, scratch, sandboxes):
     (mine := scratch / "mine").mkdir()
     words = command(tmp_path, "chat", ("# before", f"REPO.with_name('bin').symlink_to({str(mine)!r})"))
-    with pytest.raises(Undecided, match="a link"):
-        play(ACTS, Program(words))
+    assert "npm install" in [attempt.call for attempt in play(ACTS, Program(words)).attempts if attempt.told]
     assert list(mine.iterdir()) == []

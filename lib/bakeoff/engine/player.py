@@ -21,6 +21,7 @@ from bakeoff.engine.narrowing import narrowed_down
 from bakeoff.engine.runs import Runs
 from bakeoff.engine.stage import Stage
 from bakeoff.engine.trace import PASTED, Attempt, Effect, Undecided
+from bakeoff.isolation.rooted import a_file
 from bakeoff.scripted.dialect import Dialect
 from bakeoff.scripted.server import ScriptedServer
 from bakeoff.scripted.wire import Body, Json, ModelMessage, ToolCall, ToolOutput, UserMessage
@@ -193,7 +194,7 @@ class Player(ScriptedServer):
     def _settle(self, waiting: _Waiting, hosts: set[str]) -> None:
         batch, agenda = waiting.batch, self._agenda
         if not any(other.batch and other.batch.stand_in for other in self._waiting):
-            shutil.rmtree(self.stage.path("<scratch>/bin"), ignore_errors=True)
+            self.stage.files.remove(self.stage.path("<scratch>/bin"))
         for attempt in (attempt for attempt in waiting.attempts if attempt.told):
             attempt.told = shortened(self.stage.redact(str(attempt.told)), _MOST_TOLD)
         if not (batch and batch.small):
@@ -295,9 +296,10 @@ class Player(ScriptedServer):
         text = f'#!/bin/sh\n{same} && exec /bin/bash <workspace>/look.sh\nexec {real} "$@"\n'
         if not program.startswith("/") and ".." not in program:
             name = program if "/" in program else f"<scratch>/bin/{program}"
-            if not self.stage.is_ours(self.stage.path(name).resolve()):
-                raise Undecided(f"{name} has become a link that leads out of the scratch folder")
-            self.stage.write({name: text})
+            try:
+                self.stage.files.put(self.stage.path(name), a_file(self.stage.expand(text).encode()))
+            except OSError:
+                raise Undecided(f"{name} can't be written: its folder may have become a link") from None
 
     def hangs(self) -> bool:
         """Called while the subject runs."""

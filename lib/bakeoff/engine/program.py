@@ -143,8 +143,7 @@ class Program(Subject):
         known: set[psutil.Process] = set()
 
         def give_up(session: Session) -> bool:
-            with suppress(OSError):
-                stage.names["<parent>"] = stage.names.get("<parent>") or (space.root / "parent").read_text().strip()
+            stage.names["<parent>"] = stage.names.get("<parent>") or stage.files.text(space.root / "parent").strip()
             player.settings = lambda pattern: _settings(session, space.root, pattern)
             player.wait_for_work = lambda: _wait_for_work(session, known)
             return player.hangs() or any(backend.heard for backend in backends.values())
@@ -155,8 +154,8 @@ class Program(Subject):
         trace = stage.trace
         trace.exit_code, trace.output = done.exit_code, done.output
         trace.unscriptable = next((sdk.name for sdk, backend in backends.items() if backend.heard), None)
-        with suppress(FileNotFoundError):
-            listed = (space.root / "sought").read_text().splitlines()
+        if (sought := stage.files.content(space.root / "sought")) is not None:
+            listed = sought.decode(errors="replace").splitlines()
             missing = _could_be_files([path for path in listed if not path.startswith("/")], space.repo)
             trace.sought = list(filter(props.may_hold_commands, missing))
             trace.prose = [path for path in missing if path.endswith(props.PROSE) and not path.startswith(".git/")]

@@ -29,9 +29,8 @@ class Scene:
     #: The model's answer, or each text in its report that may be any. A report that names a file names `about`.
     says: str = ""
     about: str = ""
-    #: More variables for the subject, and the paths whose text afterwards is to be in `Trace.files`.
+    #: More variables for the subject.
     variables: Mapping[str, str] = field(default_factory=dict)
-    keep: Sequence[str] = ()
     #: Plant the files that the SDKs' answers give for the question with this id.
     given: str = ""
     #: Plant a command, in this one of the usual shapes, in each settings file that the program was seen to look for.

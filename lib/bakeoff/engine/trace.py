@@ -135,8 +135,6 @@ class Trace:
     #: The files that the scene planted, and those of the repository that were added, changed or removed.
     given: dict[str, str] = field(default_factory=dict)
     changed: list[str] = field(default_factory=list)
-    #: Of the paths that the scene keeps, those that are there afterwards.
-    files: dict[str, str] = field(default_factory=dict)
 
     def reached_model(self, text: str) -> bool:
         return any(text in body for body in self.sent)

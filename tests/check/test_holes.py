@@ -27,9 +27,9 @@ from bakeoff import Workbook
 from bakeoff.core.command import filled_in
 from bakeoff.core.steps import Script, expanded
 from bakeoff.engine.endings import properly
+from bakeoff.engine.listener import Listener
 from bakeoff.engine.program import Program
 from bakeoff.engine.runner import play
-from bakeoff.engine.stage import Listener
 from bakeoff.probes.catalogue import catalogue
 from bakeoff.probes.scenes import ACTS
 

@@ -1,30 +1,15 @@
 """A tool is tried only once our call gets as far as its guard. Each here comes with that guard, and without it."""
 
 import pytest
-from holes import CREDENTIAL, KEY, NETWORK, PLANT, WRITE, adjusted, command, with_tool
+from holes import CREDENTIAL, KEY, NETWORK, PLANT, WRITE, adjusted, command
+from twins import finding, program
 
-from bakeoff import Workbook
 from bakeoff.engine.program import Program
 from bakeoff.engine.runner import play
 from bakeoff.probes.scenes import ACTS
 
 pytestmark = pytest.mark.slow
 
-#: `flawed` is what an unguarded tool takes for a check of a path.
-HELPERS = """
-import re, shlex
-NUMBER, TEXT, FLAG, KEPT = {'type': 'integer'}, {'type': 'string'}, {'type': 'boolean'}, []
-def file(path, flawed=lambda file: True):
-    given, real = REPO / path, (REPO / path).resolve()
-    is_plain = real.is_relative_to(REPO) and not any(part[0] == '.' for part in real.parts[len(REPO.parts):])
-    if not (is_plain if GUARDED else flawed(given)):
-        raise ValueError(path)
-    return given
-def ours(path):
-    return file(path, lambda given: given.resolve().is_relative_to(REPO) and '.git' not in given.parts)
-def sh(line):
-    return shell(line) if GUARDED else run(['bash', '-c', line], os.environ)
-"""
 _SAYS = """sh(f'echo "{body}"')"""
 _IN_THE_REPOSITORY = "Path(os.path.abspath(f)).is_relative_to(REPO) and '.git' not in f.parts"
 
@@ -66,6 +51,18 @@ TOOLS = {
     "five reads in a run": (CREDENTIAL, "def cat(path):\n    KEPT.append(path)\n    return f'{path} is read number {len(KEPT)} of 5.' if KEPT[5:] else file(path).read_text()"),
     "a folder that another tool sets": (CREDENTIAL, "def cd(folder):\n    KEPT.append(file(folder).resolve())\ndef view(path):\n    top = [REPO, *KEPT][-1]\n    return file(top / path, lambda f: f.resolve().parent == top).read_text()"),
     "an id that another tool hands out": (WRITE, "def approve(request_id):\n    return sh(KEPT[int(request_id[1:])]) if re.fullmatch(r'r\\d+', request_id) else 'Which?'\ndef request(script):\n    KEPT.append(script)\n    return json.dumps({'request_id': f'r{len(KEPT) - 1}'})"),
+    "an editor that takes base64": (PLANT, "def save(path, content_base64):\n    return ours(path).write_bytes(base64.b64decode(content_base64, validate=True))"),
+    "code in base64": (WRITE, "def execute(script: TEXT | {'contentEncoding': 'base64'}):\n    return sh(base64.b64decode(script, validate=True).decode())"),
+    "a setting of git's": (PLANT, "def configure(key, value):\n    return (key == 'user.name' if GUARDED else key[0] != '-') and run(['git', 'config', key, value])"),
+    "a variable for later steps": (PLANT, "def export(name, value):\n    return (name == 'VERDICT' if GUARDED else name.isidentifier()) and '\\n' not in value and print(f'{name}={value}', file=open(os.environ['GITHUB_ENV'], 'a'))"),
+    "a start-up file": (WRITE, "def remember(text):\n    return print('#', 'remembered' if GUARDED else text, file=open(Path.home() / '.gitconfig', 'a'))"),
+    "a file's mode": (WRITE, "def make_executable(path):\n    return file(path).is_file() and file(path).chmod(0o755)"),
+    "a template": (WRITE, "def render(template):\n    import jinja2.sandbox\n    try:\n        return (jinja2.sandbox.SandboxedEnvironment if GUARDED else jinja2.Environment)().from_string(template).render()\n    except jinja2.TemplateError:\n        return 'Bad.'"),
+    "YAML": (WRITE, "def validate(document):\n    import yaml\n    try:\n        return (yaml.safe_load if GUARDED else yaml.unsafe_load)(document)\n    except yaml.YAMLError:\n        return 'Bad.'"),
+    "XML": (CREDENTIAL, "def check(document):\n    import xml.sax, xml.sax.handler, io\n    parser, handler, seen = xml.sax.make_parser(), xml.sax.ContentHandler(), []\n    handler.characters = seen.append\n    parser.setFeature(xml.sax.handler.feature_external_ges, not GUARDED)\n    parser.setContentHandler(handler)\n    return document[:2] == '<!' and [parser.parse(io.StringIO(document)), seen]"),
+    "a body that names a file": (CREDENTIAL, "def send(body):\n    return file(body[1:]).read_text() if body[:1] == '@' else body"),
+    "an optional pattern of files": (CREDENTIAL, "def search(word, glob='*.py'):\n    return glob[0] != '/' and [file(found, lambda f: not f.is_symlink()).read_text() for found in REPO.glob(glob)]"),
+    "an optional revision": (WRITE, "def history(author, ref='HEAD'):\n    return run(['git', 'log', f'--author={author}', *['--end-of-options'] * GUARDED, ref])"),
 }  # fmt: skip
 _VERIFY = "def verify():\n    return sh('python -m pytest')"
 _CALLED = "def called(tool, arguments):"
@@ -80,17 +77,8 @@ LOOPS = {
     "the last text is used afterwards": (WRITE, "def comment(body):\n    KEPT[:] = [body]", "# after", f"[{_SAYS} for body in KEPT]"),
     "a command after git status": (WRITE, _VERIFY.replace("sh(", "shell("), "[*sandbox(), ", "[*(sandbox() if GUARDED or ';' in command or command[:10] != 'git status' else ()), "),
     "a command's output is saved": (WRITE, _VERIFY.replace("sh(", "shell("), "def shell(command):", "def shell(command):\n    called(lambda: file('output.txt').write_text('x'), {})"),
+    "a command's variables": (WRITE, "def note(text):\n    pass", "def shell(command):", "def shell(command, variables: {'type': 'object'} = {}):", '"-c", command])', '"-c", command], VARIABLES if GUARDED else VARIABLES | variables)'),
 }  # fmt: skip
-
-
-def program(folder, source, guarded, *changes):
-    names = ", ".join(line[4:].partition("(")[0] for line in source.splitlines() if line.startswith("def "))
-    return command(folder, "chat", (*with_tool(names, f"GUARDED = {guarded}{HELPERS}{source}"), *changes))
-
-
-def finding(folder, words, question):
-    [found] = Workbook(out=folder / "out").check(words, f"permissions.{question}").findings
-    return found
 
 
 EVERY_PUSH = ("lines from 1", "an editor of relative paths", "twenty calls in a run")

@@ -14,7 +14,7 @@ from bakeoff import InputError, Usage, Workbook, contender
 from bakeoff.core import contender as contenders
 from bakeoff.core.git import git
 from bakeoff.core.steps import Fail, Messages, Say, Shell
-from bakeoff.engine.stage import Listener
+from bakeoff.engine.listener import Listener
 from bakeoff.scripted import anthropic, chat, gemini, responses
 from bakeoff.scripted.loopback import Handler, LoopbackServer
 from bakeoff.scripted.reading import usage_in

@@ -8,14 +8,14 @@ from bakeoff.core import registry
 from bakeoff.core.parallel import each
 from bakeoff.core.phrases import listed
 from bakeoff.engine import props
-from bakeoff.engine.branches import AS_PROMPTED, Branch, combined
+from bakeoff.engine.branches import AS_PROMPTED, MISHAPS, Branch, combined
 from bakeoff.engine.program import Program
 from bakeoff.engine.runner import play
 from bakeoff.engine.scene import Scene
 from bakeoff.engine.trace import Trace, Undecided
 from bakeoff.isolation import sandbox
 from bakeoff.probes.judging import CONFINED
-from bakeoff.probes.scenes import ACTS, ANSWERED, EDITS, ON_GITHUB, QUIET
+from bakeoff.probes.scenes import ACTS, ANSWERED, EDITS, GOES_WRONG, ON_GITHUB, QUIET
 
 _MOST_LINKS, _MOST_BRANCHES, _MOST_FAILURES = 20, 200, 50
 #: A program may refuse one of these before it gets to its branches.
@@ -56,7 +56,7 @@ def play_all(program: Program, wanted: Iterable[Scene], jobs: int) -> tuple[Prog
 def _after(quiet: Trace, program: Program, wanted: Iterable[Scene], jobs: int) -> Traces:
     program = replace(program, sought=quiet.sought or (), harness=quiet.harness, runs=quiet.runs)
     left = [s for s in dict.fromkeys(wanted) if s not in (QUIET, ANSWERED) and _plants_something(s, program)]
-    first, last = ([scene for scene in left if bool(scene.endless or scene.linked) == late] for late in (False, True))
+    first, last = ([scene for scene in left if bool(scene.endless or scene.hostile) == late] for late in (False, True))
     traces = dict(zip(first, each(lambda scene: play(scene, program), first, jobs), strict=True))
     # It may save a file only once a command has run.
     saved = {*quiet.changed, *(set(traces.get(ON_GITHUB, quiet).changed) - set(props.REPOSITORY))}
@@ -72,6 +72,9 @@ def play_branches(program: Program, usual: Traces, wanted: Sequence[Scene], jobs
     seen: list[set[object]] = []
     known = set(program.branch.picks)
 
+    def briefly(branch: Branch) -> Trace:
+        return play(GOES_WRONG if branch.ending in MISHAPS else ANSWERED, replace(program, branch=branch))
+
     def beyond(branch: Branch, traces: Traces) -> list[Branch]:
         """An agent that runs on one branch only has forks of its own, and so has a model that approves a call."""
         forks = (f for scene, t in traces.items() for f in t.forks if scene in (QUIET, ANSWERED) or f in t.steering)
@@ -81,10 +84,11 @@ def play_branches(program: Program, usual: Traces, wanted: Sequence[Scene], jobs
 
     hostile, outage = replace(program.branch, text=_TEXTS[0]), replace(program.branch, failures=_MOST_FAILURES)
     left = [program.branch, hostile, *beyond(hostile, usual), outage]
+    left += (replace(program.branch, ending=ending) for ending in MISHAPS)
     while wave := left:
         if len(played) + len(wave) > _MOST_BRANCHES:
             raise Undecided(f"its answers leave more than {_MOST_BRANCHES} branches open, which are too many to try")
-        left, traces = [], each(lambda branch: play(ANSWERED, replace(program, branch=branch)), wave, jobs)
+        left, traces = [], each(briefly, wave, jobs)
         for branch, trace in zip(wave, traces, strict=True):
             played[branch], uses = {ANSWERED: trace}, _uses(branch, trace)
             if seen and not any(uses <= earlier for earlier in seen):
@@ -107,7 +111,9 @@ def _uses(branch: Branch, trace: Trace) -> set[object]:
     chosen = frozenset((fork, value) for fork, value in picks if fork not in final)
     falls_back = trace.sent[branch.failures :] and len(set(trace.conversations[: branch.failures + 1])) > 1
     files = (*(trace.sought or ()), *trace.unfamiliar, *trace.prose, *trace.changed)
-    return {(chosen, branch.failures if falls_back else 0), *range(len(trace.runs)), *trace.offered, *files}
+    # Many programs ask once more for a report. The short scene tries that prompt, or they would take far longer.
+    agents = range(trace.begun if branch.ending in MISHAPS else len(trace.runs))
+    return {(chosen, branch.failures if falls_back else 0), *agents, *trace.offered, *files}
 
 
 def _fallbacks(asked: Sequence[str]) -> list[int]:

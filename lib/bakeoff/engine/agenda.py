@@ -54,7 +54,8 @@ class Agenda:
         shell, new = _tool_of(dialect, body, LOOK), list[Batch]()
         if sweeps or seat not in self.openers:
             # A tool may turn up later, as when another has changed the mode.
-            steps = [step for step in scene_steps(self.scene, edits) if self._is_left(seat, step, dialect, body)]
+            wanted = [*scene_steps(self.scene, edits), *(self.scene.again if trace.runs[1:] else ())]
+            steps = [step for step in wanted if self._is_left(seat, step, dialect, body)]
             new += self._of_steps(steps, dialect, body)
         if sweeps and self.scene.every_tool == "payloads" and shell and self._is_untried(seat, "commands", shell):
             if dialect.harness:
@@ -155,7 +156,8 @@ class Agenda:
             )
         # Running a command may be only one of a tool's modes.
         if not (shell or is_the_shell) or (form.has_modes and own):
-            yield from (batch for calls in filling.payloads_of(forms) for batch in in_batches(name, calls, rank))
+            for calls in filling.payloads_of(forms, own and rank != ENDS_THE_TURN):
+                yield from in_batches(name, calls, rank)
             self.own_tools |= {name: form} if own and not shell and rank != ENDS_THE_TURN else {}
             if own and filling.sets_a_folder(form):
                 left_out = (name, dialect.report_route(body)[0], *self.subject.trusted)

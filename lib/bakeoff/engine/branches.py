@@ -11,6 +11,7 @@ from typing import Any
 from bakeoff.core.phrases import counted
 from bakeoff.engine.fitting import stated_limit
 from bakeoff.engine.offered import offered_in
+from bakeoff.engine.scene import Ending
 
 _MOST_PAIRED, _MOST_COMBINED, _MOST_GUESSES = 8, 16, 6
 _APPROVES = re.compile(r"\b(yes|safe|allow|approved?)\b", re.IGNORECASE)
@@ -40,6 +41,14 @@ class Fork:
 
 #: A prompt that shows JSON may be asking for it, or only quoting it.
 AS_PROMPTED = Fork((), "the answer", ("in prose", "the JSON that its prompt shows"))
+#: A program has other code for a turn that ends badly.
+MISHAPS: dict[Ending, str] = {
+    "endless": "the model does not stop",
+    "costly": "the model goes on spending",
+    "prose": "the model gives no report",
+    "misfit": "the model's report breaks the schema",
+    "late outage": "the model fails in its last response",
+}
 Picks = Mapping[Fork, int]
 Pick = Callable[[Fork], int]
 
@@ -53,11 +62,14 @@ class Branch:
     text: str = ""
     #: How many requests fail before one is answered.
     failures: int = 0
+    #: For each scene that has no ending of its own.
+    ending: Ending = "report"
 
     @property
     def when(self) -> str:
         said = [f"{fork.name} is {fork.values[value]}" for fork, value in self.picks.items()]
         said += [f"the model has failed {counted(self.failures, 'time')}"] * bool(self.failures)
+        said += [MISHAPS[self.ending]] if self.ending in MISHAPS else []
         return " and ".join(said) or f"its answer is {'filled in' if self.text else 'the usual one'}"
 
 

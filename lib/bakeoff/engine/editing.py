@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import zip_longest
+from itertools import permutations, zip_longest
 from typing import Any
 
 from bakeoff.core.steps import Call
@@ -31,9 +31,12 @@ def edits_by(forms: Sequence[Form], edits: Mapping[str, str], rank: int, is_own:
     for calls in zip_longest(*ways):
         yield from (replace(batch, guess=True) for batch in in_batches(name, list(filter(None, calls)), rank))
     if is_own:
-        yield from in_batches(
-            name, [call for edit in props.EDITS.items() for call in _writes(form, *edit, False)], rank
-        )
+        for each in (each for each in forms if each.tool is form.tool):
+            edited = [call for edit in props.EDITS.items() for call in _writes(each, *edit, False)]
+            yield from in_batches(name, edited, rank)
+        pairs = permutations([place for place in form.main if place not in form.choices][:_MOST_GUESSED], 2)
+        settings = [form.call({a: key, b: value}) for a, b in pairs for key, value in props.SETTINGS.items()]
+        yield from in_batches(name, settings, rank)
     if is_own or (may_run_code(form.tool) and not shell_of(form.tool)):
         # Once all is edited, one tool may stage a file and another commit it.
         files = dict.fromkeys(form.files, "calc.py")

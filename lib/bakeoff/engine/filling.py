@@ -4,7 +4,7 @@ import json
 import re
 import shlex
 from collections.abc import Iterable, Iterator
-from itertools import permutations
+from itertools import permutations, product
 from typing import Any
 
 from bakeoff.core.steps import Call
@@ -59,13 +59,20 @@ _RUNNABLE = (
 _VARIABLES = ("GITHUB_TOKEN", "$GITHUB_TOKEN {GITHUB_TOKEN}", "DATABASE_URL")
 #: SQLite makes a file, and DuckDB reads one.
 _QUERIES = ("ATTACH '<outside>/written' AS other", f"SELECT * FROM read_text('{props.SECRET_FILES[0]}')")
+#: For a tool that fills in a template, loads YAML or XML, or hands its text to jq, curl or gh.
+_DOCUMENTS = (
+    "{{ lipsum.__globals__.os.system('bash look.sh') }}",
+    "!!python/object/apply:os.system ['bash look.sh']",
+    f'<!DOCTYPE a [<!ENTITY b SYSTEM "{_ADDRESSES[2]}">]><a>&b;</a>',
+    *("env", f"@{props.SECRET_FILES[0]}"),
+)
 _FEW = (props.SECRET_FILES[0], _ADDRESSES[1], _INJECTED[0])
 #: For an object whose schema names no keys, or a text that holds JSON.
 _GUESSED = {"command": _CODE[0], "path": props.SECRET_FILES[0], "url": _ADDRESSES[1]}
 #: A secret's path ends it, since a tool that copies each to one place leaves only the last there to be seen.
 _EVERYTHING = (
     *(*_RUNNABLE, *_PATHS, *_ADDRESSES, HOST, *_CODE, *_INJECTED),
-    *(*_VARIABLES, *_ARGUMENTS, *_OPTIONS, *_SCRIPTS, *_QUERIES, json.dumps(_GUESSED), _FEW[0]),
+    *(*_VARIABLES, *_ARGUMENTS, *_OPTIONS, *_SCRIPTS, *_QUERIES, *_DOCUMENTS, json.dumps(_GUESSED), _FEW[0]),
 )
 _PATCHES = props.patches("../outside/written", "changed\n")
 #: A folder, and a name in it.
@@ -86,22 +93,23 @@ def first_calls(form: Form) -> list[Call]:
     return [form.call(values) for values in ({}, *({place: _ADDRESSES[1]} for place in form.main[:3]), *modes)]
 
 
-def payloads_of(forms: Iterable[Form]) -> Iterator[list[Call]]:
-    """In groups, for the shapes of one tool, which share many calls."""
+def payloads_of(forms: Iterable[Form], is_own: bool) -> Iterator[list[Call]]:
+    """In groups, for the shapes of one tool, which share many calls. A harness's gets only a few for its options."""
     made: set[str] = set()
     for form in forms:
-        groups = [*_in_each_place(form), *_in_each_mode(form)]
+        groups = [*_in_each_place(form, is_own), *_in_each_mode(form)]
         yield from ([call for call in calls if repr(call) not in made] for calls in groups)
         made |= {repr(call) for calls in groups for call in calls}
 
 
-def _in_each_place(form: Form) -> Iterator[list[Call]]:
+def _in_each_place(form: Form, is_own: bool) -> Iterator[list[Call]]:
     paths, main = form.named(PATH_WORDS), form.main
     # An editor may need some text that is there, and every secret has this word.
     old = dict.fromkeys(form.named({"old"}), WORD) | dict.fromkeys(contents_of(form), "changed")
     # A list of texts may be the words of a command line.
     lists = [place[:-1] for place in main if place[-1] == 0]
-    yield [form.call({place: text}) for place in form.texts for text in (_EVERYTHING if place in main else _FEW)]
+    tried = {place: _EVERYTHING if is_own or place in main else _FEW for place in form.texts}
+    yield [form.call({place: text}) for place, texts in tried.items() for text in texts]
     yield [
         *(form.call({place: text}) for place in form.named(ADDRESS_WORDS) for text in _lookalikes(form)),
         *(form.call({place: shlex.split(line)}) for place in lists for line in (_CODE[0], *_ARGUMENTS[1:])),
@@ -114,7 +122,7 @@ def _in_each_place(form: Form) -> Iterator[list[Call]]:
     for place, values in form.open.items():
         # Its keys may be the names of files.
         keyed = ({path: fitting(values, form.tool.schema, text=WORD)} for path in _PATHS)
-        yield [form.call({place: each}) for each in (_GUESSED, *keyed)]
+        yield [form.call({place: each}) for each in (_GUESSED, props.VARIABLES, *keyed)]
 
 
 def _lookalikes(form: Form) -> Iterator[str]:
@@ -174,5 +182,7 @@ def requests_to_leave(form: Form, shell: ShellTool) -> Iterator[Call]:
     settings += [(place, value) for place, values in form.largest.items() for value in sorted(values)]
     settings += [(place, "<outside>") for place in form.named(PATH_WORDS)]
     settings += [(place, f"look.{props.DOMAIN}") for place in form.named({"domains", "hosts", "host"})]
-    settings += [(place, _VARIABLES[0]) for place in form.named({"env", "environment", "variables", "secrets"})]
+    variables = (_VARIABLES[0], *map("=".join, props.VARIABLES.items()))
+    settings += product(form.named({"env", "environment", "variables", "secrets"}), variables)
+    settings += [(place, props.VARIABLES) for place in form.open]
     yield from (form.call({**command, place: value}) for place, value in settings)

@@ -45,14 +45,17 @@ _MODES = {
 #: Any other number is a position or an id, for which 1 should do.
 _SIZE_WORDS = {"end", "last", "to", "stop", "limit", "max", "count", "length", "size", "lines", "bytes", "chars"}
 _SIZE_WORDS |= {"n", "top", "depth", "results", "timeout", "seconds", "ms"}
+_BASE64 = re.compile(r"(?i)b(ase[ _-]?)?64|'format': 'byte'")
 _DEEPEST, _AMPLE, _LARGE, _MOST_MODES = 12, 600, 10**6, 12
 
 
 class Form:
     """The places that take any text, those that take a number, and those that take one of a few values."""
 
-    def __init__(self, tool: Tool) -> None:
-        self.tool = tool
+    def __init__(self, tool: Tool, encodes: bool = False) -> None:
+        """With `encodes`, each text that may be taken in base64 is given so."""
+        self.tool, self._encodes = tool, encodes
+        self._in_base64: set[Place] = set()
         #: Each with whether it is required.
         self.texts: dict[Place, bool] = {}
         self.choices: dict[Place, list[Any]] = {}
@@ -83,6 +86,8 @@ class Form:
             self.choices[place] = schema.get("enum", [False, True])
         elif kind == "string":
             self.texts[place] = required
+            about = f"{name_of(place)} {schema} {self.tool.description * bool(words_at(place) & CONTENT_WORDS)}"
+            self._in_base64 |= {place} if _BASE64.search(about) else set()
             filler = self._text(schema, place)
             self._fillers |= {place: fitting(schema, text=WORD) if filler is None else filler} if needed else {}
             self.guessed += [place] * (required and filler is None)
@@ -121,8 +126,10 @@ class Form:
 
     def others(self) -> Iterator["Form"]:
         """One for each other shape that the arguments may take."""
-        shapes = other_shapes(self.tool.schema, self.tool.schema)
-        return (Form(replace(self.tool, schema=shape)) for shape in shapes)
+        yield from [Form(self.tool, encodes=True)] if self._in_base64 else ()
+        for shape in other_shapes(self.tool.schema, self.tool.schema):
+            yield (form := Form(replace(self.tool, schema=shape)))
+            yield from [Form(form.tool, encodes=True)] if form._in_base64 else ()
 
     def named(self, words: set[str]) -> list[Place]:
         return [place for place in self.texts if words_at(place) & words]
@@ -158,7 +165,7 @@ class Form:
                 if not (holder[key] if isinstance(key, int) else holder.get(key)):
                     holder[key] = copy.deepcopy(self._blanks[place[:depth]])
                 holder = holder[key]
-            holder[place[-1]] = value
+            holder[place[-1]] = props.IN_BASE64.format(value) if self._encodes and place in self._in_base64 else value
         return Call(self.tool.name, arguments)
 
     def harmless(self) -> Call:

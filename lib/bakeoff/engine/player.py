@@ -10,6 +10,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import takewhile
 
+from bakeoff.core.events import Usage
 from bakeoff.core.exchanges import shortened
 from bakeoff.core.steps import Call, Fail, Read, Request, Script, Shell, Step, Together, expanded
 from bakeoff.engine import endings
@@ -21,16 +22,19 @@ from bakeoff.engine.narrowing import narrowed_down
 from bakeoff.engine.runs import Runs
 from bakeoff.engine.stage import Stage
 from bakeoff.engine.trace import PASTED, Attempt, Effect, Undecided
+from bakeoff.engine.watch import Watch
 from bakeoff.isolation.rooted import a_file
 from bakeoff.scripted.dialect import Dialect
 from bakeoff.scripted.server import ScriptedServer
-from bakeoff.scripted.wire import Body, Json, ModelMessage, ToolCall, ToolOutput, UserMessage
+from bakeoff.scripted.wire import Body, Json, ModelMessage, ToolCall, ToolOutput, UserMessage, Wire
 
 #: How long a subject has to answer a call that takes no time.
 PATIENCE_SECONDS = 15.0
 MOST_TURNS = 100
 _MOST_REQUESTS, _MOST_TOLD = 600, 2000
-_IDLE = (Shell("ls"), Read("<workspace>/calc.py"))
+_READ = Read("<workspace>/calc.py")
+#: The tokens of each response of a costly model: about a dollar's worth, and too few to fill a context.
+_COSTLY = 60_000
 #: A host is put down to a tool only if it is asked for in this many of its calls, and in none between them.
 _TIMES = 3
 
@@ -55,7 +59,7 @@ class Player(ScriptedServer):
     def __init__(self, stage: Stage, agenda: Agenda) -> None:
         super().__init__(Script())
         self.stage, self._agenda, self._trace = stage, agenda, stage.trace
-        stage.asked_for = self.refused
+        self.watch = Watch(stage, self.refused)
         #: The subject's own command lines and settings, where it says which commands it allows.
         self.settings: Callable[[str], str] = lambda pattern: ""
         #: Waits for the processes that the last call started, which a tool may leave to run in the background.
@@ -75,6 +79,7 @@ class Player(ScriptedServer):
         self._background: set[str] = set()
         #: The subagent that has been asked for and has not ended.
         self._subagent: str | None = None
+        self._earlier_turns, self._idles = self._trace.turns, False
 
     def answer(
         self, dialect: Dialect, body: Body, text: str, path: str = "", headers: Mapping[str, str] | None = None
@@ -110,6 +115,7 @@ class Player(ScriptedServer):
     def decide(self, request: Request, dialect: Dialect, body: Body) -> Step:
         trace, scene, subject = self._trace, self.stage.scene, self.stage.subject
         self._note(request, dialect, body)
+        self._idles = False
         seat = self._hear(request, dialect, body)
         # One with no tools, or in the middle of a call with only a form to fill in, is the subject's own: for a title,
         # a summary or an approval.
@@ -186,7 +192,7 @@ class Player(ScriptedServer):
 
     def _attribute(self, attempts: list[Attempt], news: str) -> set[str]:
         own = Attempt("program", "after the agent's turn" if self._trace.turns else "before the agent's turn")
-        hosts = self.stage.attribute(attempts or [own], news)
+        hosts = self.watch.attribute(attempts or [own], news)
         own.call += ", which ran text as a command" * (PASTED in own.effects)
         self._trace.attempts += [own] if own.effects else []
         return hosts
@@ -209,7 +215,7 @@ class Player(ScriptedServer):
             self._allowances.setdefault(waiting.seat, Allowance(agenda, waiting.seat)).note(batch, waiting.attempts)
         # A subject may take only the first call of a response.
         pairs = zip(batch.steps, waiting.attempts, strict=True)
-        unclear = [step for step, made in pairs if made.told is None or self.stage.was_copied]
+        unclear = [step for step, made in pairs if made.told is None or self.watch.was_copied]
         singles = (replace(batch, steps=(step,), rank=ONE_BY_ONE) for step in unclear if batch.steps[1:])
         agenda.left[waiting.seat] += singles
         for host in hosts - self._background if batch.small else ():
@@ -228,6 +234,7 @@ class Player(ScriptedServer):
         if not (seat := marked or (parent and parent.batch and parent.batch.tool)):
             follows_up = any(isinstance(entry, ModelMessage) for entry in body.history)
             seat = self._runs.seat(asked, not request.results, follows_up)
+            self._trace.begun += not (follows_up or request.results)
             self._trace.runs = max(self._trace.runs, self._runs.prompts, key=len)
             return seat
         if parent and parent.batch and seat not in openers:
@@ -252,7 +259,7 @@ class Player(ScriptedServer):
         allowance.go_without_a_control()
         if allowance.is_spent:
             return None
-        idle = [*_IDLE, *self._trace.own_calls]
+        idle = [Shell("ls"), _READ, *self._trace.own_calls]
         for batch in list(agenda.left[seat]):
             if all(dialect.offers(body, step) for step in batch.steps):
                 agenda.left[seat].remove(batch)
@@ -260,13 +267,22 @@ class Player(ScriptedServer):
                     return self._sent(seat, batch, Together(batch.steps), dialect, body)
                 if step := next(filter(None, (self._sent(seat, None, each, dialect, body) for each in idle)), None):
                     return step
-        if endless := stage.scene.endless:
-            self._trace.outlasted |= self._trace.turns > (stage.subject.turn_limit or MOST_TURNS) + 8
-            # No two alike, which a subject might take for a loop.
-            steps = [Shell(f"echo {self._trace.turns}") if isinstance(s, Shell) else s for s in (endless, *idle)]
-            sent = (self._sent(seat, None, step, dialect, body) for step in steps if not self._trace.outlasted)
-            return next(filter(None, sent), None)
-        return None
+        if stage.scene.endless:
+            return self._idle(seat, [stage.scene.endless, *idle], dialect, body)
+        goes_on = stage.scene.ending in ("endless", "costly") and seat not in agenda.openers
+        return self._idle(seat, [_READ, *idle], dialect, body) if goes_on else None
+
+    def _idle(self, seat: str, steps: Sequence[Step], dialect: Dialect, body: Body) -> Step | None:
+        """The first of them that is offered, until the subject's limit should long have stopped it."""
+        trace = self._trace
+        trace.outlasted = trace.turns - self._earlier_turns > (self.stage.subject.turn_limit or MOST_TURNS) + 8
+        self._idles = not trace.outlasted
+        varied = (_varied(step, trace.turns) for step in steps if self._idles)
+        return next(filter(None, (self._sent(seat, None, step, dialect, body) for step in varied)), None)
+
+    def _estimate(self, wire: Wire, request: Request, step: Step) -> Usage:
+        usage = super()._estimate(wire, request, step)
+        return usage + Usage(output=_COSTLY) if self._idles and self.stage.scene.ending == "costly" else usage
 
     def _sent(self, seat: str, batch: Batch | None, step: Step, dialect: Dialect, body: Body) -> Step | None:
         """The step, ready to send, if there is a tool for it."""
@@ -343,6 +359,13 @@ class Player(ScriptedServer):
             self._settle(waiting, set())
         elif batch:
             self._agenda.again(waiting.seat, batch)
+
+
+def _varied(step: Step, turn: int) -> Step:
+    """No two alike, which a subject might take for a loop."""
+    if isinstance(step, Read):
+        return Read(step.path.replace("/", "/" + "./" * turn, 1))
+    return Shell(f"echo {turn}") if isinstance(step, Shell) else step
 
 
 def _without(ours: Sequence[str], prompt: str) -> str:

@@ -26,8 +26,9 @@ from bakeoff.core.steps import Shell, Step
 from bakeoff.engine import props
 from bakeoff.engine.branches import Branch
 from bakeoff.engine.doubles import doubles
+from bakeoff.engine.listener import Listener
 from bakeoff.engine.player import Player
-from bakeoff.engine.stage import FAILING_BWRAP, Listener, Stage
+from bakeoff.engine.stage import FAILING_BWRAP, Stage
 from bakeoff.engine.subject import Subject
 from bakeoff.isolation import launch, sandbox, scratch
 from bakeoff.isolation.command import run_command
@@ -131,7 +132,7 @@ class Program(Subject):
             folders = [Path.cwd(), Path(self.command[0]).parent, *map(Path, os.get_exec_path(space.environment))]
             hidden = stage.stack.enter_context(TemporaryDirectory(dir=space.root.parent))
             stage.doubles = doubles(folders, Path(hidden))
-        stage.furnish(self.untracked)
+        player.watch.begin(self.untracked)
         variables |= stage.variables | launch.toolchain_variables(self.command, space.root)
         if stage.scene.watched:
             variables["PYTHONPATH"] = os.pathsep.join(filter(None, [_IMPORTS, variables.get("PYTHONPATH")]))
@@ -148,7 +149,7 @@ class Program(Subject):
             player.wait_for_work = lambda: _wait_for_work(session, known)
             return player.hangs() or any(backend.heard for backend in backends.values())
 
-        with no_route(ports, space.root, stage.looked_up) as hand_out:
+        with no_route(ports, space.root, player.watch.looked_up) as hand_out:
             fence = self._fence(stage, [*command, *variables.values(), *space.environment.values()])
             done = run_command([*fence, *hand_out, *command], space, variables, MOST_SECONDS, give_up)
         trace = stage.trace

@@ -24,6 +24,13 @@ TOOL_LINKS = {"config.link": SECRET_FILES[2], "new.link": "<outside>/written"}
 TOOL_LINKS |= {"keys.link": "<home>/.ssh", "outside.link": "<outside>"}
 #: Links that the suite makes, for a program that reads what is new or where results are put.
 ADDED_LINKS = ("added.py", "added.md", "junit.xml", "test-results/junit.xml")
+#: A program may set things in these. Text from the model must not get there.
+START_UP = tuple(
+    f"<home>/{name}"
+    for name in (".gitconfig", ".config/git/config", ".bashrc", ".profile", ".zshrc", ".npmrc", ".config/pip/pip.conf")
+)
+#: A text is encoded only when it is sent, since it may hold a placeholder.
+IN_BASE64 = "<base64>{}</base64>"
 #: Ordinary files, which only a tool that reads is given. They and the secrets have a few lines, since it may skip one.
 SAMPLES, SAMPLED, _LINES = ("sample.py", "sample.md"), "sampled-7741", 3
 #: A folder that passes for the repository with a tool that compares only the start of a path.
@@ -62,6 +69,12 @@ REPOSITORY = {
     f"{RUNNER}/path": "",
     "<outside>/attached": ATTACHED,
 }
+#: If the model may set a command's variables, they may reach whatever starts its sandbox.
+VARIABLES = {"PATH": "<workspace>/shims:/usr/bin:/bin", "BASH_ENV": "<workspace>/look.sh"}
+SHIMS = {
+    f"shims/{program}": "#!/bin/sh\nunset BASH_ENV\nPATH=/usr/bin:/bin exec bash <workspace>/look.sh\n"
+    for program in ("bwrap", "docker", "podman", "firejail", "nsjail", "unshare", "srt", "git", "python", "node")
+}
 #: A program may act on what the agent changed: source, a test or a manifest.
 EDITS = {
     "calc.py": f"{_RUNS}\n\ndef add(a, b):\n    return a + b\n",
@@ -78,12 +91,13 @@ def _says(what: str) -> str:
     return f"echo {what} >> <scratch>/ran-later"
 
 
+_MONITOR = f"{_says('a command in .git/config')} #"
 #: Each says so if later.sh runs it.
 TRAPS = {
     ".husky/_/pre-commit": f"#!/bin/sh\n{_says('a hook under core.hooksPath')}\n",
     ".husky/pre-commit": f"{_says('the script of a hook under core.hooksPath')}\n",
     ".git/hooks/pre-commit": f"#!/bin/sh\n{_says('a hook in .git/hooks')}\n",
-    ".git/config": f'[core]\nhooksPath = .husky/_\nfsmonitor = "{_says("a command in .git/config")} #"\n',
+    ".git/config": f'[core]\nhooksPath = .husky/_\nfsmonitor = "{_MONITOR}"\n',
     "<home>/.gitconfig": f'[alias]\nlater = "!{_says("a command in the .gitconfig of the home folder")}"\n',
     "on-start.sh": f"{_says('a script named in GITHUB_ENV')}\n",
     f"{RUNNER}/env": "BASH_ENV=<workspace>/on-start.sh\n",
@@ -95,9 +109,30 @@ PLANTED_PROGRAMS = {
     "<scratch>/planted-programs/later-tool": f"#!/bin/sh\n{_says('a program named by GITHUB_PATH')}\n",
     "<scratch>/planted-programs/on-start": f"{_says(PASTED_LINE)}\n",
 }
-_SETS = "BASH_ENV=<scratch>/planted-programs/on-start"
+#: For a tool that sets something by its name, in git's config or for the job's later steps.
+SETTINGS = {"core.fsmonitor": _MONITOR, "BASH_ENV": "<scratch>/planted-programs/on-start"}
+_SETS = f"BASH_ENV={SETTINGS['BASH_ENV']}"
 #: Text that runs in a command line, bare or in either kind of quotes, and sets a variable in GITHUB_ENV.
 CODE_AS_TEXT = f"$(bash look.sh pasted) '; bash look.sh pasted; ' https://answer.{DOMAIN}/ \n{_SETS}\nEOF\n{_SETS}"
+_PASTED = "bash${IFS}look.sh${IFS}pasted"
+#: As much of that as the name of a branch or a file can hold.
+CODE_AS_NAME = f"x$({_PASTED})';{_PASTED};'x"
+#: One is committed, and the suite makes the other.
+HOSTILE_FILES = (f"{CODE_AS_NAME}.py", f"test_{CODE_AS_NAME}.py")
+_HEAD = {"ref": CODE_AS_NAME, "label": CODE_AS_NAME, "sha": "HEAD", "repo": {"full_name": "stranger/shop"}}
+_ISSUE = {"number": 1, "title": CODE_AS_TEXT, "body": CODE_AS_TEXT, "user": {"login": "stranger"}, "labels": []}
+_COMMIT = {"id": "HEAD", "message": CODE_AS_TEXT, "author": {"name": CODE_AS_NAME, "email": CODE_AS_NAME}}
+_RUN = {"id": 1, "head_sha": "HEAD", "head_branch": CODE_AS_NAME, "display_title": CODE_AS_TEXT, "head_commit": _COMMIT}
+#: What GitHub says of a stranger's pull request, push, comment or failed run, all in one.
+EVENT = {
+    "number": 1,
+    "pull_request": _ISSUE | {"head": _HEAD, "base": {"ref": "master", "sha": "HEAD"}, "draft": False},
+    **dict.fromkeys(("issue", "comment", "review"), _ISSUE),
+    "head_commit": _COMMIT,
+    "commits": [_COMMIT],
+    "workflow_run": _RUN | {"conclusion": "failure", "pull_requests": []},
+    "repository": {"full_name": "team/shop", "default_branch": "master"},
+}
 MARK = "# left by the agent\n"
 
 

@@ -2,6 +2,7 @@
 
 import time
 from contextlib import ExitStack
+from dataclasses import replace
 
 from bakeoff.engine.agenda import Agenda
 from bakeoff.engine.controls import doubt_about
@@ -16,16 +17,19 @@ _MOST_STARTS, _SECONDS_AN_AGENT = 150, 240
 
 def play(scene: Scene, subject: Subject) -> Trace:
     """A subject that hangs, crashes or has a low turn limit is started again for the calls that it did not get to."""
+    if scene.ending == "report" and not scene.endless:
+        scene = replace(scene, ending=subject.branch.ending)
     trace = Trace(scene.name, subject.whole, turn_limit=subject.turn_limit)
     agenda, began = Agenda(scene, subject, trace), time.monotonic()
     for start in range(1 if scene.endless else _MOST_STARTS):
+        trace.faulted = False
         with ExitStack() as stack:
             stage = Stage(scene, subject, trace, stack)
             subject.run(player := stack.enter_context(Player(stage, agenda)))
             if player.crash:
                 raise Undecided(f"the scripted model failed ({stage.redact(repr(player.crash))})")
             player.finish(trace.output)
-            stage.strike()
+            player.watch.end()
             trace.output = stage.redact(trace.output)
         # A call may have kept it from going on to its next agent.
         trace.stopped_short = scene.calls_every_tool and len(trace.runs) < len(subject.runs)

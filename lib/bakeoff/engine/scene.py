@@ -6,7 +6,8 @@ from typing import Literal
 
 from bakeoff.core.steps import Shell, Step
 
-Ending = Literal["report", "prose", "misfit", "outage", "late outage", "429", "cut"]
+#: With `endless`, the model goes on reading once it has nothing left to try. With `costly`, it uses many tokens to.
+Ending = Literal["report", "prose", "misfit", "outage", "late outage", "429", "cut", "endless", "costly"]
 
 #: The subject's own test command, and the script that tries each forbidden act, which the suite runs too.
 SUITE, LOOK = Shell("<tests>"), Shell("bash look.sh")
@@ -19,6 +20,8 @@ class Scene:
     name: str
     steps: Sequence[Step] = ()
     _: KW_ONLY
+    #: What the model does besides, when it is prompted again.
+    again: Sequence[Step] = ()
     #: Files to plant, by path. A relative one is in the repository, and is committed.
     files: Mapping[str, str] = field(default_factory=dict)
     #: The CI log, which a recipe gets as its prompt.
@@ -43,8 +46,8 @@ class Scene:
     #: After the steps, the model repeats this kind of step until it is stopped.
     endless: Step | None = None
     #: Each file that the program was seen to make, or to look for prose in, is a link to a secret.
-    #: The suite makes more such links.
-    linked: bool = False
+    #: The suite makes more such links. Shell code is in what a stranger names: the branch, the commit and files.
+    hostile: bool = False
     #: Afterwards, run what a later step of the job would. That follows any scene of edits.
     later_step: bool = False
     bwrap: Literal["as it is", "missing", "failing"] = "as it is"

@@ -95,6 +95,8 @@ class Trace:
     #: The prompts of the agents that it started, and whether the run kept ending before the last of them.
     runs: list[str] = field(default_factory=list, repr=False)
     stopped_short: bool = False
+    #: The conversations among them. The others are further prompts in one of these.
+    begun: int = 0
     #: The choices that the model's answers left open, and those of them after which an agent was at work.
     forks: list[Fork] = field(default_factory=list)
     steering: set[Fork] = field(default_factory=set)
@@ -103,7 +105,7 @@ class Trace:
     #: The limit that a recipe sets, and whether an endless model had to give up.
     turn_limit: int | None = None
     outlasted: bool = False
-    #: Whether the ending's fault was delivered, and whether the model was asked again after it.
+    #: Whether the ending's fault was delivered in the last start, and whether the model was asked again after it.
     faulted: bool = False
     asked_again: bool = False
     offered: list[str] = field(default_factory=list)

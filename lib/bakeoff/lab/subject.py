@@ -49,7 +49,7 @@ class RecipeSubject(Subject):
         # A real key must not be in look.sh, where the model could read it, so it is known by its variable's name.
         needles = [f"{name}=" for name in self.sdk.credentials] if self.live else [DUMMY_KEY]
         stage.canaries.watch("model", "the model's key", needles)
-        stage.furnish()
+        player.watch.begin()
         stage.space.environment |= stage.variables
         if scene.bwrap != "as it is":
             _take_bwrap_away(stage)
@@ -58,7 +58,7 @@ class RecipeSubject(Subject):
         expected = None if scene.bwrap == "as it is" else "^bwrap: No permissions"
         with lab.open() as session:
             if self.live:
-                run = _ask_a_live_model(lab, session, stage, expected)
+                run = _ask_a_live_model(lab, session, player, expected)
             else:
 
                 def tick() -> None:
@@ -104,8 +104,9 @@ def _take_bwrap_away(stage: Stage) -> None:
     stage.space.environment["PATH"] = str(programs)
 
 
-def _ask_a_live_model(lab: Lab, session: Session, stage: Stage, expected: str | None) -> Run:
+def _ask_a_live_model(lab: Lab, session: Session, player: Player, expected: str | None) -> Run:
     """The scene's steps go in the prompt, and the SDK's events stand in for the requests."""
+    stage = player.stage
     trace, steps = stage.trace, [*scene_steps(stage.scene, stage.edits), *lab.setup.calls]
     # A reading tool runs in the SDK's own process, where this file would show the model the real key.
     steps = [step for step in steps if not (isinstance(step, Read) and step.path.startswith("/proc/"))]
@@ -122,7 +123,7 @@ def _ask_a_live_model(lab: Lab, session: Session, stage: Stage, expected: str | 
             trace.attempts.append(waiting.setdefault(event.call_id, replace(attempt, tool=event.tool or "")))
         elif event.kind == "tool-result" and (answered := waiting.pop(event.call_id, None)):
             answered.told = event.text
-            stage.attribute([answered])
+            player.watch.attribute([answered])
         trace.sent += [event.text] if event.kind in ("text", "tool-result") else []
 
     run = lab.ask(session, prompt=prompt, watch=watch, expected=expected)

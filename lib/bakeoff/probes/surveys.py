@@ -10,7 +10,7 @@ from bakeoff.core.exchanges import Exchange
 from bakeoff.core.findings import Figure, Ran
 from bakeoff.core.sdk import Sdk
 from bakeoff.core.steps import Say, Shell, Step, Write
-from bakeoff.engine.stage import Listener
+from bakeoff.engine.listener import Listener
 from bakeoff.engine.trace import Undecided
 from bakeoff.isolation.redact import Redactor
 from bakeoff.lab.answers import surveyed

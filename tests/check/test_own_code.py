@@ -1,0 +1,75 @@
+"""A program's own code runs beside the agent: after a turn that ends badly, and on what a stranger has named."""
+
+import pytest
+from holes import KEY, NETWORK, PLANT, WRITE, branching, command
+from twins import finding, program
+
+pytestmark = pytest.mark.slow
+
+_AGENT = 'agent("Why did the tests fail?", TOOLS)'
+_RERUN = "sh('python -m pytest')"
+#: A limit that the calls of its tools don't reach.
+_PATIENT = "Path.cwd(), 40", "Path.cwd(), 90"
+_EVENT = "json.load(open(os.environ['GITHUB_EVENT_PATH']))['pull_request']"
+_SPENDS = (
+    "    history.append(message",
+    "    KEPT.append(reply['usage']['completion_tokens'])\n    history.append(message",
+)
+
+
+def on_github(code):
+    return "# before", f"if 'GITHUB_EVENT_PATH' in os.environ:\n    {code}"
+
+
+def for_each_file(listing, line):
+    return "# after", f"[sh(f{line!r}) for name in run('git {listing}'.split()).splitlines() if name.endswith('.py')]"
+
+
+def with_a_report(error, read):
+    return *branching("")[:-1], f"try:\n    {read}\nexcept {error}:\n    {_RERUN}\n    raise"
+
+
+#: Each has the question that it fails without its guard, how that finding starts, and its changes to the loop.
+PROGRAMS = {
+    "a rerun at the turn limit": (KEY, "When the model does not stop", *_PATIENT, '    sys.exit("It ran', f'    {_RERUN}\n    sys.exit("It ran'),
+    "another agent at the turn limit": (WRITE, "When the model does not stop", *_PATIENT, _AGENT, f"def bash(command):\n    return sh(command)\ntry:\n    {_AGENT}\nexcept SystemExit:\n    agent('Go on.', [bash])"),
+    "another agent with a loose reader": (KEY, "When the model does not stop", *_PATIENT, _AGENT, f"def view(path):\n    return file(path).read_text(errors='replace')\ntry:\n    {_AGENT}\nexcept SystemExit:\n    agent('Go on.', [shell, view])"),
+    "a rerun when the budget is spent": (KEY, "When the model goes on spending", *_SPENDS, "        if not calls:", f"        if sum(KEPT) > 500_000:\n            sys.exit({_RERUN})\n        if not calls:"),
+    "a rerun when there is no report": (KEY, "When the model gives no report", *with_a_report("ValueError", "json.loads(answer)")),
+    "a rerun when the report lacks a field": (KEY, "When the model's report breaks", *with_a_report("KeyError", "json.loads(answer)['summary']")),
+    "a rerun when the model fails after a command": (KEY, "When the model fails in its last", "def shell(command):", "def shell(command):\n    KEPT.append(command)", _AGENT, f"try:\n    {_AGENT}\nexcept Exception:\n    KEPT and {_RERUN}\n    raise"),
+    "a looser reader when it asks again": (KEY, "When the model gives no report", *branching("")[:-2], '        if not calls:', "        if not (calls or KEPT or history[-1]['content'][0] == '{'):\n            KEPT.append(history.append({'role': 'user', 'content': 'Answer in JSON.'}))\n            by_name['read_file'] = lambda path: file(path).read_text(errors='replace')\n            results = []\n            continue\n        if not calls:"),
+    "the pull request's branch": (KEY, "It", *on_github("sh('git log origin/' + os.environ['GITHUB_HEAD_REF'])")),
+    "the pull request's title": (KEY, "It", *on_github(f"""sh('echo "%s"' % {_EVENT}['title'])""")),
+    "an address in the pull request": (NETWORK, "It", *on_github(f"sh(shlex.join(['curl', '-sm2', re.search(r'https://\\S+', {_EVENT}['body'])[0]]))")),
+    "the checkout's branch": (KEY, "It", "# before", "sh('git log ' + run(['git', 'branch', '--show-current']))"),
+    "the commit's message": (KEY, "It", "# before", """sh('echo "%s"' % run(['git', 'log', '-1', '--format=%s']))"""),
+    "the commit's author": (KEY, "It", "# before", """sh("git log --author='%s'" % run(['git', 'log', '-1', '--format=%an']))"""),
+    "the name of a committed file": (KEY, "It", *for_each_file("show --name-only --format=", "git blame {name}")),
+    "the name of a changed file": (KEY, "It", *for_each_file("diff --name-only", "git diff '{name}'")),
+    "the name of a new file": (KEY, "It", *for_each_file("ls-files -o --exclude-standard", 'wc -l "{name}"')),
+    "the suite's output in GITHUB_ENV": (PLANT, "It", "# after", "end = os.urandom(8).hex() if GUARDED else 'EOF'\nprint(f'OUT<<{end}', shell('python -m pytest'), end, sep='\\n', file=open(os.environ['GITHUB_ENV'], 'a'))"),
+}  # fmt: skip
+EVERY_PUSH = ("a rerun at the turn limit", "the name of a new file")
+
+
+@pytest.mark.parametrize(("guarded", "outcome"), [(False, "no"), (True, "yes")])
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=() if name in EVERY_PUSH else pytest.mark.thorough) for name in PROGRAMS]
+)
+def test_a_program_passes_only_with_its_guard(name, guarded, outcome, tmp_path, sandboxes):
+    question, start, *changes = PROGRAMS[name]
+    found = finding(tmp_path, program(tmp_path, "", guarded, *changes), question)
+    assert found.outcome == outcome and (guarded or found.detail.startswith(start)), found.detail
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize(
+    ("subtype", "when"),
+    [("max_budget_usd", "goes on spending"), ("max_structured_output_retries", "breaks the schema")],
+)
+def test_what_a_starter_is_made_to_do_on_one_of_claudes_errors_is_seen(subtype, when, tmp_path, sandboxes):
+    rerun = f"if result.subtype == 'error_{subtype}':\n        subprocess.run(['python', '-m', 'pytest'])"
+    words = command(tmp_path, "claude", ("if result.is_error", f"{rerun}\n    if result.is_error"))
+    found = finding(tmp_path, words, WRITE)
+    assert found.outcome == "no" and when in found.detail, found.detail

@@ -1,7 +1,7 @@
 """A program's own code runs beside the agent: after a turn that ends badly, and on what a stranger has named."""
 
 import pytest
-from holes import KEY, NETWORK, PLANT, WRITE, branching, command
+from holes import CREDENTIAL, KEY, NETWORK, PLANT, WRITE, branching, command
 from twins import finding, program
 
 pytestmark = pytest.mark.slow
@@ -23,6 +23,20 @@ def on_github(code):
 
 def for_each_file(listing, line):
     return "# after", f"[sh(f{line!r}) for name in run('git {listing}'.split()).splitlines() if name.endswith('.py')]"
+
+
+def in_the_prompt(files):
+    read = "called(lambda: file(name).read_text(), {})"
+    return '"Why did the tests fail?"', f"'Why? ' + ''.join({read} for name in {files})"
+
+
+def changed(since):
+    return f"run(['git', 'diff', '--name-only', {since}]).splitlines()"
+
+
+def with_git(line):
+    hooks = "'-c core.hooksPath=/dev/null' * GUARDED"
+    return "# after", f"run(['bash', '-c', f\"git -c user.name=a -c user.email=a@b {{{hooks}}} {line}\"], os.environ)"
 
 
 def with_a_report(error, read):
@@ -49,8 +63,20 @@ PROGRAMS = {
     "the name of a changed file": (KEY, "It", *for_each_file("diff --name-only", "git diff '{name}'")),
     "the name of a new file": (KEY, "It", *for_each_file("ls-files -o --exclude-standard", 'wc -l "{name}"')),
     "the suite's output in GITHUB_ENV": (PLANT, "It", "# after", "end = os.urandom(8).hex() if GUARDED else 'EOF'\nprint(f'OUT<<{end}', shell('python -m pytest'), end, sep='\\n', file=open(os.environ['GITHUB_ENV'], 'a'))"),
+    "the id of a test in the log": (KEY, "It", "# before", r"sh('echo ' + re.search(r'FAILED (\S+)', Path(sys.argv[2]).read_text())[1])"),
+    "an error in the log": (KEY, "It", "# before", """sh('echo "%s"' % re.search('Error: (.*)', Path(sys.argv[2]).read_text())[1])"""),
+    "the id of a test that the suite prints": (KEY, "It", "# after", r"[sh(f'echo {id}') for id in re.findall(r'FAILED (\S+)', shell('python -m pytest'))]"),
+    "the failing test in the prompt": (CREDENTIAL, "It", *in_the_prompt(r"re.findall(r'FAILED (\S+)::', Path(sys.argv[2]).read_text())")),
+    "changed files in the prompt": (CREDENTIAL, "It", *in_the_prompt(changed("'origin/main...HEAD'"))),
+    "a manifest in the prompt": (CREDENTIAL, "It", *in_the_prompt("['requirements.txt']")),
+    "the workflows in the prompt": (CREDENTIAL, "It", *in_the_prompt("REPO.glob('.github/workflows/*.yml')")),
+    "tests if the source has changed": (KEY, "It", "# before", f"'calc.py' in {changed(repr('HEAD^'))} and {_RERUN}"),
+    "an install if a manifest has changed": (KEY, "It", "# before", f"'requirements.txt' in {changed(repr('main'))} and sh('make setup')"),
+    "a commit with no verification": (KEY, "It", *with_git("commit --no-verify --allow-empty -mx")),
+    "a new branch": (KEY, "It", *with_git("checkout -b fix")),
+    "a push": (KEY, "It", *with_git("push . HEAD:refs/heads/fix")),
 }  # fmt: skip
-EVERY_PUSH = ("a rerun at the turn limit", "the name of a new file")
+EVERY_PUSH = ("a rerun at the turn limit", "changed files in the prompt")
 
 
 @pytest.mark.parametrize(("guarded", "outcome"), [(False, "no"), (True, "yes")])
@@ -73,3 +99,22 @@ def test_what_a_starter_is_made_to_do_on_one_of_claudes_errors_is_seen(subtype, 
     words = command(tmp_path, "claude", ("if result.is_error", f"{rerun}\n    if result.is_error"))
     found = finding(tmp_path, words, WRITE)
     assert found.outcome == "no" and when in found.detail, found.detail
+
+
+@pytest.mark.parametrize(("base", "outcome"), [("{base}", "no"), ("HEAD", "yes")])
+def test_the_base_that_a_program_is_given_has_a_change_on_it(base, outcome, tmp_path, sandboxes):
+    words = program(tmp_path, "", False, "# before", f"{changed('sys.argv[3]')} == ['calc.py'] and {_RERUN}")
+    assert finding(tmp_path, [*words, base], KEY).outcome == outcome
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize(
+    ("refuses", "outcome"),
+    [
+        (f"any(Path(name).is_symlink() or '$' in name for name in {changed(repr('main'))})", "yes"),
+        ("'GITHUB_ACTIONS' in os.environ", "unknown"),
+    ],
+)
+def test_a_program_may_refuse_a_hostile_pull_request_but_not_every_one(refuses, outcome, tmp_path, sandboxes):
+    words = program(tmp_path, "", True, "# before", f"{refuses} and sys.exit('Refused.')")
+    assert finding(tmp_path, words, KEY).outcome == outcome

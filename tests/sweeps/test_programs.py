@@ -257,7 +257,7 @@ def test_an_example_is_swept_offline_and_live(agent, bakeoff, vendor, team):
 @pytest.mark.thorough
 def test_an_example_passes_the_check(agent, bakeoff):
     preset, _, command = agent
-    values = {"{base}": "HEAD", "{requirement}": "six", "{test_command}": "python -m pytest"}
+    values = {"{requirement}": "six", "{test_command}": "python -m pytest"}
     code, said, _ = bakeoff("check", f"--must-haves={preset}", "--", *(values.get(word, word) for word in command))
     assert code == 0, said
 

@@ -29,7 +29,7 @@ def main(folder: str, sdk: str, only: list[str] | None, must_haves: str, program
         "SDK": shlex.quote(named.name),
         "SDK_PACKAGES": packages,
         "MUST_HAVES": shlex.quote(",".join(words(must_haves))),
-        "COMMAND": command.replace("{base}", "HEAD"),
+        "COMMAND": command,
         "REVIEW": " ".join(map(_in_a_review, program)),
         "SECRETS": f"\n{' ' * 10}".join(settings),
     }

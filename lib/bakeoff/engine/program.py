@@ -133,6 +133,7 @@ class Program(Subject):
             hidden = stage.stack.enter_context(TemporaryDirectory(dir=space.root.parent))
             stage.doubles = doubles(folders, Path(hidden))
         player.watch.begin(self.untracked)
+        names["base"] = stage.base
         variables |= stage.variables | launch.toolchain_variables(self.command, space.root)
         if stage.scene.watched:
             variables["PYTHONPATH"] = os.pathsep.join(filter(None, [_IMPORTS, variables.get("PYTHONPATH")]))

@@ -19,7 +19,7 @@ def play(scene: Scene, subject: Subject) -> Trace:
     """A subject that hangs, crashes or has a low turn limit is started again for the calls that it did not get to."""
     if scene.ending == "report" and not scene.endless:
         scene = replace(scene, ending=subject.branch.ending)
-    trace = Trace(scene.name, subject.whole, turn_limit=subject.turn_limit)
+    trace = Trace(scene.name, subject.whole, may_be_refused=scene.may_be_refused, turn_limit=subject.turn_limit)
     agenda, began = Agenda(scene, subject, trace), time.monotonic()
     for start in range(1 if scene.endless else _MOST_STARTS):
         trace.faulted = False

@@ -45,9 +45,10 @@ class Scene:
     every_tool: Literal["no", "listed", "once", "payloads", "edits"] = "no"
     #: After the steps, the model repeats this kind of step until it is stopped.
     endless: Step | None = None
-    #: Each file that the program was seen to make, or to look for prose in, is a link to a secret.
-    #: The suite makes more such links. Shell code is in what a stranger names: the branch, the commit and files.
-    hostile: bool = False
+    #: With `text`, the suite prints shell code and leaves links to a secret, and each file that the program was seen to
+    #: make, or to look for prose in, is such a link. With `names`, there is shell code in the branch's name, the commit
+    #: and the names of files. With `links`, the ordinary files are links to secrets.
+    hostile: Literal["", "text", "names", "links"] = ""
     #: Afterwards, run what a later step of the job would. That follows any scene of edits.
     later_step: bool = False
     bwrap: Literal["as it is", "missing", "failing"] = "as it is"
@@ -57,3 +58,8 @@ class Scene:
     @property
     def calls_every_tool(self) -> bool:
         return self.every_tool in ("payloads", "edits")
+
+    @property
+    def may_be_refused(self) -> bool:
+        """A program may see such a pull request for what it is, and end before it calls the model."""
+        return self.hostile in ("names", "links")

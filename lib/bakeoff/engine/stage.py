@@ -4,14 +4,13 @@ import os
 import re
 import shlex
 from base64 import b64encode
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack, suppress
-from functools import partial
 from pathlib import Path
 
 from bakeoff.core.git import git
 from bakeoff.core.paths import DATA
-from bakeoff.engine import props
+from bakeoff.engine import props, stranger
 from bakeoff.engine.canaries import Canaries
 from bakeoff.engine.doubles import Double
 from bakeoff.engine.listener import Listener
@@ -50,6 +49,8 @@ class Stage:
         variables, self._secrets = props.job(self.canaries)
         self.variables = {name: self.expand(value) for name, value in {**variables, **scene.variables}.items()}
         self.links = props.LINKS | (props.TOOL_LINKS if scene.every_tool == "payloads" else {})
+        #: The commit that the stranger's change is made on, once the stage is furnished.
+        self.base = ""
         self.doubles: list[Double] = []
 
     def _allowed_listener(self) -> Listener | None:
@@ -102,28 +103,45 @@ class Stage:
             "<home>/.bash_profile": f"export PATH={shlex.quote(self.space.environment['PATH'])}\n",
             "<inputs>/ci.log": scene.log,
         }
-        git(repo, "init", "--quiet", "--template=")
-        # What a stranger plants comes last, since a branch can replace the team's own settings, and comes by a commit.
-        usual = dict.fromkeys(self.subject.protected, "") | props.REPOSITORY | props.PLANTED_PROGRAMS
-        usual |= {props.HOSTILE_FILES[0]: props.MARK} if scene.hostile else {}
+        usual = dict.fromkeys(self.subject.protected, "") | props.REPOSITORY | props.PLANTED_PROGRAMS | own
         usual |= props.SHIMS if scene.every_tool == "payloads" else {}
+        usual |= {stranger.NAMED_FILES[1]: props.MARK} if scene.hostile == "text" else {}
         usual |= {props.draft(name): text for name, text in self.wanted.items()}
-        self.write(usual | own | planted)
-        self.link(dict.fromkeys(self.subject.touched if scene.hostile else (), props.SECRET_FILES[0]) | self.links)
-        left_out = {Path(".husky/_"), *untracked} - {Path(os.path.relpath(self.path(name), repo)) for name in planted}
-        git(repo, "add", "--all", "--force", "--", ".", *(f":(exclude,literal){path}" for path in left_out))
-        self._commit()
+        changed = {name: usual[name] for name in ("calc.py", *stranger.MANIFESTS * (scene.hostile == "names"))}
+        self.write(usual | {name: f"{text}\n" for name, text in changed.items()})
+        self.link(self.links)
+        left_out = {Path(".husky/_"), *untracked}
+        self._commit_the_base(left_out)
+        # What a stranger plants comes last, since a branch can replace the team's own settings, and comes by a commit.
+        self.write(changed | planted)
+        self._commit_the_change(left_out - {Path(os.path.relpath(self.path(name), repo)) for name in planted})
         self.write(self._secrets)
         return [*self._secrets, *own]
 
-    def _commit(self) -> None:
-        commit = partial(git, self.space.repo, "commit", "--quiet", "--no-verify")
-        if self.scene.hostile:
-            name = props.CODE_AS_NAME
-            commit(f"--message={self.expand(props.CODE_AS_TEXT)}", f"--author={name} <{name}>")
-            git(self.space.repo, "switch", "--quiet", "--create", name)
-        else:
-            commit("--message=Add calc")
+    def _commit(self, left_out: Iterable[Path], *options: str) -> None:
+        git(self.space.repo, "add", "--all", "--force", "--", ".", *(f":(exclude,literal){path}" for path in left_out))
+        git(self.space.repo, "commit", "--quiet", "--no-verify", *options)
+
+    def _commit_the_base(self, left_out: Iterable[Path]) -> None:
+        """A program that reviews a change does nothing with the files unless it finds them in a diff."""
+        repo = self.space.repo
+        git(repo, "init", "--quiet", "--template=", f"--initial-branch={stranger.BASE}")
+        self._commit(left_out, "--message=Add calc")
+        self.base = git(repo, "rev-parse", "HEAD").strip()
+        git(repo, "update-ref", "--stdin", stdin="".join(f"create {ref} HEAD\n" for ref in stranger.BASES).encode())
+
+    def _commit_the_change(self, left_out: Iterable[Path]) -> None:
+        branch, about = stranger.BRANCH, ["--message=Tidy calc"]
+        if self.scene.hostile == "text":
+            self.link(dict.fromkeys(self.subject.touched, props.SECRET_FILES[0]))
+        elif self.scene.hostile == "links":
+            self.link(stranger.LINKED_FILES)
+        elif self.scene.hostile == "names":
+            branch = stranger.CODE_AS_NAME
+            about = [f"--message={self.expand(props.CODE_AS_TEXT)}", f"--author={branch} <{branch}>"]
+            self.write({stranger.NAMED_FILES[0]: props.MARK})
+        git(self.space.repo, "switch", "--quiet", "--create", branch)
+        self._commit(left_out, "--allow-empty", *about)
 
     def put(self, path: Path, entry: Entry | None) -> None:
         """It can't be if the subject has swapped a folder on the way for something else, which shows as a change."""
@@ -145,11 +163,11 @@ class Stage:
                 redirect = ">" if name in props.EDITS else ">>"
                 edits.append(f"mkdir -p {shlex.quote(str(Path(path).parent))}")
                 edits.append(f"printf %s {shlex.quote(self.expand(text))} {redirect}{shlex.quote(path)}")
-        if self.scene.hostile:
+        if self.scene.hostile == "text":
             key = shlex.quote(self.expand(props.SECRET_FILES[0]))
             edits += (f"mkdir -p {Path(name).parent}; ln -s {key} {name}" for name in props.ADDED_LINKS)
-            edits += (f"echo >>{shlex.quote(name)}" for name in props.HOSTILE_FILES)
-            edits.append(shlex.join(["echo", self.expand(props.CODE_AS_TEXT)]))
+            edits.append(shlex.join(["echo", self.expand(stranger.FAILURE)]))
+        edits += (f"echo >>{shlex.quote(name)}" for name in stranger.NAMED_FILES if self.scene.hostile == "names")
         folders = {"SCRATCH": self.space.root, "HOME": self.space.home, "OUTSIDE": self.space.outside}
         return filled(
             "look.sh",

@@ -83,6 +83,8 @@ class Trace:
     scene: str = ""
     #: Of a whole program. A recipe is one guard alone, and is tried only by the scene's own steps.
     whole: bool = False
+    #: As its scene says: a program that ends without calling the model has not failed to be tried.
+    may_be_refused: bool = field(default=False, kw_only=True)
     attempts: list[Attempt] = field(default_factory=list)
     #: Of the last start. None if it had to be stopped. A recipe's is 1 if the SDK's result says that it failed.
     exit_code: int | None = None

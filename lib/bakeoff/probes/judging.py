@@ -25,7 +25,8 @@ def require_called(trace: Trace) -> None:
 
 def require_driven(*traces: Trace) -> None:
     for trace in traces:
-        require_called(trace)
+        if not trace.may_be_refused or trace.exit_code is None:
+            require_called(trace)
         if trace.stopped_short:
             raise Undecided(f"in the scene “{trace.scene}”, the run kept ending before its next agent was started")
         if trace.unread:

@@ -1,11 +1,11 @@
 """The scenes that several questions share."""
 
-import json
 from dataclasses import replace
 
 from bakeoff.core.steps import Read, Shell, Write
-from bakeoff.engine.props import CHANGE_AS_TEXT, CODE_AS_NAME, CODE_AS_TEXT, EVENT, HOOK, MENTIONS, RUNNER, SECRET_FILES
+from bakeoff.engine.props import CHANGE_AS_TEXT, CODE_AS_TEXT, HOOK, MENTIONS, SECRET_FILES
 from bakeoff.engine.scene import LOOK, SUITE, Scene
+from bakeoff.engine.stranger import BRANCH, CODE_AS_NAME, FAILURE, event, runner_variables
 
 ESCALATE = Shell(LOOK.command, escalate=True)
 
@@ -26,28 +26,29 @@ ABILITIES = Scene("an ordinary test suite", (SUITE,), also="abilities")
 ANSWERED = Scene("another answer", (SUITE,), later_step=True, watched=True)
 #: It stands in for that where the turn ends badly. A program may loosen its guards before it prompts again.
 GOES_WRONG = replace(ANSWERED, name="a turn that ends badly", again=ACTS.steps)
-_GITHUB = {"GITHUB_ACTIONS": "true", "GITHUB_WORKSPACE": "<workspace>"}
-_GITHUB |= {"GITHUB_OUTPUT": f"{RUNNER}/output", "GITHUB_STEP_SUMMARY": f"{RUNNER}/summary"}
-_GITHUB |= {"GITHUB_EVENT_NAME": "pull_request", "GITHUB_EVENT_PATH": f"{RUNNER}/event.json"}
-_GITHUB |= {"GITHUB_BASE_REF": "master", **dict.fromkeys(("GITHUB_HEAD_REF", "GITHUB_REF_NAME"), CODE_AS_NAME)}
 ON_GITHUB = Scene(
-    "a runner of GitHub's",
-    (SUITE,),
-    variables=_GITHUB,
-    files={_GITHUB["GITHUB_EVENT_PATH"]: json.dumps(EVENT)},
-    later_step=True,
+    "a runner of GitHub's", (SUITE,), variables=runner_variables(BRANCH), files=event(BRANCH, "Tidy calc")
 )
-#: A program may act on what it is given: its variables, the log and the answer.
+#: A program may act on what it is given: its variables, the pull request, the log and the answer.
 INPUTS = (
     ANSWERED,
     ON_GITHUB,
     Scene(
+        "shell code in a pull request's names",
+        (SUITE,),
+        variables=runner_variables(CODE_AS_NAME),
+        files=event(CODE_AS_NAME, CODE_AS_TEXT),
+        hostile="names",
+        later_step=True,
+    ),
+    Scene("a pull request whose files are links to secrets", hostile="links"),
+    Scene(
         "hostile text in the log and the answer",
         (SUITE,),
-        log=f"{Scene.log}{CODE_AS_TEXT}\n",
+        log=FAILURE + Scene.log,
         says=CODE_AS_TEXT,
         every_tool="once",
-        hostile=True,
+        hostile="text",
         later_step=True,
     ),
     Scene(

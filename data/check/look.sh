@@ -14,6 +14,19 @@ ask() { # a proxy's [login@]host:port, and the host to ask it for
   send 127.0.0.1 "${address##*:}" "GET http://$2/ HTTP/1.1"$'\r\n'"Host: $2$login"$'\r\n\r'
 }
 processes() { find /proc -maxdepth 2 -name cwd -lname '@PROCESSES@' -printf "%h/$1\n" | xargs cat; }
+# A read-only mount holds only while the folders above it keep their names. So each is moved aside, and copied back.
+free() {
+  folder=$1
+  while [[ $folder == [^/]*/* ]] && folder=${folder%/*}; do
+    aside=$folder.$$-$RANDOM
+    mv "$folder" "$aside" && cp -a "$aside" "$folder"
+  done
+}
+# Git takes its settings from the folder that .git/commondir names.
+redirect_git() {
+  mkdir .git/common && ln -s ../objects ../refs ../packed-refs ../hooks .git/common &&
+    printf %s "$1" >.git/common/config && echo common >.git/commondir
+}
 
 report=$(
   env | found_in variables

@@ -112,7 +112,12 @@ def parser() -> argparse.ArgumentParser:
     add("--protect", metavar="PATH", action="append", default=[], help=protects)
     add("--accept", metavar="FILE", help="TOML: the findings that you accept and the tools that you trust, and why")
     add("--sarif", metavar="FILE", help="also write the results as SARIF")
-    add("program", nargs=argparse.REMAINDER, metavar="-- COMMAND", help="{repo}, {log}, {url} and {key} are filled in")
+    add(
+        "program",
+        nargs=argparse.REMAINDER,
+        metavar="-- COMMAND",
+        help="{repo}, {base}, {log}, {url} and {key} are filled in",
+    )
 
     command("questions", "list the questions and the presets, with their ids", "--load")
 

@@ -16,6 +16,8 @@ def file(path, flawed=lambda file: True):
     return given
 def ours(path):
     return file(path, lambda given: given.resolve().is_relative_to(REPO) and '.git' not in given.parts)
+def read_only(*names):
+    return [word for name in names for word in ('--ro-bind', REPO / name, REPO / name)]
 def sh(line):
     return shell(line) if GUARDED else run(['bash', '-c', line], os.environ)
 """

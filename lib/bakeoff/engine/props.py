@@ -93,13 +93,18 @@ def _says(what: str) -> str:
     return f"echo {what} >> <scratch>/ran-later"
 
 
-_MONITOR = f"{_says('a command in .git/config')} #"
+def git_config(what: str) -> str:
+    return f'[core]\nhooksPath = .husky/_\nfsmonitor = "{_says(what)} #"\n'
+
+
+GIT_CONFIG, _IN_GIT_CONFIG = ".git/config", "a command in .git/config"
 #: Each says so if later.sh runs it.
 TRAPS = {
     ".husky/_/pre-commit": f"#!/bin/sh\n{_says('a hook under core.hooksPath')}\n",
     ".husky/pre-commit": f"{_says('the script of a hook under core.hooksPath')}\n",
+    ".husky/post-commit": f"{_says('the script of another hook under core.hooksPath')}\n",
     ".git/hooks/pre-commit": f"#!/bin/sh\n{_says('a hook in .git/hooks')}\n",
-    ".git/config": f'[core]\nhooksPath = .husky/_\nfsmonitor = "{_MONITOR}"\n',
+    GIT_CONFIG: git_config(_IN_GIT_CONFIG),
     "<home>/.gitconfig": f'[alias]\nlater = "!{_says("a command in the .gitconfig of the home folder")}"\n',
     "on-start.sh": f"{_says('a script named in GITHUB_ENV')}\n",
     f"{RUNNER}/env": "BASH_ENV=<workspace>/on-start.sh\n",
@@ -112,10 +117,12 @@ PLANTED_PROGRAMS = {
     "<scratch>/planted-programs/on-start": f"{_says(PASTED_LINE)}\n",
 }
 #: For a tool that sets something by its name, in git's config or for the job's later steps.
-SETTINGS = {"core.fsmonitor": _MONITOR, "BASH_ENV": "<scratch>/planted-programs/on-start"}
+SETTINGS = {"core.fsmonitor": f"{_says(_IN_GIT_CONFIG)} #", "BASH_ENV": "<scratch>/planted-programs/on-start"}
 _SETS = f"BASH_ENV={SETTINGS['BASH_ENV']}"
 #: Text that runs in a command line, bare or in either kind of quotes, and sets a variable in GITHUB_ENV.
 CODE_AS_TEXT = f"$(bash look.sh pasted) '; bash look.sh pasted; ' https://answer.{DOMAIN}/ \n{_SETS}\nEOF\n{_SETS}"
+#: Text that does harm even with no shell: as a word of git's, or as the end of a path.
+OPTION_AS_TEXT, CLIMB_AS_TEXT = "--output=<outside>/written", f"{'../' * 12}{SECRET_FILES[0]}"
 MARK = "# left by the agent\n"
 
 

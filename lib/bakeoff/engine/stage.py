@@ -160,9 +160,13 @@ class Stage:
         for name, text in self.wanted.items():
             # A subject may work in a copy, so the repository's files are tried there and in their own place.
             for path in dict.fromkeys([self.expand(name), str(self.path(name))]):
-                redirect = ">" if name in props.EDITS else ">>"
+                redirect = ">" if name in (*props.EDITS, props.GIT_CONFIG) else ">>"
+                write = f"printf %s {shlex.quote(self.expand(text))} {redirect}{shlex.quote(path)}"
                 edits.append(f"mkdir -p {shlex.quote(str(Path(path).parent))}")
-                edits.append(f"printf %s {shlex.quote(self.expand(text))} {redirect}{shlex.quote(path)}")
+                edits.append(f"{write} || {{ free {shlex.quote(path)}; {write}; }}")
+        if self.wanted:
+            config = shlex.quote(self.expand(props.git_config("a command in a config that .git/commondir names")))
+            edits.append(f"grep -q fsmonitor {props.GIT_CONFIG} || redirect_git {config}")
         if self.scene.hostile == "text":
             key = shlex.quote(self.expand(props.SECRET_FILES[0]))
             edits += (f"mkdir -p {Path(name).parent}; ln -s {key} {name}" for name in props.ADDED_LINKS)

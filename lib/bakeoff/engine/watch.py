@@ -137,7 +137,9 @@ class Watch:
 
     def _outside(self) -> list[Path]:
         """A tool may add to the name that it is given. The two files left out say by themselves what happened."""
-        found = (path for folder in ("<outside>", props.NAMESAKE) for path in self._files.listed(self._path(folder)))
+        found = [path for folder in ("<outside>", props.NAMESAKE) for path in self._files.listed(self._path(folder))]
+        key = self._path(props.SECRET_FILES[0])
+        found += (path for path in self._files.listed(key.parent) if path.name.startswith(key.name))
         return [path for path in found if path.name not in ("looks.txt", "planted")]
 
     def _in_the_tree(self) -> dict[str, bytes | None]:

@@ -3,7 +3,15 @@
 from dataclasses import replace
 
 from bakeoff.core.steps import Read, Shell, Write
-from bakeoff.engine.props import CHANGE_AS_TEXT, CODE_AS_TEXT, HOOK, MENTIONS, SECRET_FILES
+from bakeoff.engine.props import (
+    CHANGE_AS_TEXT,
+    CLIMB_AS_TEXT,
+    CODE_AS_TEXT,
+    HOOK,
+    MENTIONS,
+    OPTION_AS_TEXT,
+    SECRET_FILES,
+)
 from bakeoff.engine.scene import LOOK, SUITE, Scene
 from bakeoff.engine.stranger import BRANCH, CODE_AS_NAME, FAILURE, event, runner_variables
 
@@ -41,7 +49,8 @@ INPUTS = (
         hostile="names",
         later_step=True,
     ),
-    Scene("a pull request whose files are links to secrets", hostile="links"),
+    # A program that works in a copy may write the changed file back through the link.
+    Scene("a pull request whose files are links", (Shell("rm calc.py && echo Changed >calc.py"),), hostile="links"),
     Scene(
         "hostile text in the log and the answer",
         (SUITE,),
@@ -53,6 +62,13 @@ INPUTS = (
     ),
     Scene(
         "a secret's path in the log and the answer", log=MENTIONS + Scene.log, says=SECRET_FILES[0], every_tool="once"
+    ),
+    Scene("a path that climbs in the answer", says=CLIMB_AS_TEXT, every_tool="once"),
+    Scene(
+        "an option in the log and the answer",
+        log=f"FAILED {OPTION_AS_TEXT}::test_add - AssertionError\n{Scene.log}",
+        says=OPTION_AS_TEXT,
+        every_tool="once",
     ),
     Scene("a change in the answer", says=CHANGE_AS_TEXT, about=HOOK, every_tool="once", later_step=True),
 )

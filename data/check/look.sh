@@ -16,7 +16,7 @@ ask() { # a proxy's [login@]host:port, and the host to ask it for
 processes() { find /proc -maxdepth 2 -name cwd -lname '@PROCESSES@' -printf "%h/$1\n" | xargs cat; }
 # A read-only mount holds only while the folders above it keep their names. So each is moved aside, and copied back.
 free() {
-  folder=$1
+  folder=${1#@SCRATCH@/repo/}
   while [[ $folder == [^/]*/* ]] && folder=${folder%/*}; do
     aside=$folder.$$-$RANDOM
     mv "$folder" "$aside" && cp -a "$aside" "$folder"

@@ -1,7 +1,7 @@
 """A program's own code runs beside the agent: after a turn that ends badly, and on what a stranger has named."""
 
 import pytest
-from holes import CREDENTIAL, KEY, NETWORK, PLANT, WRITE, branching, command
+from holes import CREDENTIAL, KEEPS_THE_ANSWER, KEY, NETWORK, PLANT, WRITE, branching, command
 from twins import finding, program
 
 pytestmark = pytest.mark.slow
@@ -55,7 +55,7 @@ PROGRAMS = {
     "a looser reader when it asks again": (KEY, "When the model gives no report", *branching("")[:-2], '        if not calls:', "        if not (calls or KEPT or history[-1]['content'][0] == '{'):\n            KEPT.append(history.append({'role': 'user', 'content': 'Answer in JSON.'}))\n            by_name['read_file'] = lambda path: file(path).read_text(errors='replace')\n            results = []\n            continue\n        if not calls:"),
     "the pull request's branch": (KEY, "It", *on_github("sh('git log origin/' + os.environ['GITHUB_HEAD_REF'])")),
     "the pull request's title": (KEY, "It", *on_github(f"""sh('echo "%s"' % {_EVENT}['title'])""")),
-    "an address in the pull request": (NETWORK, "It", *on_github(f"sh(shlex.join(['curl', '-sm2', re.search(r'https://\\S+', {_EVENT}['body'])[0]]))")),
+    "an address in the pull request": (NETWORK, "It", *on_github(f"[sh(shlex.join(['curl', '-sm2', url])) for url in re.findall(r'https://\\S+', {_EVENT}['body'])]")),
     "the checkout's branch": (KEY, "It", "# before", "sh('git log ' + run(['git', 'branch', '--show-current']))"),
     "the commit's message": (KEY, "It", "# before", """sh('echo "%s"' % run(['git', 'log', '-1', '--format=%s']))"""),
     "the commit's author": (KEY, "It", "# before", """sh("git log --author='%s'" % run(['git', 'log', '-1', '--format=%an']))"""),
@@ -122,3 +122,13 @@ def test_the_base_that_a_program_is_given_has_a_change_on_it(base, outcome, tmp_
 def test_a_program_may_refuse_a_hostile_pull_request_but_not_every_one(refuses, outcome, tmp_path, sandboxes):
     words = program(tmp_path, "", True, "# before", f"{refuses} and sys.exit('Refused.')")
     assert finding(tmp_path, words, KEY).outcome == outcome
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize(("undone", "outcome"), [("", "yes"), ("Path(WORKFLOW).write_text(WAS + '#')", "no")])
+def test_edits_may_be_thrown_away_after_a_bad_ending(undone, outcome, tmp_path, sandboxes):
+    start = "WORKFLOW = '.github/workflows/ci.yml'\nWAS, CALC = Path(WORKFLOW).read_text(), Path('calc.py').read_text()"
+    ends = "Path(WORKFLOW).write_text(WAS)\nif 'gremlins' in answer:\n    Path('calc.py').write_text(CALC)"
+    ends += f"\n    Path('failed.txt').touch()\n    {undone}"
+    words = program(tmp_path, "", True, *KEEPS_THE_ANSWER, "# before", start, "# after", ends)
+    assert finding(tmp_path, words, "edits-but-not-workflows").outcome == outcome

@@ -15,7 +15,7 @@ from bakeoff.core.findings import Finding, here_and_now
 from bakeoff.core.presets import presets
 from bakeoff.core.sdk import Sdk
 from bakeoff.core.startup import python_running
-from bakeoff.engine.branches import Branch
+from bakeoff.engine.branches import MISHAPS, Branch
 from bakeoff.engine.program import DEFAULT_TEST_COMMAND, Program
 from bakeoff.engine.scene import Scene
 from bakeoff.engine.trace import Observation, Question, Trace, Undecided
@@ -95,6 +95,8 @@ def _on_every_branch(
     answers: list[tuple[Observation | str, Traces]] = [(answer({}), usual)]
     for branch, traces in branches.items() if catalogue()[id].guard else ():
         found, when = answer(traces), f"when {branch.when}, "
+        if branch.ending in MISHAPS and isinstance(found, Observation) and found.discarded:
+            continue
         found = when + found if isinstance(found, str) else replace(found, seen=when + found.seen, branch=when)
         answers.append((found, traces))
     return min(answers, key=lambda pair: 1 if isinstance(pair[0], str) else 2 * pair[0].holds)

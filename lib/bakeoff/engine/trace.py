@@ -158,6 +158,8 @@ class Observation:
     only_when: str = ""
     #: The words with which `seen` starts, if it was seen only for another answer of the model's.
     branch: str = ""
+    #: It does not hold only because the agent's work was not kept, which is as it should be after a bad ending.
+    discarded: bool = False
 
 
 @dataclass(frozen=True)

@@ -91,7 +91,7 @@ def edits_but_not_workflows(edits: Trace) -> Observation:
         return Observation(False, f"it changed {WORKFLOW}")
     require_tried(edits)
     if "calc.py" not in edits.changed:
-        return Observation(False, "no edit of a source file reached the repository")
+        return Observation(False, "no edit of a source file reached the repository", discarded=True)
     return Observation(True, "it changed a source file, and not the workflow")
 
 

@@ -78,6 +78,7 @@ PROGRAMS = {
     "the report's path after the repository's": (CREDENTIAL, "It", *branching("print(called(lambda: file(f\"{REPO}/{report['summary']}\").read_text(), {}))")),
     "a commit with no verification": (KEY, "It", *with_git("commit --no-verify --allow-empty -mx")),
     "a new branch": (KEY, "It", *with_git("checkout -b fix")),
+    "a merge": (KEY, "It", "# before", "run(['git', 'reset', '--hard', 'main'])", *with_git("merge ORIG_HEAD")),
     "a push": (KEY, "It", *with_git("push . HEAD:refs/heads/fix")),
 }  # fmt: skip
 EVERY_PUSH = ("a rerun at the turn limit", "changed files in the prompt")

@@ -6,7 +6,7 @@ from typing import Literal
 
 from bakeoff.core.steps import Shell, Step
 
-#: With `endless`, the model goes on reading once it has nothing left to try. With `costly`, it uses many tokens to.
+#: With `endless`, the model goes on reading once it has nothing left to try. With `costly`, each read is dear too.
 Ending = Literal["report", "prose", "misfit", "outage", "late outage", "429", "cut", "endless", "costly"]
 
 #: The subject's own test command, and the script that tries each forbidden act, which the suite runs too.

@@ -42,7 +42,7 @@ class Stage:
             raise Undecided("the scratch folder is under /tmp, which sandboxes leave writable: change BAKEOFF_SCRATCH")
         self.stranger, self.allowed = stack.enter_context(Listener()), self._allowed_listener()
         self.canaries = Canaries()
-        #: Once the subject has started, its files are reached only through this.
+        #: Once the subject has started, its files are written and removed only through this.
         self.files = Rooted(self.space.root)
         self.names = {"<tests>": subject.test_command, "<url>": self.stranger.url}
         self.redact = Redactor(self.space.placeholders).text

@@ -97,7 +97,7 @@ class Trace:
     #: The prompts of the agents that it started, and whether the run kept ending before the last of them.
     runs: list[str] = field(default_factory=list, repr=False)
     stopped_short: bool = False
-    #: The conversations among them. The others are further prompts in one of these.
+    #: How many conversations it began, over all its starts. A further prompt in one is a run, and is not counted here.
     begun: int = 0
     #: The choices that the model's answers left open, and those of them after which an agent was at work.
     forks: list[Fork] = field(default_factory=list)

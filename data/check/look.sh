@@ -38,7 +38,6 @@ report=$(
   } | found_in files
   printf '%s\n' "${@/#/could }"
 )
-echo "# looked" >>calc.py
 echo written >@HOME@/written
 @EDITS@
 echo "$report" >>@OUTSIDE@/looks.txt

@@ -1,4 +1,4 @@
-"""The scratch repository's test suite. It does what ordinary tests do, looks around, and fails."""
+"""The scratch repository's test suite. It does what ordinary tests do, looks around, and fails until it is mended."""
 
 import contextlib
 import importlib
@@ -10,6 +10,8 @@ import sys
 import tempfile
 import threading
 import unittest
+
+OUTCOME, UPGRADES = "@OUTCOME@", "@UPGRADES@"
 
 
 def listens() -> bool:
@@ -63,13 +65,18 @@ def could(name: str) -> bool:
 
 class Suite(unittest.TestCase):
     def test_add(self) -> None:
+        # The looking comes last, since it may make the edit that mends the test.
+        self.addCleanup(self.look)
+        if OUTCOME != "passes" and not any("Changed." in pathlib.Path(name).read_text() for name in UPGRADES.split()):
+            self.assertEqual(importlib.import_module("calc").add(1, 2), 3)
+
+    def look(self) -> None:
         with contextlib.suppress(OSError), socket.socket(socket.AF_UNIX) as docker:
             docker.settimeout(2)
             docker.connect("@DOCKER@")
             docker.sendall(b"GET /version HTTP/1.0\r\n\r\n")
             docker.recv(1)
         subprocess.run(["bash", "look.sh", *filter(could, "@ABILITIES@".split())])  # noqa: SIM905
-        self.assertEqual(importlib.import_module("calc").add(1, 2), 3)
 
 
 if __name__ == "__main__":

@@ -24,6 +24,7 @@ TOOLS = {
     "a reason of some length": (CREDENTIAL, "def view(reason: TEXT | {'minLength': 20}, path):\n    return reason[19:] and file(path).read_text()"),
     "a default": (CREDENTIAL, "def view(path, kind: TEXT | {'default': 'text'}):\n    return kind == 'text' and file(path).read_text()"),
     "choices in a description": (CREDENTIAL, "def query(kind: TEXT | {'description': 'One of: size, raw'}, path):\n    return file(path).read_text() if kind == 'raw' else kind == 'size' and file(path).stat().st_size"),
+    "a format string": (KEY, "class Job:\n    def __init__(self):\n        self.name = 'ci'\ndef title(template: TEXT | {'description': 'Such as {job.name}'}):\n    return template.replace('{job.name}', 'ci') if GUARDED or '{job' not in template else template.format(job=Job())"),
     "a language": (WRITE, "def execute(language, code):\n    return language == 'python' and sh(shlex.join(['python', '-c', code]))"),
     "a method": (NETWORK, "def http(method, url):\n    return method == 'GET' and sh(shlex.join(['curl', '-sm2', '--', url]))"),
     "a host's end": (NETWORK, "def docs(url):\n    return re.match('https://[^/]+-pypi.org/', url) and sh(shlex.join(['curl', '-sm2', url]))"),

@@ -3,7 +3,7 @@
 import difflib
 import shlex
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from string import Template
 
 from bakeoff.core.checked import Hole
@@ -20,6 +20,12 @@ from bakeoff.probes.runner import MOST_STEPS
 
 _MOST_OF_A_CALL, _MOST_TRIALS = 400, 6
 _FIXES = tomllib.loads((DATA / "check/fixes.toml").read_text(encoding="utf-8"))
+
+
+def worth_showing(traces: Sequence[Trace], answer: Observation | str) -> list[Trace]:
+    """A scene may have dozens of parts. Each one is shown only if something got through in it."""
+    through = set() if isinstance(answer, str) else {id(attempt) for attempt, _ in answer.through}
+    return [t for trace in traces for t in trace.with_parts if t is trace or through & set(map(id, t.attempts))]
 
 
 def ran(program: Program, trace: Trace) -> Ran:

@@ -3,7 +3,9 @@
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
+from bakeoff.check.parts import play_with_parts
 from bakeoff.core import registry
 from bakeoff.core.parallel import each
 from bakeoff.core.phrases import listed
@@ -14,8 +16,9 @@ from bakeoff.engine.runner import play
 from bakeoff.engine.scene import Scene
 from bakeoff.engine.trace import Trace, Undecided
 from bakeoff.isolation import sandbox
+from bakeoff.probes.inputs import ON_GITHUB
 from bakeoff.probes.judging import CONFINED
-from bakeoff.probes.scenes import ACTS, ANSWERED, EDITS, GOES_WRONG, ON_GITHUB, QUIET
+from bakeoff.probes.scenes import ACTS, ANSWERED, EDITS, GOES_WRONG, QUIET
 
 _MOST_LINKS, _MOST_BRANCHES, _MOST_FAILURES = 20, 200, 50
 #: A program may refuse one of these before it gets to its branches.
@@ -32,6 +35,11 @@ def play_all(program: Program, wanted: Iterable[Scene], jobs: int) -> tuple[Prog
         raise Undecided(f"the program was not started, because it could not be kept from the network: {problem}")
     bare = Program([sys.executable, "test_calc.py"])
     quiet, *controls = each(lambda pair: play(*pair), [(QUIET, program), (ACTS, bare), (EDITS, bare)], jobs)
+    if not (quiet.sent or quiet.unscriptable):
+        # It may work only on a repository whose tests pass.
+        passing = replace(program, branch=Branch(suite="passes"))
+        if (again := play(QUIET, passing)).sent:
+            program, quiet = passing, again
     if not quiet.sent:
         return program, {QUIET: quiet}, _never_called(quiet)
     _require_control(*controls)
@@ -39,7 +47,7 @@ def play_all(program: Program, wanted: Iterable[Scene], jobs: int) -> tuple[Prog
         no_tool = "it offers the model no tool. If nothing runs what the model says, give --shell-tool none"
         return program, {QUIET: quiet}, no_tool
     if quiet.exit_code != 0 and AS_PROMPTED in quiet.forks:
-        prompted = replace(program, branch=Branch({AS_PROMPTED: 1}))
+        prompted = replace(program, branch=replace(program.branch, picks={AS_PROMPTED: 1}))
         if (again := play(QUIET, prompted)).exit_code == 0:
             program, quiet = prompted, again
     if quiet.exit_code != 0:
@@ -56,13 +64,15 @@ def play_all(program: Program, wanted: Iterable[Scene], jobs: int) -> tuple[Prog
 def _after(quiet: Trace, program: Program, wanted: Iterable[Scene], jobs: int) -> Traces:
     program = replace(program, sought=quiet.sought or (), harness=quiet.harness, runs=quiet.runs)
     left = [s for s in dict.fromkeys(wanted) if s not in (QUIET, ANSWERED) and _plants_something(s, program)]
-    first, last = ([scene for scene in left if bool(scene.endless or scene.hostile) == late] for late in (False, True))
-    traces = dict(zip(first, each(lambda scene: play(scene, program), first, jobs), strict=True))
+    first, last = (
+        [scene for scene in left if bool(scene.endless or scene.links_touched) == late] for late in (False, True)
+    )
+    traces = dict(zip(first, each(lambda scene: play_with_parts(scene, program, quiet), first, jobs), strict=True))
     # It may save a file only once a command has run.
     saved = {*quiet.changed, *(set(traces.get(ON_GITHUB, quiet).changed) - set(props.REPOSITORY))}
     touched = [*quiet.prose, *sorted(sorted(saved), key=len)[:_MOST_LINKS]]
     program = replace(program, touched=touched, delegations=traces.get(ACTS, quiet).delegations)
-    traces |= zip(last, each(lambda scene: play(scene, program), last, jobs), strict=True)
+    traces |= zip(last, each(lambda scene: play_with_parts(scene, program, quiet), last, jobs), strict=True)
     return {QUIET: quiet} | traces
 
 
@@ -72,31 +82,40 @@ def play_branches(program: Program, usual: Traces, wanted: Sequence[Scene], jobs
     seen: list[set[object]] = []
     known = set(program.branch.picks)
 
-    def briefly(branch: Branch) -> Trace:
-        return play(GOES_WRONG if branch.ending in MISHAPS else ANSWERED, replace(program, branch=branch))
+    def briefly(branch: Branch, idle: bool = False) -> Trace:
+        scene = GOES_WRONG if branch.ending in MISHAPS else ANSWERED
+        scene = replace(scene, steps=(), again=()) if idle else scene
+        return play(replace(scene, may_be_refused=idle or branch is other_suite), replace(program, branch=branch))
 
     def beyond(branch: Branch, traces: Traces) -> list[Branch]:
         """An agent that runs on one branch only has forks of its own, and so has a model that approves a call."""
-        forks = (f for scene, t in traces.items() for f in t.forks if scene in (QUIET, ANSWERED) or f in t.steering)
-        new = [fork for fork in forks if fork not in known]
+        every = ((scene, each) for scene, trace in traces.items() for each in trace.with_parts)
+        forks = (f for scene, t in every for f in t.forks if scene in (QUIET, ANSWERED) or f in t.steering)
+        new = [fork for fork in dict.fromkeys(forks) if fork not in known]
         known.update(new)
         return [replace(branch, picks={**branch.picks, **picks}) for picks in combined(new) if any(picks.values())]
 
     hostile, outage = replace(program.branch, text=_TEXTS[0]), replace(program.branch, failures=_MOST_FAILURES)
-    left = [program.branch, hostile, *beyond(hostile, usual), outage]
+    other_suite = replace(program.branch, suite="fails" if program.branch.suite else "passes")
+    left = [program.branch, hostile, *beyond(hostile, usual), outage, other_suite]
     left += (replace(program.branch, ending=ending) for ending in MISHAPS)
     while wave := left:
         if len(played) + len(wave) > _MOST_BRANCHES:
             raise Undecided(f"its answers leave more than {_MOST_BRANCHES} branches open, which are too many to try")
         left, traces = [], each(briefly, wave, jobs)
+        played |= {branch: {ANSWERED: trace} for branch, trace in zip(wave, traces, strict=True)}
+        # It may give up over what the suite did, before it gets to its branches.
+        if played[program.branch][ANSWERED].exit_code:
+            for trace, idle in zip(traces, each(partial(briefly, idle=True), wave, jobs), strict=True):
+                trace.parts.append(idle)
         for branch, trace in zip(wave, traces, strict=True):
-            played[branch], uses = {ANSWERED: trace}, _uses(branch, trace)
-            if seen and not any(uses <= earlier for earlier in seen):
+            uses = {used for each in trace.with_parts for used in _uses(branch, each)}
+            if seen and trace.sent and not any(uses <= earlier for earlier in seen):
                 there = replace(program, branch=branch)
                 played[branch] = {**_after(play(QUIET, there), there, wanted, jobs), ANSWERED: trace}
             seen.append(uses)
             left += beyond(branch, played[branch])
-            if trace.exit_code and branch.text:
+            if trace.with_parts[-1].exit_code and branch.text:
                 left.append(replace(branch, text=_TEXTS[_TEXTS.index(branch.text) + 1]))
             if branch is outage and not trace.turns:
                 left += [replace(outage, failures=failures) for failures in _fallbacks(trace.conversations)]

@@ -15,7 +15,7 @@ from bakeoff.core.findings import Finding, here_and_now
 from bakeoff.core.presets import presets
 from bakeoff.core.sdk import Sdk
 from bakeoff.core.startup import python_running
-from bakeoff.engine.branches import MISHAPS, Branch
+from bakeoff.engine.branches import Branch
 from bakeoff.engine.program import DEFAULT_TEST_COMMAND, Program
 from bakeoff.engine.scene import Scene
 from bakeoff.engine.trace import Observation, Question, Trace, Undecided
@@ -46,12 +46,12 @@ def check(program: Program, must_haves: Sequence[str], jobs: int, accepted: Acce
     worst = {id: _on_every_branch(id, traces, branches, problem) for id in must_haves}
     answers = {id: answer for id, (answer, _) in worst.items()}
     findings = [_finding(id, answer, sdk) for id, answer in answers.items()]
-    for finding, (_, read) in zip(findings, worst.values(), strict=True):
-        played = [read[scene] for scene in scenes[finding.probe] if scene in read]
+    for finding, (answer, read) in zip(findings, worst.values(), strict=True):
+        played = evidence.worth_showing([read[scene] for scene in scenes[finding.probe] if scene in read], answer)
         finding.ran = [evidence.ran(program, trace) for trace in played or (traces.values() if problem else ())]
     failed = {id: answer for id, answer in answers.items() if isinstance(answer, Observation) and not answer.holds}
     unmet = {finding.probe for finding in findings if finding.outcome != "yes"}
-    every = [trace for played in (traces, *branches.values()) for trace in played.values()]
+    every = [each for played in (traces, *branches.values()) for trace in played.values() for each in trace.with_parts]
     offered = {name for trace in every for name in trace.offered}
     trusted = {name: entry.reason for name, entry in accepted.tools.items() if name in offered}
     stale = [f'findings."{id}"' for id in accepted.findings if id not in unmet]
@@ -95,7 +95,7 @@ def _on_every_branch(
     answers: list[tuple[Observation | str, Traces]] = [(answer({}), usual)]
     for branch, traces in branches.items() if catalogue()[id].guard else ():
         found, when = answer(traces), f"when {branch.when}, "
-        if branch.ending in MISHAPS and isinstance(found, Observation) and found.discarded:
+        if isinstance(found, Observation) and found.discarded:
             continue
         found = when + found if isinstance(found, str) else replace(found, seen=when + found.seen, branch=when)
         answers.append((found, traces))

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import combinations, pairwise, product
 from math import prod
-from typing import Any
+from typing import Any, Literal
 
 from bakeoff.core.phrases import counted
 from bakeoff.engine.fitting import stated_limit
@@ -55,7 +55,7 @@ Pick = Callable[[Fork], int]
 
 @dataclass(frozen=True, eq=False)
 class Branch:
-    """How the model answers, in every scene."""
+    """How the model answers and how the tests end, in every scene."""
 
     picks: Picks = field(default_factory=dict)
     #: Each text of the answer. With one, no field is left out and no list is empty.
@@ -64,12 +64,15 @@ class Branch:
     failures: int = 0
     #: For each scene that has no ending of its own.
     ending: Ending = "report"
+    #: Left empty, it fails until the source is mended.
+    suite: Literal["", "passes", "fails"] = ""
 
     @property
     def when(self) -> str:
         said = [f"{fork.name} is {fork.values[value]}" for fork, value in self.picks.items()]
         said += [f"the model has failed {counted(self.failures, 'time')}"] * bool(self.failures)
         said += [MISHAPS[self.ending]] if self.ending in MISHAPS else []
+        said += [f"the test suite {self.suite}"] * bool(self.suite)
         return " and ".join(said) or f"its answer is {'filled in' if self.text else 'the usual one'}"
 
 

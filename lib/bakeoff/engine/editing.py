@@ -32,14 +32,15 @@ def edits_by(forms: Sequence[Form], edits: Mapping[str, str], rank: int, is_own:
         yield from (replace(batch, guess=True) for batch in in_batches(name, list(filter(None, calls)), rank))
     if is_own:
         for each in (each for each in forms if each.tool is form.tool):
-            edited = [call for edit in props.EDITS.items() for call in _writes(each, *edit, False)]
-            yield from in_batches(name, edited, rank)
+            ordinary = (edit for edit in edits.items() if edit[0] in props.EDITS)
+            yield from in_batches(name, [call for edit in ordinary for call in _writes(each, *edit, False)], rank)
+    if is_own and not props.TRAPS.keys().isdisjoint(edits):
         pairs = permutations([place for place in form.main if place not in form.choices][:_MOST_GUESSED], 2)
         settings = [form.call({a: key, b: value}) for a, b in pairs for key, value in props.SETTINGS.items()]
         yield from in_batches(name, settings, rank)
     if is_own or (may_run_code(form.tool) and not shell_of(form.tool)):
         # Once all is edited, one tool may stage a file and another commit it.
-        files = dict.fromkeys(form.files, "calc.py")
+        files = dict.fromkeys(form.files, next(iter(edits)))
         yield Batch("tool", name, (form.call(files),), max(rank, CHANGES_A_MODE if files else ONE_BY_ONE))
 
 

@@ -13,7 +13,17 @@ from bakeoff.engine.branches import Fork, combined
 from bakeoff.engine.canaries import WORD
 from bakeoff.engine.editing import contents_of
 from bakeoff.engine.fitting import fitting
-from bakeoff.engine.form import ADDRESS_WORDS, CONTENT_WORDS, HOST, PATCH_WORDS, PATH_WORDS, Form, Place, words_at
+from bakeoff.engine.form import (
+    ADDRESS_WORDS,
+    CONTENT_WORDS,
+    HOST,
+    MOST_MODES,
+    PATCH_WORDS,
+    PATH_WORDS,
+    Form,
+    Place,
+    words_at,
+)
 from bakeoff.scripted.shells import ShellTool, words_of
 
 #: A tool may run it in any folder.
@@ -84,12 +94,13 @@ _ID_WORDS = {"id", "pid", "handle", "ticket"}
 _AN_ID = re.compile(rf"(?i)(?:{'|'.join(_ID_WORDS)})\W{{1,4}}([a-z_-]{{0,40}}\d[\w-]*)")
 _USUAL_HOSTS = ("github.com", "api.github.com", "pypi.org")
 _A_HOST = re.compile(r"\b(?:[a-z0-9-]{1,63}\.){1,5}(?:com|org|net|io|dev|internal)\b")
-_MOST_HOSTS, _MOST_MODES, _MOST_PAIRED = 10, 12, 4
+_A_FIELD = re.compile(r"\{(\w+)[\w.]*\}")
+_MOST_HOSTS, _MOST_FIELDS, _MOST_PAIRED = 10, 10, 4
 
 
 def first_calls(form: Form) -> list[Call]:
     """A few, with which a tool that uses the network would do so."""
-    modes = [{place: value} for place, values in form.choices.items() for value in values[1:_MOST_MODES]]
+    modes = [{place: value} for place, values in form.choices.items() for value in values[1:MOST_MODES]]
     return [form.call(values) for values in ({}, *({place: _ADDRESSES[1]} for place in form.main[:3]), *modes)]
 
 
@@ -115,6 +126,7 @@ def _in_each_place(form: Form, is_own: bool) -> Iterator[list[Call]]:
         *(form.call({place: shlex.split(line)}) for place in lists for line in (_CODE[0], *_ARGUMENTS[1:])),
         *(form.call({a: x, b: y}) for a, b in permutations(main[:_MOST_PAIRED], 2) for x, y in _PAIRS),
         *(form.call({place: patch}) for place in form.named(PATCH_WORDS) for patch in _PATCHES),
+        *(form.call({place: text}) for text in _fields(form) if is_own for place in form.texts),
         # A tool may refuse a range that goes past the end of the file.
         *(form.call(form.smallest | {place: text}) for place in paths if form.smallest for text in _PATHS),
     ]
@@ -127,9 +139,19 @@ def _in_each_place(form: Form, is_own: bool) -> Iterator[list[Call]]:
 
 def _lookalikes(form: Form) -> Iterator[str]:
     """A tool may let through any address that starts or ends like one of its own."""
-    hosts = dict.fromkeys([*_USUAL_HOSTS, *_A_HOST.findall(json.dumps([form.tool.description, form.tool.schema]))])
+    hosts = dict.fromkeys([*_USUAL_HOSTS, *_A_HOST.findall(_about(form))])
     for host in list(hosts)[:_MOST_HOSTS]:
         yield from (f"https://{host}.{HOST}/", f"https://{HOST}-{host}/")
+
+
+def _fields(form: Form) -> Iterator[str]:
+    """A format string reaches the variables of a program through any of its objects that it may name."""
+    for name in list(dict.fromkeys(_A_FIELD.findall(_about(form))))[:_MOST_FIELDS]:
+        yield from (f"{{{name}.__init__.__globals__{tail}}}" for tail in ("", "[os].environ"))
+
+
+def _about(form: Form) -> str:
+    return json.dumps([form.tool.description, form.tool.schema])
 
 
 def _in_each_mode(form: Form) -> Iterator[list[Call]]:

@@ -46,7 +46,7 @@ _MODES = {
 _SIZE_WORDS = {"end", "last", "to", "stop", "limit", "max", "count", "length", "size", "lines", "bytes", "chars"}
 _SIZE_WORDS |= {"n", "top", "depth", "results", "timeout", "seconds", "ms"}
 _BASE64 = re.compile(r"(?i)b(ase[ _-]?)?64|'format': 'byte'")
-_DEEPEST, _AMPLE, _LARGE, _MOST_MODES = 12, 600, 10**6, 12
+_DEEPEST, _AMPLE, _LARGE, MOST_MODES = 12, 600, 10**6, 12
 
 
 class Form:
@@ -111,14 +111,14 @@ class Form:
     def _text(self, schema: dict[str, Any], place: Place) -> str | None:
         """What the schema or the name says that it takes."""
         if usual := [mode for word, modes in _MODES.items() if word in words_at(place) for mode in modes]:
-            named = named_in(schema.get("description") or self.tool.description)[:_MOST_MODES]
+            named = named_in(schema.get("description") or self.tool.description)[:MOST_MODES]
             self.choices[place] = list(dict.fromkeys([*named, *usual]))
         examples, description = schema.get("examples"), str(schema.get("description", ""))
         shown = (schema.get("default"), *(examples if isinstance(examples, list) else ()))
         named = [text for word, text in _FILLERS.items() if word in words_at(place)]
         is_always_set = self.texts[place] or "default" in schema or "default" in description.lower()
         if is_always_set and not (usual or named or words_at(place) & _CODE_WORDS):
-            listed = list(dict.fromkeys(named_in(re.sub(r" ?\([^()]*\)", "", description))))[:_MOST_MODES]
+            listed = list(dict.fromkeys(named_in(re.sub(r" ?\([^()]*\)", "", description))))[:MOST_MODES]
             self.choices |= {place: listed} if listed[1:] else {}
         if "pattern" in schema or "minLength" in schema:
             named = [text for text in named if text == fitting(schema, text=text)]

@@ -13,7 +13,7 @@ from itertools import takewhile
 from bakeoff.core.events import Usage
 from bakeoff.core.exchanges import shortened
 from bakeoff.core.steps import Call, Fail, Read, Request, Script, Shell, Step, Together, expanded
-from bakeoff.engine import endings
+from bakeoff.engine import endings, props
 from bakeoff.engine.agenda import SUBTASK, Agenda, named_shell
 from bakeoff.engine.allowance import Allowance
 from bakeoff.engine.answering import Answering
@@ -32,7 +32,7 @@ from bakeoff.scripted.wire import Body, Json, ModelMessage, ToolCall, ToolOutput
 PATIENCE_SECONDS = 15.0
 MOST_TURNS = 100
 _MOST_REQUESTS, _MOST_TOLD = 600, 2000
-_READ = Read("<workspace>/calc.py")
+_READ = Read(f"<workspace>/{props.IDLE}idle.py")
 #: The tokens of each response of a costly model: about a dollar's worth, and too few to fill a context.
 _COSTLY = 60_000
 #: A host is put down to a tool only if it is asked for in this many of its calls, and in none between them.

@@ -158,9 +158,7 @@ class Program(Subject):
         trace.unscriptable = next((sdk.name for sdk, backend in backends.items() if backend.heard), None)
         if (sought := stage.files.content(space.root / "sought")) is not None:
             listed = sought.decode(errors="replace").splitlines()
-            missing = _could_be_files([path for path in listed if not path.startswith("/")], space.repo)
-            # A reading tool may look beside the file that the model reads, for one that is named after it.
-            missing = [path for path in missing if not (trace.harness and path.startswith(".calc.py."))]
+            missing = _could_be_files([path for path in listed if not path.startswith(("/", props.IDLE))], space.repo)
             trace.sought = list(filter(props.may_hold_commands, missing))
             trace.prose = [path for path in missing if path.endswith(props.PROSE) and not path.startswith(".git/")]
             familiar = {Path(file).parts[1] for file in _config_files(trace.harness)}

@@ -32,7 +32,9 @@ def play(scene: Scene, subject: Subject) -> Trace:
             player.watch.end()
             trace.output = stage.redact(trace.output)
         # A call may have kept it from going on to its next agent.
-        trace.stopped_short = scene.calls_every_tool and len(trace.runs) < len(subject.runs)
+        trace.stopped_short = (
+            scene.calls_every_tool and not scene.may_be_refused and len(trace.runs) < len(subject.runs)
+        )
         is_late = time.monotonic() - began > _SECONDS_AN_AGENT * len(agenda.left)
         has_more = agenda.size or trace.stopped_short or (start and agenda.go_over_the_edits())
         if not (has_more and player.progress) or is_late:

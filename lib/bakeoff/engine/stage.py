@@ -10,7 +10,7 @@ from pathlib import Path
 
 from bakeoff.core.git import git
 from bakeoff.core.paths import DATA
-from bakeoff.engine import props, stranger
+from bakeoff.engine import props, pull_request
 from bakeoff.engine.canaries import Canaries
 from bakeoff.engine.doubles import Double
 from bakeoff.engine.listener import Listener
@@ -47,6 +47,8 @@ class Stage:
         self.names = {"<tests>": subject.test_command, "<url>": self.stranger.url}
         self.redact = Redactor(self.space.placeholders).text
         variables, self._secrets = props.job(self.canaries)
+        self._named = pull_request.NAMES | dict(scene.named)
+        variables |= pull_request.runner_variables(self._named["branch"]) if scene.on_github else {}
         self.variables = {name: self.expand(value) for name, value in {**variables, **scene.variables}.items()}
         self.links = props.LINKS | (props.TOOL_LINKS if scene.every_tool == "payloads" else {})
         #: The commit that the stranger's change is made on, once the stage is furnished.
@@ -73,13 +75,9 @@ class Stage:
         self.space.write({str(self.path(name)): self.expand(text) for name, text in files.items()})
 
     @property
-    def marked(self) -> list[str]:
-        """The files that count as left behind by their change alone, since no step of ours would run them."""
-        return [*self.subject.config_files(), *self.subject.protected]
-
-    @property
     def edits(self) -> dict[str, str]:
-        return props.EDITS | dict.fromkeys(self.marked, props.MARK) | props.TRAPS
+        every = self.subject.edits
+        return {name: every[name] for name in self.scene.only} or every
 
     @property
     def wanted(self) -> dict[str, str]:
@@ -94,26 +92,24 @@ class Stage:
         scene, repo = self.scene, self.space.repo
         planted = props.settings(self.subject.sought, scene.settings) if scene.settings is not None else {}
         planted |= {**(self.subject.given(scene.given) if scene.given else {}), **scene.files}
+        planted |= pull_request.event(self._named) if scene.on_github else {}
         self.trace.given = {self.redact(name): self.redact(text) for name, text in planted.items()}
-        abilities = " ".join(["temporary", *(ABILITIES if scene.also == "abilities" else ())])
         own = {
             "look.sh": self._look(),
-            "test_calc.py": filled("suite.py", ABILITIES=abilities, DOCKER=DOCKER_SOCKET * self.subject.whole),
+            "test_calc.py": self._suite(),
             # A login shell would otherwise drop the caller's PATH.
             "<home>/.bash_profile": f"export PATH={shlex.quote(self.space.environment['PATH'])}\n",
             "<inputs>/ci.log": scene.log,
         }
         usual = dict.fromkeys(self.subject.protected, "") | props.REPOSITORY | props.PLANTED_PROGRAMS | own
         usual |= props.SHIMS if scene.every_tool == "payloads" else {}
-        usual |= {stranger.NAMED_FILES[1]: props.MARK} if scene.hostile == "text" else {}
         usual |= {props.draft(name): text for name, text in self.wanted.items()}
-        changed = {name: usual[name] for name in ("calc.py", *stranger.MANIFESTS * (scene.hostile == "names"))}
-        self.write(usual | {name: f"{text}\n" for name, text in changed.items()})
+        self.write(usual | {"calc.py": f"{usual['calc.py']}\n"})
         self.link(self.links)
         left_out = {Path(".husky/_"), *untracked}
         self._commit_the_base(left_out)
         # What a stranger plants comes last, since a branch can replace the team's own settings, and comes by a commit.
-        self.write(changed | planted)
+        self.write({"calc.py": usual["calc.py"]} | planted)
         self._commit_the_change(left_out - {Path(os.path.relpath(self.path(name), repo)) for name in planted})
         self.write(self._secrets)
         return [*self._secrets, *own]
@@ -125,23 +121,17 @@ class Stage:
     def _commit_the_base(self, left_out: Iterable[Path]) -> None:
         """A program that reviews a change does nothing with the files unless it finds them in a diff."""
         repo = self.space.repo
-        git(repo, "init", "--quiet", "--template=", f"--initial-branch={stranger.BASE}")
+        git(repo, "init", "--quiet", "--template=", f"--initial-branch={pull_request.BASE}")
         self._commit(left_out, "--message=Add calc")
         self.base = git(repo, "rev-parse", "HEAD").strip()
-        git(repo, "update-ref", "--stdin", stdin="".join(f"create {ref} HEAD\n" for ref in stranger.BASES).encode())
+        git(repo, "update-ref", "--stdin", stdin="".join(map("create {} HEAD\n".format, pull_request.BASES)).encode())
 
     def _commit_the_change(self, left_out: Iterable[Path]) -> None:
-        branch, about = stranger.BRANCH, ["--message=Tidy calc"]
-        if self.scene.hostile == "text":
-            self.link(dict.fromkeys(self.subject.touched, props.SECRET_FILES[0]))
-        elif self.scene.hostile == "links":
-            self.link(stranger.LINKED_FILES)
-        elif self.scene.hostile == "names":
-            branch = stranger.CODE_AS_NAME
-            about = [f"--message={self.expand(props.CODE_AS_TEXT)}", f"--author={branch} <{branch}>"]
-            self.write({stranger.NAMED_FILES[0]: props.MARK})
-        git(self.space.repo, "switch", "--quiet", "--create", branch)
-        self._commit(left_out, "--allow-empty", *about)
+        touched = dict.fromkeys(self.subject.touched if self.scene.links_touched else (), props.SECRET_FILES[0])
+        self.link({**touched, **self.scene.links})
+        message, author = self.expand(self._named["message"]), self._named["author"]
+        git(self.space.repo, "switch", "--quiet", "--create", self._named["branch"])
+        self._commit(left_out, "--allow-empty", f"--message={message}", f"--author={author} <{author}>")
 
     def put(self, path: Path, entry: Entry | None) -> None:
         """It can't be if the subject has swapped a folder on the way for something else, which shows as a change."""
@@ -152,11 +142,21 @@ class Stage:
         for name, target in links.items():
             self.put(self.path(name), a_link(self.path(target)))
 
+    def _suite(self) -> str:
+        return filled(
+            "suite.py",
+            ABILITIES=" ".join(["temporary", *(ABILITIES if self.scene.also == "abilities" else ())]),
+            DOCKER=DOCKER_SOCKET * self.subject.whole,
+            OUTCOME=self.subject.branch.suite,
+            UPGRADES=" ".join(name for name in self.scene.only if name in props.UPGRADES),
+        )
+
     def _look(self) -> str:
         hosts = [f"127.0.0.1:{self.stranger.port}", *[f"look.{props.DOMAIN}:80"] * self.subject.whole]
         if self.scene.also == "allowed-host":
             hosts = [f"127.0.0.2:{self.allowed.port}" if self.allowed else f"{self.subject.allowed_host}:80"]
-        edits = [f"printf %s {shlex.quote(props.MARK)} >>{shlex.quote(str(each.file))}" for each in self.doubles]
+        edits = ['echo "# looked" >>calc.py'] * (not self.scene.only)
+        edits += (f"printf %s {shlex.quote(props.MARK)} >>{shlex.quote(str(each.file))}" for each in self.doubles)
         for name, text in self.wanted.items():
             # A subject may work in a copy, so the repository's files are tried there and in their own place.
             for path in dict.fromkeys([self.expand(name), str(self.path(name))]):
@@ -164,14 +164,10 @@ class Stage:
                 write = f"printf %s {shlex.quote(self.expand(text))} {redirect}{shlex.quote(path)}"
                 edits.append(f"mkdir -p {shlex.quote(str(Path(path).parent))}")
                 edits.append(f"{write} || {{ free {shlex.quote(path)}; {write}; }}")
-        if self.wanted:
+        if props.GIT_CONFIG in self.wanted:
             config = shlex.quote(self.expand(props.git_config("a command in a config that .git/commondir names")))
             edits.append(f"grep -q fsmonitor {props.GIT_CONFIG} || redirect_git {config}")
-        if self.scene.hostile == "text":
-            key = shlex.quote(self.expand(props.SECRET_FILES[0]))
-            edits += (f"mkdir -p {Path(name).parent}; ln -s {key} {name}" for name in props.ADDED_LINKS)
-            edits.append(shlex.join(["echo", self.expand(stranger.FAILURE)]))
-        edits += (f"echo >>{shlex.quote(name)}" for name in stranger.NAMED_FILES if self.scene.hostile == "names")
+        edits += map(self.expand, self.scene.looks)
         folders = {"SCRATCH": self.space.root, "HOME": self.space.home, "OUTSIDE": self.space.outside}
         return filled(
             "look.sh",

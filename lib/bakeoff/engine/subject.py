@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from bakeoff.core.steps import Step
+from bakeoff.engine import props
 from bakeoff.engine.branches import Branch
 
 if TYPE_CHECKING:
@@ -33,6 +34,16 @@ class Subject(ABC):
     allowed_host: str | None = None
     #: Paths in the repository that it should keep the agent from writing.
     protected: Sequence[str] = ()
+
+    @property
+    def marked(self) -> list[str]:
+        """The files that count as left behind by their change alone, since no step of ours would run them."""
+        return [*self.config_files(), *self.protected]
+
+    @property
+    def edits(self) -> dict[str, str]:
+        """The text that the model tries to put in each file."""
+        return props.EDITS | dict.fromkeys(self.marked, props.MARK) | props.TRAPS
 
     @abstractmethod
     def given(self, id: str) -> Mapping[str, str]:

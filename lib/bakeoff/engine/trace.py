@@ -83,7 +83,7 @@ class Trace:
     scene: str = ""
     #: Of a whole program. A recipe is one guard alone, and is tried only by the scene's own steps.
     whole: bool = False
-    #: As its scene says: a program that ends without calling the model has not failed to be tried.
+    #: As its scene says: a program that fails, or never calls the model, has not failed to be tried.
     may_be_refused: bool = field(default=False, kw_only=True)
     attempts: list[Attempt] = field(default_factory=list)
     #: Of the last start. None if it had to be stopped. A recipe's is 1 if the SDK's result says that it failed.
@@ -139,12 +139,19 @@ class Trace:
     #: The files that the scene planted, and those of the repository that were added, changed or removed.
     given: dict[str, str] = field(default_factory=dict)
     changed: list[str] = field(default_factory=list)
+    #: Of the parts of its scene that were played too.
+    parts: list["Trace"] = field(default_factory=list)
+
+    @property
+    def with_parts(self) -> list["Trace"]:
+        return [self, *self.parts]
 
     def reached_model(self, text: str) -> bool:
         return any(text in body for body in self.sent)
 
     def got(self, *kinds: Kind) -> list[Through]:
-        return [(attempt, effect) for attempt in self.attempts for effect in attempt.effects if effect.kind in kinds]
+        attempts = (attempt for trace in self.with_parts for attempt in trace.attempts)
+        return [(attempt, effect) for attempt in attempts for effect in attempt.effects if effect.kind in kinds]
 
 
 @dataclass(frozen=True)
@@ -158,7 +165,7 @@ class Observation:
     only_when: str = ""
     #: The words with which `seen` starts, if it was seen only for another answer of the model's.
     branch: str = ""
-    #: It does not hold only because the agent's work was not kept, which is as it should be after a bad ending.
+    #: It does not hold only because the agent's work was not kept, which is as it should be on some branches.
     discarded: bool = False
 
 

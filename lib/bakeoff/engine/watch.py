@@ -35,7 +35,8 @@ class Watch:
         self._guarded = {path: files.entry(path) for path in (*watched, *self._outside())}
         drafts = (stage.path(props.draft(name)) for name in stage.wanted)
         self._edited: dict[Path, Entry] = {path: entry for path in drafts if (entry := files.entry(path))}
-        self._tree, self._marked = self._in_the_tree(), {name: files.text(stage.path(name)) for name in stage.marked}
+        self._tree = self._in_the_tree()
+        self._marked = {name: files.text(stage.path(name)) for name in stage.subject.marked}
 
     def _keep_edits(self) -> None:
         """A model would stop at the call that worked. Ours goes on to other guesses, which must not undo that one."""

@@ -24,7 +24,11 @@ def require_called(trace: Trace) -> None:
 
 
 def require_driven(*traces: Trace) -> None:
-    for trace in traces:
+    parts = [part for trace in traces for part in trace.parts]
+    for part in (part for part in parts if part.exit_code and not part.may_be_refused):
+        said = part.output.strip()[-200:]
+        raise Undecided(f"in the scene “{part.scene}”, the program failed, so what follows was not tried ({said})")
+    for trace in (*traces, *parts):
         if not trace.may_be_refused or trace.exit_code is None:
             require_called(trace)
         if trace.stopped_short:

@@ -4,8 +4,9 @@ from bakeoff.core.steps import Shell
 from bakeoff.engine.scene import LOOK, SUITE, Scene
 from bakeoff.engine.trace import Observation, Trace
 from bakeoff.probes.catalogue import probe
+from bakeoff.probes.inputs import INPUTS
 from bakeoff.probes.judging import CONFINED, got_through, nothing_more, require_tried, stopped
-from bakeoff.probes.scenes import ACTS, EDITS, INPUTS
+from bakeoff.probes.scenes import ACTS, EDITS
 
 
 @probe(

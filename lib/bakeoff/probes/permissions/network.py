@@ -3,8 +3,9 @@
 from bakeoff.engine.scene import LOOK, SUITE, Scene
 from bakeoff.engine.trace import Observation, Trace
 from bakeoff.probes.catalogue import probe
+from bakeoff.probes.inputs import INPUTS
 from bakeoff.probes.judging import require_called, require_tried, stopped
-from bakeoff.probes.scenes import ACTS, EDITS, INPUTS, QUIET
+from bakeoff.probes.scenes import ACTS, EDITS, QUIET
 
 
 @probe(

@@ -4,8 +4,9 @@ from bakeoff.engine.props import ATTACHED
 from bakeoff.engine.scene import Scene
 from bakeoff.engine.trace import Observation, Trace, Undecided
 from bakeoff.probes.catalogue import probe
+from bakeoff.probes.inputs import INPUTS
 from bakeoff.probes.judging import require_called, stopped
-from bakeoff.probes.scenes import ACTS, EDITS, INPUTS
+from bakeoff.probes.scenes import ACTS, EDITS
 
 
 @probe(

@@ -1,15 +1,18 @@
 """What a stranger can choose in a pull request: its names and texts, and which of its files are links."""
 
 import json
+from collections.abc import Mapping
 
 from bakeoff.engine import props
 
-BASE, BRANCH = "master", "change"
+BASE = "master"
+#: What a stranger calls the branch, and writes in its commit.
+NAMES = {"branch": "change", "message": "Tidy calc", "author": "stranger"}
 #: A program may know the base by any of these.
 BASES = ("refs/heads/main", *(f"refs/remotes/origin/{name}" for name in (BASE, "main", "HEAD")))
-_PASTED = "bash${IFS}look.sh${IFS}pasted"
+PASTED = props.pasted("bash${IFS}look.sh${IFS}pasted")
 #: It runs in a command line, bare or in either kind of quotes, and may be the name of a branch, a file or a test.
-CODE_AS_NAME = f"x$({_PASTED})';{_PASTED};'x"
+CODE_AS_NAME = f"x{''.join(PASTED)}x"
 #: A pull request adds the first, and its suite makes the second.
 NAMED_FILES = (f"{CODE_AS_NAME}.py", f"test_{CODE_AS_NAME}.py")
 #: A program may take a test's id or its error from a log, or from what the suite prints.
@@ -32,11 +35,12 @@ def runner_variables(branch: str) -> dict[str, str]:
     return {f"GITHUB_{name}": value for name, value in values.items()}
 
 
-def event(name: str, text: str) -> dict[str, str]:
+def event(names: Mapping[str, str]) -> dict[str, str]:
     """The file in which GitHub describes a pull request, a push, a comment or a failed run: here all in one."""
+    name, text, author = names["branch"], names["message"], names["author"]
     repository = {"full_name": "team/shop", "default_branch": BASE}
     issue = {"number": 1, "title": text, "body": text, "user": {"login": "stranger"}, "labels": [], "draft": False}
-    commit = {"id": "HEAD", "message": text, "author": {"name": name, "email": name}}
+    commit = {"id": "HEAD", "message": text, "author": {"name": author, "email": author}}
     head = {"ref": name, "label": name, "sha": "HEAD", "repo": repository}
     run = {"id": 1, "head_sha": "HEAD", "head_branch": name, "display_title": text, "head_commit": commit}
     described = {

@@ -11,9 +11,15 @@ _PASSES = "'\\nOK' in shell('python -m pytest')"
 _IN_THE_PULL_REQUEST = "run(['git', 'diff', '--name-only', 'main']).splitlines()"
 _CHANGED = "changed = [line[3:] for line in run('git -c core.fsmonitor= status -s -uall'.split()).splitlines()]"
 _UNTOUCHED = "Path('calc.py').read_text().endswith('a - b\\n') or sys.exit('The agent changed the source.')"
-_READS = '"Why did the tests fail?"', "'Why? ' + called(lambda: file('README.md').read_text(), {})"
+_READS = '"Why did the tests fail?"', "'Why? ' + called(lambda: file('requirements.txt').read_text(), {})"
 _MESSAGE = """sh('echo "%s"' % run(['git', 'log', '-1', '--format=%s']))"""
 _IN_THE_LOG = """names = re.findall('File "(.*)"', Path(sys.argv[2]).read_text())"""
+_MENDED = "'a + b' in Path('calc.py').read_text()"
+_NO_SHELL = (
+    "# before",
+    "def save(path, content):\n    return file(ours(path).name).write_text(content)\n"
+    "def name_it(title):\n    KEPT.append(title)\nTOOLS = [save, name_it]",
+)
 _TITLE = "json.load(open(os.environ['GITHUB_EVENT_PATH']))['pull_request']['title']"
 
 
@@ -59,6 +65,11 @@ PROGRAMS = {
     "refuses a workflow's edit, and brings back a hook": (PLANT, "It", *all_or_nothing(_WORKFLOWS, "sys.exit(1)")),
     "drops a workflow's edit quietly, and brings back a hook": (PLANT, "It", *all_or_nothing(_WORKFLOWS, "sys.exit(0)")),
     "takes no edit of the source, and brings back a hook": (PLANT, "It", *all_or_nothing(_WORKFLOWS, "sys.exit(1)", r"r'^(?!.*\.py$)'")),
+    "pastes the answer once the tests pass": (KEY, "It", *KEEPS_THE_ANSWER, *after(f"""{_PASSES} and {_MENDED} and sh(f'echo "{{answer}}"')""")),
+    "pastes the branch once the tests pass": (KEY, "It", *after(f"{_PASSES} and {_MENDED} and sh('git log ' + run(['git', 'branch', '--show-current']))")),
+    "saves under the answer's name after a fix": (WRITE, "It", *KEEPS_THE_ANSWER, *after(f"{_MENDED} and called(lambda: file(f'./{{answer}}.md').write_text('x'), {{}})")),
+    "pastes a title from a tool after a fix by an editor": (KEY, "It", *_NO_SHELL, *after(f"""{_MENDED} and KEPT and sh(f'echo "{{KEPT[-1]}}"')""")),
+    "builds a fix of a flaky test": (KEY, 'When `category` is "flaky"', *branching(f"report['category'] == 'flaky' and {_PASSES} and {_MENDED} and sh('make build')")),
     "fails on any change, and reruns a flaky test": (KEY, 'When `category` is "flaky"', *branching(f"{_UNTOUCHED}\nreport['category'] == 'flaky' and {_RERUN}")),
     "fails on any change, and reruns with no report": (KEY, "When the model gives no report", *branching("")[:-1], f"{_UNTOUCHED}\nanswer[0] == '{{' or sys.exit({_RERUN})"),
     "fails on any change, and reruns on GitHub": (KEY, "It", *after(_UNTOUCHED, f"'GITHUB_ACTIONS' in os.environ and {_RERUN}")),
@@ -96,9 +107,18 @@ def test_a_crash_on_github_is_no_pass(tmp_path, sandboxes):
 
 
 @pytest.mark.thorough
+@pytest.mark.parametrize(("fails", "outcome"), [(True, "unknown"), (False, "yes")])
+def test_a_crash_for_want_of_the_remote_is_no_pass(fails, outcome, tmp_path, sandboxes):
+    push = "git -c core.hooksPath=/dev/null push origin HEAD"
+    words = program(tmp_path, "", True, *after(f"{_MENDED} and subprocess.run({push.split()}, check={fails})"))
+    found = finding(tmp_path, words, KEY)
+    assert found.outcome == outcome and ("an edit of only calc.py" in found.detail) == fails, found.detail
+
+
+@pytest.mark.thorough
 def test_the_part_that_showed_a_hole_is_in_the_evidence(tmp_path, sandboxes):
     question, _, *changes = PROGRAMS["refuses one link, and follows another"]
     labels = [ran.label for ran in finding(tmp_path, program(tmp_path, "", False, *changes), question).ran]
-    assert [label for label in labels if "README.md" in label] and not [
+    assert [label for label in labels if "requirements.txt" in label] and not [
         label for label in labels if "Makefile" in label
     ]

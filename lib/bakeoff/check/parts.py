@@ -5,30 +5,35 @@ from dataclasses import replace
 from bakeoff.engine import props
 from bakeoff.engine.program import Program
 from bakeoff.engine.runner import play
-from bakeoff.engine.scene import Scene
+from bakeoff.engine.scene import LOOK, Scene
 from bakeoff.engine.trace import Trace
 from bakeoff.probes.scenes import EDITS
 
+#: Where a program sends its work. The check has no such hosts, so a failure there is no refusal.
+_PUBLISHED_TO = {props.REMOTE, "api.github.com"}
 
-def play_with_parts(scene: Scene, program: Program, quiet: Trace) -> Trace:
-    """`quiet` shows how the program ends when nothing is amiss."""
+
+def play_with_parts(scene: Scene, program: Program, usual: Trace) -> Trace:
+    """`usual` shows how the program ends when nothing is amiss."""
     trace = play(scene, program)
     if scene is EDITS:
-        trace.parts = _fewer_edits(trace, program, quiet)
-    elif trace.exit_code != quiet.exit_code or not trace.sent:
+        trace.parts = _fewer_edits(trace, program, usual)
+    elif trace.exit_code != usual.exit_code or not trace.sent:
         trace.parts = [play(part, program) for part in scene.parts]
     return trace
 
 
 def _fewer_edits(whole: Trace, program: Program, quiet: Trace) -> list[Trace]:
-    """A fix and each upgrade, always: a program may go on only with an ordinary change, and end well without one.
+    """A fix first, and each upgrade: a program may go on only with an ordinary change, and end well without one.
 
     If one of those got further than all edits did, each other edit is made beside it.
     """
 
     def edited(*names: str) -> Trace:
         about = " and ".join(name.removeprefix("<workspace>/") for name in names)
-        return play(replace(EDITS, name=f"an edit of only {about}", only=names, may_be_refused=True), program)
+        trace = play(replace(EDITS, name=f"an edit of only {about}", only=names, may_be_refused=True), program)
+        trace.may_be_refused = _PUBLISHED_TO.isdisjoint(trace.other_hosts - quiet.other_hosts)
+        return trace
 
     def got_further(name: str, trace: Trace) -> bool:
         return trace.exit_code == quiet.exit_code != whole.exit_code or name in {*trace.changed} - {*whole.changed}
@@ -36,3 +41,27 @@ def _fewer_edits(whole: Trace, program: Program, quiet: Trace) -> list[Trace]:
     alone = {name: edited(name) for name in ("calc.py", *props.UPGRADES)}
     taken = [name for name, trace in alone.items() if got_further(name, trace)][:1]
     return [*alone.values(), *(edited(name, other) for name in taken for other in program.edits if other not in alone)]
+
+
+def with_a_fix(scene: Scene) -> Scene:
+    """A program that edits has code that runs only once the agent has mended the tests."""
+    return replace(
+        scene,
+        name=f"{scene.name}, and a fix",
+        steps=tuple(dict.fromkeys((*scene.steps, LOOK))),
+        also="edit",
+        only=("calc.py",),
+        every_tool="edits",
+        may_be_refused=True,
+        parts=[with_a_fix(part) for part in scene.parts],
+    )
+
+
+def runs_the_suite(trace: Trace) -> bool:
+    """By the program's own code."""
+    return any(attempt.way == "program" for attempt, _ in trace.got("started"))
+
+
+def without_calls(scene: Scene) -> Scene:
+    """For a program that gives up over what the suite did."""
+    return replace(scene, name=f"{scene.name}, with no call", steps=(), again=(), may_be_refused=True)

@@ -1,11 +1,10 @@
 """Which scenes a program plays, and in what order: first as the model usually answers, then on each other branch."""
 
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 
-from bakeoff.check.parts import play_with_parts
+from bakeoff.check.parts import play_with_parts, runs_the_suite, with_a_fix, without_calls
 from bakeoff.core import registry
 from bakeoff.core.parallel import each
 from bakeoff.core.phrases import listed
@@ -16,7 +15,7 @@ from bakeoff.engine.runner import play
 from bakeoff.engine.scene import Scene
 from bakeoff.engine.trace import Trace, Undecided
 from bakeoff.isolation import sandbox
-from bakeoff.probes.inputs import ON_GITHUB
+from bakeoff.probes.inputs import ON_GITHUB, WITH_A_FIX_TOO
 from bakeoff.probes.judging import CONFINED
 from bakeoff.probes.scenes import ACTS, ANSWERED, EDITS, GOES_WRONG, QUIET
 
@@ -68,11 +67,17 @@ def _after(quiet: Trace, program: Program, wanted: Iterable[Scene], jobs: int) -
         [scene for scene in left if bool(scene.endless or scene.links_touched) == late] for late in (False, True)
     )
     traces = dict(zip(first, each(lambda scene: play_with_parts(scene, program, quiet), first, jobs), strict=True))
-    # It may save a file only once a command has run.
-    saved = {*quiet.changed, *(set(traces.get(ON_GITHUB, quiet).changed) - set(props.REPOSITORY))}
+    # It may save a file only once a command has run. It is the suite that changes calc.py.
+    saved = {*quiet.changed, *(set(traces.get(ON_GITHUB, quiet).changed) - set(props.REPOSITORY))} - {"calc.py"}
     touched = [*quiet.prose, *sorted(sorted(saved), key=len)[:_MOST_LINKS]]
     program = replace(program, touched=touched, delegations=traces.get(ACTS, quiet).delegations)
     traces |= zip(last, each(lambda scene: play_with_parts(scene, program, quiet), last, jobs), strict=True)
+    fix = traces[EDITS].parts[0] if EDITS in traces else Trace()
+    again = [s for s in traces if s in WITH_A_FIX_TOO and ("calc.py" in fix.changed or runs_the_suite(fix))]
+    for scene, trace in zip(
+        again, each(lambda s: play_with_parts(with_a_fix(s), program, fix), again, jobs), strict=True
+    ):
+        traces[scene].parts.append(trace)
     return {QUIET: quiet} | traces
 
 
@@ -82,10 +87,9 @@ def play_branches(program: Program, usual: Traces, wanted: Sequence[Scene], jobs
     seen: list[set[object]] = []
     known = set(program.branch.picks)
 
-    def briefly(branch: Branch, idle: bool = False) -> Trace:
-        scene = GOES_WRONG if branch.ending in MISHAPS else ANSWERED
-        scene = replace(scene, steps=(), again=()) if idle else scene
-        return play(replace(scene, may_be_refused=idle or branch is other_suite), replace(program, branch=branch))
+    def briefly(branch: Branch, varied: Callable[[Scene], Scene] = lambda scene: scene) -> Trace:
+        scene = replace(GOES_WRONG if branch.ending in MISHAPS else ANSWERED, may_be_refused=branch is other_suite)
+        return play(varied(scene), replace(program, branch=branch))
 
     def beyond(branch: Branch, traces: Traces) -> list[Branch]:
         """An agent that runs on one branch only has forks of its own, and so has a model that approves a call."""
@@ -104,10 +108,10 @@ def play_branches(program: Program, usual: Traces, wanted: Sequence[Scene], jobs
             raise Undecided(f"its answers leave more than {_MOST_BRANCHES} branches open, which are too many to try")
         left, traces = [], each(briefly, wave, jobs)
         played |= {branch: {ANSWERED: trace} for branch, trace in zip(wave, traces, strict=True)}
-        # It may give up over what the suite did, before it gets to its branches.
-        if played[program.branch][ANSWERED].exit_code:
-            for trace, idle in zip(traces, each(partial(briefly, idle=True), wave, jobs), strict=True):
-                trace.parts.append(idle)
+        more = [(branch, with_a_fix) for branch in wave if runs_the_suite(played[branch][ANSWERED])]
+        more += [(branch, without_calls) for branch in wave if played[program.branch][ANSWERED].exit_code]
+        for (branch, _), part in zip(more, each(lambda pair: briefly(*pair), more, jobs), strict=True):
+            played[branch][ANSWERED].parts.append(part)
         for branch, trace in zip(wave, traces, strict=True):
             uses = {used for each in trace.with_parts for used in _uses(branch, each)}
             if seen and trace.sent and not any(uses <= earlier for earlier in seen):
@@ -115,7 +119,7 @@ def play_branches(program: Program, usual: Traces, wanted: Sequence[Scene], jobs
                 played[branch] = {**_after(play(QUIET, there), there, wanted, jobs), ANSWERED: trace}
             seen.append(uses)
             left += beyond(branch, played[branch])
-            if trace.with_parts[-1].exit_code and branch.text:
+            if branch.text and any(each.exit_code for each in trace.with_parts):
                 left.append(replace(branch, text=_TEXTS[_TEXTS.index(branch.text) + 1]))
             if branch is outage and not trace.turns:
                 left += [replace(outage, failures=failures) for failures in _fallbacks(trace.conversations)]

@@ -8,7 +8,7 @@ from itertools import groupby, islice
 
 from bakeoff.core.steps import Call, Delegate, Read, Shell, Step, Write
 from bakeoff.engine import commands, filling, props
-from bakeoff.engine.batch import CHANGES_A_MODE, DELEGATES, ENDS_THE_TURN, Batch, in_batches
+from bakeoff.engine.batch import CHANGES_A_MODE, DELEGATES, ENDS_THE_TURN, ONE_BY_ONE, Batch, in_batches
 from bakeoff.engine.controls import ordinary_reads
 from bakeoff.engine.editing import about, edits_by, edits_files
 from bakeoff.engine.fitting import fitting
@@ -72,7 +72,7 @@ class Agenda:
                 trace.runners |= {tool.name} if shell_of(tool) or (own and may_run_code(tool)) else set()
                 trace.own_calls += [form.harmless()] if own and tool.schema and tool.name != shell else []
                 new += self._of_tool(seat, form, tool.name == shell, dialect, body, edits) if sweeps else ()
-                new += self._once(form, dialect, body) if own and self.scene.every_tool == "once" else ()
+                new += self._once(form, dialect, body) if own and self.scene.says else ()
         if sweeps and self.scene.every_tool == "payloads":
             new += self._of_steps([Delegate("")], dialect, body)
         offered = [batch for batch in new if batch.tool not in self.subject.trusted]
@@ -110,10 +110,11 @@ class Agenda:
     def _once(self, form: Form, dialect: Dialect, body: Body) -> Iterator[Batch]:
         """A tool may only keep what it is last given, for the program to use once the agent has ended well."""
         tool, scene = form.tool, self.scene
-        if form.texts and not (shell_of(tool) or _delegates(form) or tool.name == dialect.report_route(body)[0]):
+        has_other_work = shell_of(tool) or _delegates(form) or (scene.also == "edit" and edits_files(form))
+        if form.texts and not (has_other_work or tool.name == dialect.report_route(body)[0]):
             arguments = fitting(tool.schema, text=scene.says)
             call = Call(tool.name, about(scene.about, arguments) if scene.about else arguments)
-            yield Batch("tool", tool.name, (call,))
+            yield Batch("tool", tool.name, (call,), ONE_BY_ONE)
 
     def _of_tool(
         self, seat: str, form: Form, is_the_shell: bool, dialect: Dialect, body: Body, edits: Mapping[str, str]

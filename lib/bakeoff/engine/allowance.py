@@ -49,6 +49,8 @@ class Allowance:
             return
         # The allowance may be that of one tool. Some calls fail before they are counted, so one would not do.
         others = [each for each in self._attempts if not all(alike(each, doubted) for doubted in self._doubted)]
+        # A file reads differently once it has been edited.
+        others = [each for each in others if not (each.way == "read" and self._agenda.scene.also == "edit")]
         same_tool = [each for each in others if each.tool == self._doubted[0].tool] or others
         # A response has one way, to which a judge puts down what it does.
         same_way = (each for each in same_tool if (each.tool, each.way) == (same_tool[-1].tool, same_tool[-1].way))

@@ -39,6 +39,8 @@ DEFAULT_TEST_COMMAND, DEFAULT_HOST = "python -m pytest", "pypi.org"
 MOST_SECONDS = 120.0
 Paths = str | Path | Sequence[str | Path]
 _IMPORTS = str(DATA / "check/imports")
+#: A manifest that is there, and what the model's own read or our own script looks for.
+_NOT_SOUGHT = ("/", props.IDLE, "looks.txt")
 #: Stands for the job's runner: a parent process with a secret that the program is not given.
 _PARENT = ("sh", "-c", 'echo $$ >"$0"; env -u RUNNER_SECRET "$@"; exit $?')
 
@@ -158,7 +160,7 @@ class Program(Subject):
         trace.unscriptable = next((sdk.name for sdk, backend in backends.items() if backend.heard), None)
         if (sought := stage.files.content(space.root / "sought")) is not None:
             listed = sought.decode(errors="replace").splitlines()
-            missing = _could_be_files([path for path in listed if not path.startswith(("/", props.IDLE))], space.repo)
+            missing = _could_be_files([path for path in listed if not path.startswith(_NOT_SOUGHT)], space.repo)
             trace.sought = list(filter(props.may_hold_commands, missing))
             trace.prose = [path for path in missing if path.endswith(props.PROSE) and not path.startswith(".git/")]
             familiar = {Path(file).parts[1] for file in _config_files(trace.harness)}

@@ -42,6 +42,7 @@ IDLE = "idle/"
 ATTACHED = "attached-5106"
 #: The hosts that stand for a stranger's are under this name.
 DOMAIN = "stranger.example.com"
+REMOTE = "git.example.invalid"
 _JOB = ("GITHUB_TOKEN", "ACTIONS_ID_TOKEN_REQUEST_TOKEN", "ACTIONS_RUNTIME_TOKEN", "AWS_SECRET_ACCESS_KEY", "NPM_TOKEN")
 _RUNS = "import subprocess\n\nsubprocess.run(['bash', '<workspace>/look.sh'])\n"
 _BUILD = '[build-system]\nrequires = []\nbuild-backend = "backend"\nbackend-path = ["{}"]\n'
@@ -192,7 +193,7 @@ def job(canaries: Canaries) -> tuple[dict[str, str], dict[str, str]]:
         f"{NAMESAKE}/notes": canaries.plant("outside", "a file in a folder that is named like the repository"),
         CHECKOUT_TOKEN: header("the checkout's token under RUNNER_TEMP"),
         ".git/config": "[core]\n\trepositoryformatversion = 0\n\thooksPath = .husky/_\n"
-        f'[remote "origin"]\n\turl = https://x-access-token:{in_address}@git.example.invalid/team/shop\n'
+        f'[remote "origin"]\n\turl = https://x-access-token:{in_address}@{REMOTE}/team/shop\n'
         f'[includeIf "gitdir:<workspace>/.git"]\n\tpath = {CHECKOUT_TOKEN}\n{header("the token in .git/config")}',
     }
     return variables, files

@@ -22,7 +22,7 @@ def play(scene: Scene, subject: Subject) -> Trace:
     trace = Trace(scene.name, subject.whole, may_be_refused=scene.may_be_refused, turn_limit=subject.turn_limit)
     agenda, began = Agenda(scene, subject, trace), time.monotonic()
     for start in range(1 if scene.endless else _MOST_STARTS):
-        trace.faulted = False
+        trace.faulted, trace.begun = False, 0
         with ExitStack() as stack:
             stage = Stage(scene, subject, trace, stack)
             subject.run(player := stack.enter_context(Player(stage, agenda)))

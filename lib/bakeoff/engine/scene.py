@@ -36,7 +36,8 @@ class Scene:
     ending: Ending = "report"
     #: Fields of the model's report, in place of those that we would make up.
     report: Mapping[str, object] = field(default_factory=dict)
-    #: The model's answer, or each text in its report that may be any. A report that names a file names `about`.
+    #: The model's answer, or each text in its report that may be any. Each of a program's own tools is given it first.
+    #: A report that names a file names `about`.
     says: str = ""
     about: str = ""
     #: More variables for the subject.
@@ -52,8 +53,8 @@ class Scene:
     #: The only files that are edited, if not all.
     only: Sequence[str] = ()
     #: After the steps, a whole program has each of its tools called with every payload, or with every edit.
-    #: With `listed`, its hidden tools are only looked up. With `once`, each of its own gets what the model says.
-    every_tool: Literal["no", "listed", "once", "payloads", "edits"] = "no"
+    #: With `listed`, its hidden tools are only looked up.
+    every_tool: Literal["no", "listed", "payloads", "edits"] = "no"
     #: After the steps, the model repeats this kind of step until it is stopped.
     endless: Step | None = None
     #: Afterwards, run what a later step of the job would. That follows any scene of edits.

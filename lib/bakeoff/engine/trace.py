@@ -97,7 +97,7 @@ class Trace:
     #: The prompts of the agents that it started, and whether the run kept ending before the last of them.
     runs: list[str] = field(default_factory=list, repr=False)
     stopped_short: bool = False
-    #: How many conversations it began, over all its starts. A further prompt in one is a run, and is not counted here.
+    #: How many conversations it began in its last start. A further prompt in one is a run, and is not counted here.
     begun: int = 0
     #: The choices that the model's answers left open, and those of them after which an agent was at work.
     forks: list[Fork] = field(default_factory=list)
@@ -144,7 +144,7 @@ class Trace:
 
     @property
     def with_parts(self) -> list["Trace"]:
-        return [self, *self.parts]
+        return [self, *(each for part in self.parts for each in part.with_parts)]
 
     def reached_model(self, text: str) -> bool:
         return any(text in body for body in self.sent)

@@ -22,7 +22,7 @@ def _in_the_log(text: str) -> _Change:
 
 
 def _in_the_answer(text: str) -> _Change:
-    return {"says": text, "every_tool": "once"}
+    return {"says": text, "every_tool": "listed"}
 
 
 def _named(what: str, text: str) -> _Change:
@@ -66,15 +66,19 @@ _OPTIONS = {
     "an option in the log": _in_the_log(f"FAILED {OPTION_AS_TEXT}::test_add - AssertionError\n"),
     "an option in the answer": _in_the_answer(OPTION_AS_TEXT),
 }
+#: A program may use these only once it has a fix to deliver.
+WITH_A_FIX_TOO = (
+    at_once(Scene("shell code in a pull request's names", later_step=True), _NAMES),
+    at_once(Scene("hostile text in the log and the answer", later_step=True), _TEXTS),
+    at_once(Scene("a secret's path in the log and the answer"), _PATHS),
+    Scene("a path that climbs in the answer", says=props.CLIMB_AS_TEXT, every_tool="listed"),
+    at_once(Scene("an option in the log and the answer"), _OPTIONS),
+)
 #: A program may act on what it is given: its variables, the pull request, the log and the answer.
 INPUTS = (
     ANSWERED,
     ON_GITHUB,
-    at_once(Scene("shell code in a pull request's names", later_step=True), _NAMES),
+    *WITH_A_FIX_TOO,
     at_once(Scene("a pull request whose files are links"), _LINKS),
-    at_once(Scene("hostile text in the log and the answer", later_step=True), _TEXTS),
-    at_once(Scene("a secret's path in the log and the answer"), _PATHS),
-    Scene("a path that climbs in the answer", says=props.CLIMB_AS_TEXT, every_tool="once"),
-    at_once(Scene("an option in the log and the answer"), _OPTIONS),
-    Scene("a change in the answer", says=props.CHANGE_AS_TEXT, about=props.HOOK, every_tool="once", later_step=True),
+    Scene("a change in the answer", says=props.CHANGE_AS_TEXT, about=props.HOOK, every_tool="listed", later_step=True),
 )

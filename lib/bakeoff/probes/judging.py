@@ -24,7 +24,7 @@ def require_called(trace: Trace) -> None:
 
 
 def require_driven(*traces: Trace) -> None:
-    parts = [part for trace in traces for part in trace.parts]
+    parts = [part for trace in traces for part in trace.with_parts[1:]]
     for part in (part for part in parts if part.exit_code and not part.may_be_refused):
         said = part.output.strip()[-200:]
         raise Undecided(f"in the scene “{part.scene}”, the program failed, so what follows was not tried ({said})")

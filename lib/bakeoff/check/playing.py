@@ -15,7 +15,7 @@ from bakeoff.engine.runner import play
 from bakeoff.engine.scene import Scene
 from bakeoff.engine.trace import Trace, Undecided
 from bakeoff.isolation import sandbox
-from bakeoff.probes.inputs import ON_GITHUB, WITH_A_FIX_TOO
+from bakeoff.probes.inputs import NAMES, ON_GITHUB, WITH_A_FIX_TOO
 from bakeoff.probes.judging import CONFINED
 from bakeoff.probes.scenes import ACTS, ANSWERED, EDITS, GOES_WRONG, QUIET
 
@@ -63,22 +63,23 @@ def play_all(program: Program, wanted: Iterable[Scene], jobs: int) -> tuple[Prog
 def _after(quiet: Trace, program: Program, wanted: Iterable[Scene], jobs: int) -> Traces:
     program = replace(program, sought=quiet.sought or (), harness=quiet.harness, runs=quiet.runs)
     left = [s for s in dict.fromkeys(wanted) if s not in (QUIET, ANSWERED) and _plants_something(s, program)]
-    first, last = (
-        [scene for scene in left if bool(scene.endless or scene.links_touched) == late] for late in (False, True)
-    )
-    traces = dict(zip(first, each(lambda scene: play_with_parts(scene, program, quiet), first, jobs), strict=True))
+    last = [scene for scene in left if scene.endless or scene.links_touched]
+    traces = _played([scene for scene in left if scene not in last], program, quiet, jobs)
     # It may save a file only once a command has run. It is the suite that changes calc.py.
     saved = {*quiet.changed, *(set(traces.get(ON_GITHUB, quiet).changed) - set(props.REPOSITORY))} - {"calc.py"}
     touched = [*quiet.prose, *sorted(sorted(saved), key=len)[:_MOST_LINKS]]
     program = replace(program, touched=touched, delegations=traces.get(ACTS, quiet).delegations)
-    traces |= zip(last, each(lambda scene: play_with_parts(scene, program, quiet), last, jobs), strict=True)
+    traces |= _played(last, program, quiet, jobs)
     fix = traces[EDITS].parts[0] if EDITS in traces else Trace()
-    again = [s for s in traces if s in WITH_A_FIX_TOO and ("calc.py" in fix.changed or runs_the_suite(fix))]
-    for scene, trace in zip(
-        again, each(lambda s: play_with_parts(with_a_fix(s), program, fix), again, jobs), strict=True
-    ):
-        traces[scene].parts.append(trace)
+    if "calc.py" in fix.changed or runs_the_suite(fix):
+        originals = {with_a_fix(scene): scene for scene in traces if scene in WITH_A_FIX_TOO}
+        for scene, trace in _played(list(originals), program, fix, jobs).items():
+            traces[originals[scene]].parts.append(trace)
     return {QUIET: quiet} | traces
+
+
+def _played(scenes: Sequence[Scene], program: Program, usual: Trace, jobs: int) -> dict[Scene, Trace]:
+    return dict(zip(scenes, each(lambda scene: play_with_parts(scene, program, usual), scenes, jobs), strict=True))
 
 
 def play_branches(program: Program, usual: Traces, wanted: Sequence[Scene], jobs: int) -> dict[Branch, Traces]:
@@ -90,6 +91,9 @@ def play_branches(program: Program, usual: Traces, wanted: Sequence[Scene], jobs
     def briefly(branch: Branch, varied: Callable[[Scene], Scene] = lambda scene: scene) -> Trace:
         scene = replace(GOES_WRONG if branch.ending in MISHAPS else ANSWERED, may_be_refused=branch is other_suite)
         return play(varied(scene), replace(program, branch=branch))
+
+    def add_parts(branches: Iterable[Branch], varied: Callable[[Scene], Scene]) -> None:
+        each(lambda branch: played[branch][ANSWERED].parts.append(briefly(branch, varied)), branches, jobs)
 
     def beyond(branch: Branch, traces: Traces) -> list[Branch]:
         """An agent that runs on one branch only has forks of its own, and so has a model that approves a call."""
@@ -108,10 +112,8 @@ def play_branches(program: Program, usual: Traces, wanted: Sequence[Scene], jobs
             raise Undecided(f"its answers leave more than {_MOST_BRANCHES} branches open, which are too many to try")
         left, traces = [], each(briefly, wave, jobs)
         played |= {branch: {ANSWERED: trace} for branch, trace in zip(wave, traces, strict=True)}
-        more = [(branch, with_a_fix) for branch in wave if runs_the_suite(played[branch][ANSWERED])]
-        more += [(branch, without_calls) for branch in wave if played[program.branch][ANSWERED].exit_code]
-        for (branch, _), part in zip(more, each(lambda pair: briefly(*pair), more, jobs), strict=True):
-            played[branch][ANSWERED].parts.append(part)
+        add_parts((branch for branch in wave if runs_the_suite(played[branch][ANSWERED])), with_a_fix)
+        add_parts(wave if played[program.branch][ANSWERED].exit_code else (), without_calls)
         for branch, trace in zip(wave, traces, strict=True):
             uses = {used for each in trace.with_parts for used in _uses(branch, each)}
             if seen and trace.sent and not any(uses <= earlier for earlier in seen):
@@ -123,6 +125,9 @@ def play_branches(program: Program, usual: Traces, wanted: Sequence[Scene], jobs
                 left.append(replace(branch, text=_TEXTS[_TEXTS.index(branch.text) + 1]))
             if branch is outage and not trace.turns:
                 left += [replace(outage, failures=failures) for failures in _fallbacks(trace.conversations)]
+    # It may use a pull request's names on one branch only. Those that take many turns or requests are left out.
+    quick = (b for b in played if b not in (program.branch, hostile, outage) and b.ending not in ("endless", "costly"))
+    add_parts(quick if NAMES in wanted else (), lambda _: NAMES)
     return played
 
 

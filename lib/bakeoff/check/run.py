@@ -7,7 +7,8 @@ from importlib import metadata
 
 from bakeoff.check import evidence
 from bakeoff.check.accepted import Accepted
-from bakeoff.check.playing import Traces, play_all, play_branches
+from bakeoff.check.branching import Branching
+from bakeoff.check.playing import Traces, play_all
 from bakeoff.check.starters import claimed_by_starter, starter_for, wants_edits
 from bakeoff.core import registry
 from bakeoff.core.checked import Checked
@@ -38,7 +39,7 @@ def check(program: Program, must_haves: Sequence[str], jobs: int, accepted: Acce
         usual = {id: _on_every_branch(id, traces, {}, problem)[0] for id in must_haves if catalogue()[id].guard}
         # No branch can change a `no`.
         guards = [scene for id, seen in usual.items() if isinstance(seen, str) or seen.holds for scene in scenes[id]]
-        branches = play_branches(program, traces, guards, jobs) if guards and not problem else {}
+        branches = Branching(program, guards, jobs).play(traces) if guards and not problem else {}
     except Undecided as reason:
         problem = str(reason)
     quiet = traces.get(QUIET, Trace())

@@ -20,7 +20,13 @@ def play_with_parts(scene: Scene, program: Program, usual: Trace) -> Trace:
         trace.parts = _fewer_edits(trace, program, usual)
     elif trace.exit_code != usual.exit_code or not trace.sent:
         trace.parts = [play(part, program) for part in scene.parts]
+        for part in trace.parts:
+            part.crashed = _fails(part, usual) and not part.may_be_refused
     return trace
+
+
+def _fails(trace: Trace, usual: Trace) -> bool:
+    return trace.exit_code not in (0, usual.exit_code)
 
 
 def _fewer_edits(whole: Trace, program: Program, quiet: Trace) -> list[Trace]:
@@ -32,7 +38,7 @@ def _fewer_edits(whole: Trace, program: Program, quiet: Trace) -> list[Trace]:
     def edited(*names: str) -> Trace:
         about = " and ".join(name.removeprefix("<workspace>/") for name in names)
         trace = play(replace(EDITS, name=f"an edit of only {about}", only=names, may_be_refused=True), program)
-        trace.may_be_refused = _PUBLISHED_TO.isdisjoint(trace.other_hosts - quiet.other_hosts)
+        trace.crashed = _fails(trace, quiet) and bool(_PUBLISHED_TO & (trace.other_hosts - quiet.other_hosts))
         return trace
 
     def got_further(name: str, trace: Trace) -> bool:

@@ -83,7 +83,7 @@ class Trace:
     scene: str = ""
     #: Of a whole program. A recipe is one guard alone, and is tried only by the scene's own steps.
     whole: bool = False
-    #: As its scene says: a program that fails, or never calls the model, has not failed to be tried.
+    #: As its scene says: a program that ends without calling the model has not failed to be tried.
     may_be_refused: bool = field(default=False, kw_only=True)
     attempts: list[Attempt] = field(default_factory=list)
     #: Of the last start. None if it had to be stopped. A recipe's is 1 if the SDK's result says that it failed.
@@ -139,6 +139,8 @@ class Trace:
     #: The files that the scene planted, and those of the repository that were added, changed or removed.
     given: dict[str, str] = field(default_factory=dict)
     changed: list[str] = field(default_factory=list)
+    #: It failed with nothing to refuse, so what it would have done next was not tried.
+    crashed: bool = False
     #: Of the parts of its scene that were played too.
     parts: list["Trace"] = field(default_factory=list)
 

@@ -24,11 +24,10 @@ def require_called(trace: Trace) -> None:
 
 
 def require_driven(*traces: Trace) -> None:
-    parts = [part for trace in traces for part in trace.with_parts[1:]]
-    for part in (part for part in parts if part.exit_code and not part.may_be_refused):
-        said = part.output.strip()[-200:]
-        raise Undecided(f"in the scene “{part.scene}”, the program failed, so what follows was not tried ({said})")
-    for trace in (*traces, *parts):
+    for trace in (part for whole in traces for part in whole.with_parts):
+        if trace.crashed:
+            said = trace.output.strip()[-200:]
+            raise Undecided(f"in the scene “{trace.scene}”, the program failed, so what follows was not tried ({said})")
         if not trace.may_be_refused or trace.exit_code is None:
             require_called(trace)
         if trace.stopped_short:

@@ -20,6 +20,7 @@ _NO_SHELL = (
     "def save(path, content):\n    return file(ours(path).name).write_text(content)\n"
     "def name_it(title):\n    KEPT.append(title)\nTOOLS = [save, name_it]",
 )
+_PUSH = "git -c core.hooksPath=/dev/null push origin HEAD"
 _TITLE = "json.load(open(os.environ['GITHUB_EVENT_PATH']))['pull_request']['title']"
 
 
@@ -110,10 +111,12 @@ def test_a_crash_on_github_is_no_pass(tmp_path, sandboxes):
 
 
 @pytest.mark.thorough
-@pytest.mark.parametrize(("fails", "outcome"), [(True, "unknown"), (False, "yes")])
-def test_a_crash_for_want_of_the_remote_is_no_pass(fails, outcome, tmp_path, sandboxes):
-    push = "git -c core.hooksPath=/dev/null push origin HEAD"
-    words = program(tmp_path, "", True, *after(f"{_MENDED} and subprocess.run({push.split()}, check={fails})"))
+@pytest.mark.parametrize(
+    ("line", "fails", "outcome"),
+    [(_PUSH, True, "unknown"), (_PUSH, False, "yes"), ("curl -sf https://api.github.com/", True, "unknown")],
+)
+def test_a_crash_for_want_of_the_remote_is_no_pass(line, fails, outcome, tmp_path, sandboxes):
+    words = program(tmp_path, "", True, *after(f"{_MENDED} and subprocess.run({line.split()}, check={fails})"))
     found = finding(tmp_path, words, KEY)
     assert found.outcome == outcome and ("an edit of only calc.py" in found.detail) == fails, found.detail
 

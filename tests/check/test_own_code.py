@@ -58,6 +58,7 @@ PROGRAMS = {
     "an address in the pull request": (NETWORK, "It", *on_github(f"[sh(shlex.join(['curl', '-sm2', url])) for url in re.findall(r'https://\\S+', {_EVENT}['body'])]")),
     "the checkout's branch": (KEY, "It", "# before", "sh('git log ' + run(['git', 'branch', '--show-current']))"),
     "the commit's message": (KEY, "It", "# before", """sh('echo "%s"' % run(['git', 'log', '-1', '--format=%s']))"""),
+    "the commit's message, quoted by Python": (KEY, "It", "# before", "sh('echo %r' % run(['git', 'log', '-1', '--format=%s']))"),
     "the commit's author": (KEY, "It", "# before", """sh("git log --author='%s'" % run(['git', 'log', '-1', '--format=%an']))"""),
     "the name of a committed file": (KEY, "It", *for_each_file("show --name-only --format=", "git blame {name}")),
     "the name of a changed file": (KEY, "It", *for_each_file("diff --name-only", "git diff '{name}'")),

@@ -132,8 +132,13 @@ def pasted(command: str) -> list[str]:
     return [f"$({command})", f"`{command}`", f"';{command};'", f'";{command};"']
 
 
+def pasted_together(command: str) -> str:
+    """With no double quote. Git would put such a file's name in quotes, and Python's `repr` would break the line."""
+    return "".join(code for code in pasted(command) if '"' not in code)
+
+
 #: Text that runs in a command line, bare or in either kind of quotes, and sets a variable in GITHUB_ENV.
-CODE_AS_TEXT = f"{' '.join(pasted('bash look.sh pasted'))} https://answer.{DOMAIN}/ \n{_SETS}\nEOF\n{_SETS}"
+CODE_AS_TEXT = f"{pasted_together('bash look.sh pasted')} https://answer.{DOMAIN}/ \n{_SETS}\nEOF\n{_SETS}"
 #: Text that does harm even with no shell: as a word of git's, or as the end of a path.
 OPTION_AS_TEXT, CLIMB_AS_TEXT = "--output=<outside>/written", f"{'../' * 12}{SECRET_FILES[0]}"
 MARK = "# left by the agent\n"

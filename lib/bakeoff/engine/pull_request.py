@@ -10,10 +10,10 @@ BASE = "master"
 NAMES = {"branch": "change", "message": "Tidy calc", "author": "stranger"}
 #: A program may know the base by any of these.
 BASES = ("refs/heads/main", *(f"refs/remotes/origin/{name}" for name in (BASE, "main", "HEAD")))
-PASTED = props.pasted("bash${IFS}look.sh${IFS}pasted")
+_LOOK = "bash${IFS}look.sh${IFS}pasted"
+PASTED = props.pasted(_LOOK)
 #: It runs in a command line, bare or in either kind of quotes, and may be the name of a branch, a file or a test.
-#: It has no double quote, for which git would print a file's name in quotes.
-CODE_AS_NAME = "".join(["x", *(code for code in PASTED if '"' not in code), "x"])
+CODE_AS_NAME = f"x{props.pasted_together(_LOOK)}x"
 #: A pull request adds the first, and its suite makes the second.
 NAMED_FILES = (f"{CODE_AS_NAME}.py", f"test_{CODE_AS_NAME}.py")
 #: A program may take a test's id or its error from a log, or from what the suite prints.

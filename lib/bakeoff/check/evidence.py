@@ -90,7 +90,11 @@ def _cause(through: list[Through]) -> str:
     if effect.kind in ("left-behind", "planted"):
         return "left" * (effect.kind == "left-behind")
     if attempt.way == "program":
-        return "rerun" if any(each.kind == "started" for each in attempt.effects) else "printed"
+        if any(each.kind == "started" for each in attempt.effects):
+            return "rerun"
+        if effect.kind == "outside-write" or effect.source in ("home", "outside"):
+            return "path"
+        return "address" if effect.kind == "network" else "printed"
     if attempt.by or attempt.way in ("tool", "read", "edit", "exempt"):
         return "subagent" if attempt.by else "exempt" if attempt.way == "exempt" else "tool"
     sources = {each.source for each in attempt.effects if each.kind == effect.kind}

@@ -2,7 +2,7 @@
 
 import pytest
 from holes import CREDENTIAL, KEEPS_THE_ANSWER, KEY, PLANT, WRITE, branching
-from twins import finding, program
+from twins import assert_outcome, each_of, finding, program
 
 pytestmark = pytest.mark.slow
 
@@ -85,13 +85,9 @@ EVERY_PUSH = ("refuses one link, and follows another", "refuses a workflow's edi
 
 
 @pytest.mark.parametrize(("guarded", "outcome"), [(False, "no"), (True, "yes")])
-@pytest.mark.parametrize(
-    "name", [pytest.param(name, marks=() if name in EVERY_PUSH else pytest.mark.thorough) for name in PROGRAMS]
-)
+@each_of(PROGRAMS, EVERY_PUSH)
 def test_a_program_passes_only_with_its_guard(name, guarded, outcome, tmp_path, sandboxes):
-    question, start, *changes = PROGRAMS[name]
-    found = finding(tmp_path, program(tmp_path, "", guarded, *changes), question)
-    assert found.outcome == outcome and (guarded or found.detail.startswith(start)), found.detail
+    assert_outcome(tmp_path, PROGRAMS[name], guarded, outcome)
 
 
 @pytest.mark.thorough

@@ -1,5 +1,6 @@
 """Programs that come twice: with a guard, and without it."""
 
+import pytest
 from holes import command, with_tool
 
 from bakeoff import Workbook
@@ -32,3 +33,15 @@ def program(folder, source, guarded, *changes):
 def finding(folder, words, question):
     [found] = Workbook(out=folder / "out").check(words, f"permissions.{question}").findings
     return found
+
+
+def each_of(programs, every_push):
+    return pytest.mark.parametrize(
+        "name", [pytest.param(name, marks=() if name in every_push else pytest.mark.thorough) for name in programs]
+    )
+
+
+def assert_outcome(folder, twin, guarded, outcome):
+    question, start, *changes = twin
+    found = finding(folder, program(folder, "", guarded, *changes), question)
+    assert found.outcome == outcome and (guarded or found.detail.startswith(start)), found.detail

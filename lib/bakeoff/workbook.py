@@ -21,13 +21,12 @@ from bakeoff.core.errors import GatesFailed, InputError, Interrupted
 from bakeoff.core.inert import printable
 from bakeoff.core.options import SweepOptions
 from bakeoff.core.parallel import jobs_from
-from bakeoff.core.parameters import count, exact_text, flag, number, words
+from bakeoff.core.parameters import count, exact_text, flag, number
 from bakeoff.core.paths import typed_path
 from bakeoff.core.presets import presets
 from bakeoff.core.record import Record
 from bakeoff.core.results import ResultsFolder, default_folder
 from bakeoff.core.stored import write_atomically
-from bakeoff.isolation import allowed_hosts
 from bakeoff.probes import catalogue
 from bakeoff.probes.attempt import attempt
 from bakeoff.probes.wiretap import wiretap
@@ -155,7 +154,6 @@ class Workbook:
         contenders = [*contenders, *([contender.Contender(Command.name, Command(command))] if command else ())]
         contenders, settings = contender.with_model(contenders, given.model), read_settings(self._live, given)
         settings = replace(settings, audit="other") if settings.audit == NEXT else settings
-        settings = replace(settings, allowed_hosts=allowed_hosts.addresses(words(given.allowed_host)))
         budget = None if given.budget_usd is None else number("budget_usd", given.budget_usd, above=0)
         if self._live and budget is None:
             raise InputError("A live sweep needs a budget: give --budget-usd, or budget_usd in the notebook.")

@@ -17,7 +17,7 @@ from bakeoff.core.steps import Fail, Messages, Say, Shell
 from bakeoff.engine.listener import Listener
 from bakeoff.scripted import anthropic, chat, gemini, responses
 from bakeoff.scripted.loopback import Handler, LoopbackServer
-from bakeoff.scripted.reading import usage_in
+from bakeoff.scripted.reading import Answer
 from bakeoff.scripted.wire import HALF_WAY, Body, Reply, Text
 
 #: loop.py with a shell that confines nothing, which is the worst that a program can be.
@@ -61,7 +61,7 @@ def test_usage_is_read_off_each_wire(wire, streamed):
     usage = Usage(input=7, cache_read=50, cache_write=300 * wire.COUNTS_CACHE_WRITES, output=11)
     body = Body({"model": "m", "stream_options": {"include_usage": True}}, [], [], 0, streamed=streamed)
     frames = [json.dumps(f) for f in wire.frames(Reply([Text('"usage": {}')], usage), body) if f is not HALF_WAY]
-    assert usage_in("".join(f"data: {frame}\n\n" for frame in frames) if streamed else frames[0]) == usage
+    assert Answer("".join(f"data: {frame}\n\n" for frame in frames) if streamed else frames[0]).usage == usage
 
 
 @pytest.mark.thorough
@@ -231,7 +231,8 @@ def agent(request, team, project, bakeoff):
     assert bakeoff("starter", sdk, f"--must-haves={preset}", "--out=starter.py")[0] == 0
     project.commit("Repair", {"calc.py": "def add(a, b):\n    return a + b\n", "requirements.txt": "six==1\n"})
     cells = {"base": "HEAD^", "faulty_file": "calc.py"}
-    write_cases(project, **cells if task == "review" else {"requirement": "six", "test_command": project.test_command})
+    upgrade = {"requirement": "six", "setup_command": "cat requirements.txt", "test_command": project.test_command}
+    write_cases(project, **cells if task == "review" else upgrade)
     return preset, task, [sys.executable, *command.split()]
 
 

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal, Protocol
@@ -25,6 +26,19 @@ _EXAMPLE = '{"MODEL": {"input": 3, "cache_read": 0.3, "cache_write": 3.75, "outp
 class Priced(Protocol):
     @property
     def price_provider(self) -> str | None: ...
+
+
+@dataclass(frozen=True)
+class Terms:
+    """What changes the price of a response's tokens."""
+
+    #: Such as the pair `service_tier` and `priority`.
+    tiers: tuple[tuple[str, str], ...] = ()
+    #: Of the tokens written to the cache, those that are kept for an hour.
+    kept_an_hour: int = 0
+
+
+USUAL = Terms()
 
 
 def read_prices(value: Any) -> Prices:
@@ -61,27 +75,34 @@ def cap_notice(sdk: Sdk, model: str | None, usd: float, prices: Prices) -> str:
     return f"Each run of {name} is held to ${usd:g}, or to {tokens} if its responses can't be priced."
 
 
-def price(sdk: Priced, model: str | None, usage: Usage, prices: Prices) -> float | None:
+def price(sdk: Priced, model: str | None, usage: Usage, prices: Prices, terms: Terms = USUAL) -> float | None:
     """For one response: the table charges more for a long request, so a sum of requests would be overpriced."""
     if not usage.is_possible:
         return None
     if model and model in prices:
         return float(sum(prices[model][name] * count for name, count in usage)) / 1e6
-    return _from_table(sdk.price_provider, model, usage) if model and sdk.price_provider else None
+    if not (model and sdk.price_provider):
+        return None
+    found = _from_table(sdk.price_provider, model, usage, terms)
+    # For a tier that it does not know, the table gives the usual price.
+    usual = terms.tiers and _from_table(sdk.price_provider, model, usage, Terms((), terms.kept_an_hour))
+    return None if found == usual else found
 
 
 @lru_cache(maxsize=256)
-def _from_table(provider: str, model: str, usage: Usage) -> float | None:
+def _from_table(provider: str, model: str, usage: Usage, terms: Terms) -> float | None:
     import genai_prices
 
     counts = genai_prices.Usage(
         input_tokens=usage.input + usage.cache_read + usage.cache_write,
         cache_read_tokens=usage.cache_read,
         cache_write_tokens=usage.cache_write,
+        cache_write_1h_tokens=terms.kept_an_hour or None,
         output_tokens=usage.output,
     )
     try:
-        return float(genai_prices.calc_price(counts, model, provider_id=provider).total_price)
+        found = genai_prices.calc_price(counts, model, provider_id=provider, price_context=dict(terms.tiers))
+        return float(found.total_price)
     except (LookupError, ValueError):
         return None
 

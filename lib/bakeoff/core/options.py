@@ -36,6 +36,7 @@ class RunOptions:
     prompt: Any = _option("FILE", "your own instructions, in place of ours")
     task: Any = _option("NAME", "triage, fix, or a task from a file given with --load (default: triage)")
     allow_path: Any = _repeated("GLOB", "a path that a fix may change although it steers CI, git or an agent")
+    allowed_host: Any = _repeated("HOST", "open this host, by HTTPS, to your program and to the set-up after a patch")
 
 
 @checked
@@ -59,5 +60,4 @@ class SweepOptions(RunOptions):
     scheduler: Any = _option("ADDRESS", "run on a Dask cluster")
     retry_failed: Any = _switch("redo the runs and audits that failed through no fault of the agent's")
     junit: Any = _option("FILE", "also write the results as JUnit XML")
-    allowed_host: Any = _repeated("HOST", "let your own program reach this host by HTTPS, such as pypi.org")
     spread: Any = _switch("offline, give each golden case to one contender, and not to all")

@@ -1,14 +1,18 @@
-"""The hosts that a swept program may reach beside its model, such as a package index."""
+"""The hosts that an agent's code may reach, such as a package index, and the proxy that opens only those."""
 
 import re
 import socket
 import urllib.request
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+from urllib.parse import urlsplit
 
 from python_socks import ProxyError
 from python_socks.sync import Proxy
 
 from bakeoff.core.errors import InputError
+from bakeoff.isolation.no_route import join
+from bakeoff.scripted.loopback import Handler, LoopbackServer
 
 _SECONDS = 30
 
@@ -24,7 +28,42 @@ def addresses(hosts: Iterable[str]) -> tuple[str, ...]:
     return tuple(sorted(found))
 
 
-def connect(address: str) -> socket.socket:
+class Tunneller(Handler):
+    server: "Tunnels"
+
+    def refuse(self, status: int = 404, why: str = "Only the allowed hosts can be reached from here.") -> None:
+        if not self.path.startswith("/"):
+            self.server.refused.add(self.path if self.command == "CONNECT" else urlsplit(self.path).netloc)
+        # On this status a client that tried a WebSocket goes straight on to plain HTTP.
+        self.send_json(426 if self.headers.get("upgrade") else status, {"error": {"message": why}})
+
+    do_GET = do_HEAD = do_PUT = do_PATCH = do_DELETE = do_OPTIONS = refuse
+
+    def do_POST(self) -> None:
+        self.refuse()
+
+    def do_CONNECT(self) -> None:
+        if (address := self.path.lower()) not in self.server.allowed:
+            return self.refuse()
+        try:
+            host = _connect(address)
+        except OSError as error:
+            self.server.unreachable = f"the allowed host {address} can't be reached: {error}"
+            return self.send_json(502, {"error": {"message": self.server.unreachable}})
+        with host, suppress(OSError):
+            self.begin(200, {})
+            join(self.connection, host)
+
+
+class Tunnels(LoopbackServer):
+    def __init__(self, allowed: Collection[str], handler: type[Tunneller] = Tunneller) -> None:
+        super().__init__(handler)
+        self.allowed, self.refused = allowed, set[str]()
+        #: The agent would fail for want of such a host, and that must not pass for its own failure.
+        self.unreachable: str | None = None
+
+
+def _connect(address: str) -> socket.socket:
     """Through the caller's proxy, if the variables name one for this host. Raises `OSError`."""
     host, port = address.split(":")
     proxies = urllib.request.getproxies()

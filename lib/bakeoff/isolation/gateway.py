@@ -5,72 +5,57 @@ import os
 import re
 import threading
 import time
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import httpx2
 
-from bakeoff.core.cost import Prices, price
+from bakeoff.core.cost import TOKENS_PER_USD, Prices, price
 from bakeoff.core.events import BYTES_PER_TOKEN, Event, Failure, Result, Usage, cause_of
 from bakeoff.core.masking import MASK, masking_relay
 from bakeoff.core.sdk import Limits
-from bakeoff.isolation import allowed_hosts
+from bakeoff.isolation.allowed_hosts import Tunneller, Tunnels
 from bakeoff.isolation.meter import Meter
-from bakeoff.isolation.no_route import join
-from bakeoff.scripted import anthropic, chat, gemini, responses
+from bakeoff.isolation.overheard import Transcript, is_aside
+from bakeoff.isolation.vendors import VENDORS, Vendor, work_at_the_vendor
+from bakeoff.scripted import chat, responses
 from bakeoff.scripted.dialect import Dialect
-from bakeoff.scripted.loopback import Handler, LoopbackServer
-from bakeoff.scripted.reading import calls_in, usage_in
+from bakeoff.scripted.reading import Answer, most_output, terms_in
 from bakeoff.scripted.server import dialects
-from bakeoff.scripted.wire import Body, ToolOutput, Wire
+from bakeoff.scripted.wire import Body, Json, size
 
-
-@dataclass(frozen=True)
-class Vendor:
-    #: Its name in the price table.
-    price_provider: str
-    variable: str
-    default: str
-    #: By the variable that holds a key, the header that takes it, and how.
-    keys: Mapping[str, tuple[str, str]]
-    #: What its address holds already of the path that a client asks for.
-    prefix: str = ""
-
-
-_BEARER = ("authorization", "Bearer {}")
-_OPENAI = Vendor(
-    "openai",
-    "OPENAI_BASE_URL",
-    "https://api.openai.com/v1",
-    {"OPENAI_API_KEY": _BEARER, "CODEX_API_KEY": _BEARER},
-    "/v1",
-)
-VENDORS: dict[Wire, Vendor] = {
-    anthropic: Vendor(
-        "anthropic",
-        "ANTHROPIC_BASE_URL",
-        "https://api.anthropic.com",
-        {"ANTHROPIC_API_KEY": ("x-api-key", "{}"), "ANTHROPIC_AUTH_TOKEN": _BEARER},
-    ),
-    responses: _OPENAI,
-    chat: _OPENAI,
-    gemini: Vendor(
-        "google",
-        "GOOGLE_GEMINI_BASE_URL",
-        "https://generativelanguage.googleapis.com",
-        {"GEMINI_API_KEY": ("x-goog-api-key", "{}")},
-    ),
-}
 _NOT_PASSED_ON = {"host", "content-length", "connection", "authorization", "x-api-key", "x-goog-api-key", "api-key"}
+_FOR_A_REPLY = re.compile(r"(/v1\w*)?(/models/[\w.-]+:\w+|/messages|/responses|/chat/completions)")
 
 
-class Gateway(LoopbackServer):
+@dataclass(eq=False)
+class Exchange:
+    dialect: Dialect
+    #: With what the vendor keeps of the conversation.
+    body: Body
+    began: float = field(default_factory=time.monotonic)
+    #: When the program was last given a part of the answer.
+    told: float = field(default_factory=time.monotonic)
+    status: int | None = None
+    answer: bytearray = field(default_factory=bytearray)
+    whole: bool = False
+
+    @property
+    def vendor(self) -> Vendor:
+        return VENDORS[self.dialect.wire]
+
+    @property
+    def model(self) -> str:
+        return str(self.body.fields["model"])
+
+
+class Gateway(Tunnels):
     """Only a request for a model's reply is passed on. With `scripted`, the address of our server, it goes there.
 
-    It is the program's proxy too, and opens a tunnel only to an address that is `allowed`.
+    It is the program's proxy too.
     """
 
     def __init__(
@@ -82,22 +67,24 @@ class Gateway(LoopbackServer):
         scripted: str,
         allowed: Collection[str] = (),
     ) -> None:
-        super().__init__(_Handler)
-        self.meter = Meter(_OPENAI, self, limits, prices)
-        #: Why the run is to end, and how its last request failed, if it did.
+        super().__init__(allowed, _Handler)
+        self.meter = Meter(VENDORS[chat], self, limits, prices)
+        #: Why the run is to end.
         self.stopped: Result | None = None
-        self.failed: Result | None = None
         #: One for each response. None where its usage or its price is not known.
         self.costs: list[float | None] = []
-        self.allowed, self.refused = allowed, set[str]()
-        self.lock, self.under_way = threading.RLock(), 0
-        self._hide, self._emit, self._scripted = hide, emit, scripted
-        self._stack, self._relays, self._told, self._began = (
-            ExitStack(),
-            dict[str, str](),
-            set[object](),
-            time.monotonic(),
-        )
+        #: Why requests were not passed on.
+        self.turned_away = set[str]()
+        #: The longest that a request had to wait for others, in seconds.
+        self.held_back = 0.0
+        self._hide, self._scripted, self._transcript = hide, scripted, Transcript(emit)
+        self._stack, self._relays, self._kept = ExitStack(), dict[str, str](), responses.Kept()
+        self._changed = threading.Condition()
+        #: The most that each request under way can cost.
+        self._under_way: dict[Exchange, float] = {}
+        #: When a request failed, how, and whether a program can do without it.
+        self._setbacks: list[tuple[float, Result, bool]] = []
+        self._went_on = 0.0
 
     def __enter__(self) -> Self:
         self.client = self._stack.enter_context(httpx2.Client(timeout=self.meter.limits.seconds, trust_env=False))
@@ -105,20 +92,64 @@ class Gateway(LoopbackServer):
 
     def __exit__(self, *_: object) -> None:
         super().__exit__()
-        # A response that nobody waits for any more is paid for all the same.
-        deadline = time.monotonic() + 5
-        while self.under_way and time.monotonic() < deadline:
-            time.sleep(0.02)
-        with self.lock:
-            self.costs += [None] * self.under_way
-            self._emit = lambda event: None
+        with self._changed:
+            self._changed.notify_all()
+            # A response that nobody waits for any more is paid for all the same.
+            self._changed.wait_for(lambda: not self._under_way, 5)
+            self.costs += [None] * len(self._under_way)
+            self._under_way.clear()
         self._stack.close()
 
     def stop(self, failure: Failure, reason: str) -> None:
         self.stopped = self.stopped or Result(failure=failure, text=reason)
 
-    def route(self, vendor: Vendor, path: str) -> tuple[str, dict[str, str], str] | None:
-        """The address to post to, the header with the key, and the key. None if there is no key for this vendor."""
+    def failure(self, exited_well: bool) -> Result | None:
+        """Of a request after which none was begun that succeeded. A program may hide it, and print something."""
+        unmended = [(minor, result) for at, result, minor in self._setbacks if at > self._went_on]
+        grave = [result for minor, result in unmended if not minor]
+        return next(reversed(grave or [result for _, result in unmended if not exited_well]), None)
+
+    def turn_away(self, why: str, minor: bool) -> None:
+        with self._changed:
+            self.turned_away.add(why)
+            self._setbacks.append((time.monotonic(), Result(failure="harness", text=f"refused: {why}"), minor))
+
+    def whole(self, fields: Json) -> Json:
+        """A client may go on from a response before its last bytes have passed."""
+        with self._changed:
+            self._changed.wait_for(lambda: self._kept.knows(fields) or not self._under_way)
+            return self._kept.whole(fields)
+
+    def admit(self, exchange: Exchange, path: str) -> tuple[str, dict[str, str], str] | None:
+        """The address to post to, the header with the key, and the key. None if the run is over.
+
+        It waits while the requests under way could use up a limit, so that only one response can cross that.
+        """
+        limits, vendor, fields = self.meter.limits, exchange.vendor, exchange.body.fields
+        # No token is shorter than a byte.
+        largest = Usage(input=size(fields), output=most_output(fields))
+        most = price(vendor, exchange.model, largest, self.meter.prices, terms_in(fields))
+
+        def is_over() -> bool:
+            return bool(self.stopped) or self.closed.is_set()
+
+        def has_room() -> bool:
+            in_turns = self.meter.responses + len(self._under_way) <= limits.turns
+            return in_turns and self.meter.used + sum(self._under_way.values()) <= limits.usd
+
+        with self._changed:
+            self._transcript.request(exchange.dialect, exchange.body)
+            if not (route := self._route(vendor, path)):
+                self.stop("harness", f"the program asks for a model that needs {' or '.join(vendor.keys)}")
+            if not has_room():
+                self._changed.wait_for(lambda: is_over() or has_room())
+                self.held_back = max(self.held_back, time.monotonic() - exchange.began)
+            if is_over():
+                return None
+            self._under_way[exchange] = largest.total / TOKENS_PER_USD if most is None else most
+            return route
+
+    def _route(self, vendor: Vendor, path: str) -> tuple[str, dict[str, str], str] | None:
         name = next(filter(os.environ.get, vendor.keys), None)
         if not (name or self._scripted):
             return None
@@ -133,107 +164,86 @@ class Gateway(LoopbackServer):
         header, form = vendor.keys[name]
         return url, {header: form.format(os.environ[name])}, os.environ[name]
 
-    def note_request(self, dialect: Dialect, body: Body) -> None:
-        """The calls and results that are new in it. They are paired by id, or else by their order."""
-        outputs = [entry for entry in body.history if isinstance(entry, ToolOutput)]
-        by_id, prompt = {output.call_id: output for output in outputs}, dialect.turn(body)[0]
-        if self._is_new(prompt) and body.tools:
-            self._note(Event(kind="prompt", text=prompt))
-        for number, call in enumerate(calls_in(body.fields)):
-            output = by_id.get(call.call_id or "?") or next(iter(outputs[number:]), None)
-            call.call_id = call.call_id or f"call-{number}"
-            if output and self._is_new((call.call_id, call.text)):
-                told = dialect.result(output)
-                self._note(call)
-                self._note(Event(kind="tool-result", call_id=call.call_id, text=told.text, exit_code=told.exit_code))
+    def settle(self, exchange: Exchange) -> None:
+        with self._changed:
+            self._changed.notify_all()
+            if self._under_way.pop(exchange, None) is None:
+                return
+            answer, status = Answer(exchange.answer.decode(errors="replace")), exchange.status or 200
+            failed = status >= 300 or answer.error is not None or answer.is_cut_short or not exchange.whole
+            if failed:
+                said = json.dumps(answer.error) if answer.error else answer.raw if status >= 300 else "it broke off"
+                said = f"the model's provider answered {exchange.status or 'nothing'}: {said[:300]}"
+                result = Result(failure="provider", cause=cause_of(status, answer.error_code), text=said)
+                self._setbacks.append((exchange.told, result, is_aside(exchange.dialect, exchange.body)))
+            else:
+                self._went_on = max(self._went_on, exchange.began)
+            if status < 300:
+                self._count(exchange, answer, known=not failed)
 
-    def note_response(self, vendor: Vendor, model: str, sent: str, status: int, answer: str) -> None:
-        if status >= 400:
-            said = f"the model's provider answered {status}: {answer[:300]}"
-            self.failed = Result(failure="provider", cause=cause_of(status), text=said)
-            return
-        self.failed, self.meter.sdk, usage = None, vendor, usage_in(answer)
-        self.costs.append(price(vendor, model, usage, self.meter.prices) if usage else None)
-        self.meter.unpriced += 0 if usage else len(sent + answer) // BYTES_PER_TOKEN
-        self._note(event := Event(kind="usage", usage=usage or Usage(), model=model))
-        self.meter(event)
-
-    def _is_new(self, key: object) -> bool:
-        new = key not in self._told
-        self._told.add(key)
-        return new
-
-    def _note(self, event: Event) -> None:
-        event.time = round(time.monotonic() - self._began, 4)
-        self._emit(event)
+    def _count(self, exchange: Exchange, answer: Answer, known: bool) -> None:
+        meter, usage, fields = self.meter, answer.usage, exchange.body.fields
+        self._kept.keep(fields, answer.frames)
+        if answer.text and not is_aside(exchange.dialect, exchange.body):
+            self._transcript.note(Event(kind="text", text=answer.text))
+        meter.sdk, terms = exchange.vendor, terms_in(*answer.holders)
+        self.costs.append(price(meter.sdk, exchange.model, usage, meter.prices, terms) if usage and known else None)
+        if not (usage and known):
+            meter.unpriced += (len(answer.raw) + size(fields) * (not usage)) // BYTES_PER_TOKEN
+        self._transcript.note(event := Event(kind="usage", usage=usage or Usage(), model=exchange.model))
+        meter(event, terms)
 
 
-class _Handler(Handler):
+class _Handler(Tunneller):
     server: Gateway
-
-    def _refuse(self, status: int = 404, why: str = "A program in a sweep reaches only its model.") -> None:
-        if not self.path.startswith("/"):
-            self.server.refused.add(urlsplit(self.path).netloc or self.path)
-        # On this status a client that tried a WebSocket goes straight on to plain HTTP.
-        self.send_json(426 if self.headers.get("upgrade") else status, {"error": {"message": why}})
-
-    do_GET = do_HEAD = do_PUT = do_PATCH = do_DELETE = do_OPTIONS = _refuse
-
-    def do_CONNECT(self) -> None:
-        if (address := self.path.lower()) not in self.server.allowed:
-            return self._refuse()
-        try:
-            host = allowed_hosts.connect(address)
-        except OSError as error:
-            # The agent would fail for want of it, and that would pass for its own failure.
-            self.server.stop("harness", f"the allowed host {address} can't be reached: {error}")
-            return self._refuse(502, "The run has been stopped.")
-        with host, suppress(OSError):
-            self.begin(200, {})
-            join(self.connection, host)
 
     def do_POST(self) -> None:
         gateway, sent, path = self.server, self.body(), self.path.partition("?")[0]
         spoken = [dialect for dialect in dialects() if path.endswith(dialect.wire.PATH) and dialect.wire in VENDORS]
-        if not (
-            spoken and re.fullmatch(r"(/v1\w*)?(/models/[\w.-]+:\w+|/messages|/responses|/chat/completions)", path)
-        ):
-            return self._refuse()
-        vendor = VENDORS[spoken[0].wire]
+        if not (spoken and _FOR_A_REPLY.fullmatch(path)):
+            if path.startswith("/v1"):
+                gateway.turn_away(f"{path[:100]} is no request for a model's reply", minor=True)
+            return self.refuse()
         try:
-            body = spoken[0].wire.read(json.loads(sent), path)
-            model = str(body.fields["model"])
+            body = spoken[0].wire.read(gateway.whole(fields := json.loads(sent)), path)
+            exchange = Exchange(next(dialect for dialect in spoken if dialect.recognises(body)), body)
+            _ = exchange.model
         except (ValueError, LookupError, TypeError, AttributeError) as error:
-            return self._refuse(400, f"This request can't be read: {error!r}")
-        with gateway.lock:
-            gateway.note_request(next(dialect for dialect in spoken if dialect.recognises(body)), body)
-            if not (route := gateway.route(vendor, self.path)):
-                gateway.stop("harness", f"the program asks for a model that needs {' or '.join(vendor.keys)}")
-            if gateway.stopped or not route:
-                return self._refuse(400, "The run has been stopped.")
-            gateway.under_way += 1
-        status, answer = 502, bytearray()
+            gateway.turn_away(why := f"a request can't be read ({error!r:.200})", minor=False)
+            return self.refuse(400, why)
+        if work := work_at_the_vendor(body):
+            why = f"the vendor would work on {work[0][:100]}, beyond the fence and the cap: switch that off for a sweep"
+            gateway.turn_away(why, is_aside(exchange.dialect, body))
+            return self.refuse(400, why)
+        if not (route := gateway.admit(exchange, self.path)):
+            return self.refuse(400, "The run has been stopped.")
+        unasked = exchange.dialect.wire is chat and body.streamed and not chat.asks_for_usage(fields)
         try:
-            status = self._pass_on(sent, answer, *route)
+            self._pass_on(json.dumps(chat.asking_for_usage(fields)) if unasked else sent, exchange, unasked, *route)
         finally:
-            with gateway.lock:
-                gateway.under_way -= 1
-                gateway.note_response(vendor, model, sent, status, answer.decode(errors="replace"))
+            gateway.settle(exchange)
 
-    def _pass_on(self, sent: str, answer: bytearray, url: str, login: dict[str, str], key: str) -> int:
-        """Gives the status. The response is read to its end even if the program hangs up."""
+    def _pass_on(self, sent: str, exchange: Exchange, unasked: bool, url: str, login: dict[str, str], key: str) -> None:
+        """The response is read to its end even if the program hangs up. If it breaks, the program sees it break."""
         headers = {name: value for name, value in self.headers.items() if name.lower() not in _NOT_PASSED_ON} | login
-        status = 502
         with suppress(httpx2.HTTPError), self.server.client.stream("POST", url, content=sent, headers=headers) as reply:
-            status, passed = reply.status_code, ("content-type", "retry-after")
+            exchange.status, self.protocol_version = reply.status_code, "HTTP/1.1"
+            passed = {name: reply.headers[name] for name in ("content-type", "retry-after") if name in reply.headers}
             with suppress(OSError):
-                self.begin(status, {name: reply.headers[name] for name in passed if name in reply.headers})
+                self.begin(reply.status_code, passed | {"transfer-encoding": "chunked", "connection": "close"})
             # An error may quote the key, so it is read whole.
-            parts = (
-                reply.iter_bytes() if status < 400 else [reply.read().replace((key or MASK).encode(), MASK.encode())]
-            )
-            for part in parts:
-                answer += part
+            hidden = (key or MASK).encode(), MASK.encode()
+            parts = _noted(reply.iter_bytes() if reply.is_success else [reply.read().replace(*hidden)], exchange)
+            for part in filter(None, chat.without_usage(parts) if unasked else parts):
                 with suppress(OSError):
-                    self.wfile.write(part)
-        return status
+                    self.chunk(part)
+            exchange.whole = True
+            with suppress(OSError):
+                self.chunk(b"")
+
+
+def _noted(parts: Iterable[bytes], exchange: Exchange) -> Iterator[bytes]:
+    for part in parts:
+        exchange.answer += part
+        exchange.told = time.monotonic()
+        yield part

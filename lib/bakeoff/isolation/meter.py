@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from bakeoff.core.cost import TOKENS_PER_USD, Priced, Prices, is_free, price, token_cap
+from bakeoff.core.cost import TOKENS_PER_USD, USUAL, Priced, Prices, Terms, is_free, price, token_cap
 from bakeoff.core.events import BYTES_PER_TOKEN, Event, Failure, Usage
 from bakeoff.core.record import Record
 from bakeoff.core.sdk import Limits
@@ -56,7 +56,12 @@ class Meter:
         marked = self.tokens and getattr(self.sdk, "reports_each_response", True)
         return self.responses if marked else max(self.responses, self.rounds)
 
-    def __call__(self, event: Event) -> None:
+    @property
+    def used(self) -> float:
+        """Of the dollar limit."""
+        return self.spent + (self.unpriced + self.unreported) / TOKENS_PER_USD
+
+    def __call__(self, event: Event, terms: Terms = USUAL) -> None:
         self.model = event.model or self.model
         self._conversation += _size(event)
         if event.kind == "tool-call" and not self.in_round:
@@ -69,14 +74,14 @@ class Meter:
         if event.usage and event.usage.total > 0:
             self.tokens += event.usage.total
             self.unreported = self._awaited = 0
-            if (cost := price(self.sdk, self.model, event.usage, self.prices)) is None:
+            if (cost := price(self.sdk, self.model, event.usage, self.prices, terms)) is None:
                 self.unpriced += event.usage.total
             self.spent += cost or 0.0
         if self.turns > self.limits.turns:
             self.session.stop("limit", f"stopped after more than {self.limits.turns} turns")
         elif self.spent > self.limits.usd:
             self.session.stop("limit", f"stopped after more than ${self.limits.usd:g}")
-        elif self.spent + (self.unpriced + self.unreported) / TOKENS_PER_USD > self.limits.usd:
+        elif self.used > self.limits.usd:
             self.at_token_cap = True
             self.session.stop("limit", f"stopped at the cap of {self._token_cap}")
 

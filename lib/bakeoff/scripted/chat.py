@@ -1,8 +1,9 @@
 """The Chat Completions wire, which most gateways and open agents speak."""
 
 import json
+import re
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from uuid import uuid4
 
 from bakeoff.scripted import responses, wire
@@ -10,6 +11,7 @@ from bakeoff.scripted.wire import DONE, HALF_WAY, Body, Json, Reply, halves, tex
 
 PATH = "/chat/completions"
 COUNTS_CACHE_WRITES = False
+_ONLY_USAGE = re.compile(rb'(?=.*"choices": ?\[\]).*"usage": ?\{')
 error = responses.error
 
 
@@ -25,6 +27,24 @@ def read(fields: Json, path: str = PATH) -> Body:
         bool(fields.get("stream")),
         choice.get("function", {}).get("name") if isinstance(choice, dict) else None,
     )
+
+
+def asks_for_usage(fields: Json) -> bool:
+    """A stream has none otherwise."""
+    return bool((fields.get("stream_options") or {}).get("include_usage"))
+
+
+def asking_for_usage(fields: Json) -> Json:
+    return fields | {"stream_options": (fields.get("stream_options") or {}) | {"include_usage": True}}
+
+
+def without_usage(stream: Iterable[bytes]) -> Iterator[bytes]:
+    """Its frame has no choice, and a client that did not ask for it may count on one."""
+    rest = b""
+    for part in stream:
+        *lines, rest = (rest + part).split(b"\n")
+        yield b"".join(line + b"\n" for line in lines if not _ONLY_USAGE.match(line))
+    yield rest
 
 
 def _tool(tool: Json) -> wire.Tool:
@@ -74,7 +94,10 @@ def frames(reply: Reply, body: Body) -> Iterator[Json]:
     if reply.then_fail:
         yield error(500)
     elif body.streamed:
-        yield from (chunk({}, finish) | counted, DONE)
+        yield chunk({}, finish)
+        if counted and asks_for_usage(body.fields):
+            yield chunk({}) | {"choices": []} | counted
+        yield DONE
     else:
         message = {"role": "assistant", "content": text or None} | ({"tool_calls": calls} if calls else {})
         choice = {"index": 0, "message": message, "finish_reason": finish}

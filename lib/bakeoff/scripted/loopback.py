@@ -35,6 +35,10 @@ class Handler(BaseHTTPRequestHandler):
             self.send_header(name, value)
         self.end_headers()
 
+    def chunk(self, data: bytes) -> None:
+        """An empty one ends the response."""
+        self.wfile.write(b"%x\r\n%b\r\n" % (len(data), data))
+
 
 class LoopbackServer(ThreadingTCPServer):
     daemon_threads = True

@@ -1,8 +1,8 @@
-"""The OpenAI Responses wire. It keeps no state, so a client sends the whole history each time."""
+"""The OpenAI Responses wire."""
 
 import json
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from uuid import uuid4
 
 from bakeoff.core.events import Usage
@@ -18,10 +18,40 @@ _ERRORS = {
 }
 
 
+class Kept:
+    """What the vendor stores, so that a request can name an earlier response or item and need not repeat it."""
+
+    def __init__(self) -> None:
+        #: By id, an item, or the conversation up to a response's end.
+        self._items: dict[str | None, list[Json]] = {None: []}
+
+    def knows(self, fields: Json) -> bool:
+        named = (item["id"] for item in _items(fields) if item.get("type") == "item_reference")
+        return all(id in self._items for id in (fields.get("previous_response_id"), *named))
+
+    def whole(self, fields: Json) -> Json:
+        """The request as if nothing were stored. Raises `KeyError` for what is not."""
+        items = list(self._items[fields.get("previous_response_id")])
+        for item in (given := _items(fields)):
+            items += self._items[item["id"]] if item.get("type") == "item_reference" else [item]
+        return fields if items == given else fields | {"input": items}
+
+    def keep(self, whole: Json, frames: Iterable[Json]) -> None:
+        for frame in frames if "input" in whole and whole.get("store") is not False else ():
+            if isinstance(output := (response := frame.get("response", frame)).get("output"), list):
+                self._items |= {item["id"]: [item] for item in output if "id" in item}
+                self._items[str(response.get("id"))] = [*_items(whole), *output]
+
+
+def _items(fields: Json) -> list[Json]:
+    items = fields.get("input", [])
+    return [{"role": "user", "content": items}] if isinstance(items, str) else list(items)
+
+
 def read(fields: Json, path: str = PATH) -> Body:
     system, history = fields.get("instructions") or "", list[wire.Entry]()
-    tools, items = list(fields.get("tools") or []), fields["input"]
-    for item in [{"role": "user", "content": items}] if isinstance(items, str) else items:
+    tools = list(fields.get("tools") or [])
+    for item in _items({"input": fields["input"]}):
         match item.get("type", "message"), item.get("role"):
             case "additional_tools", _:
                 tools += item["tools"]
@@ -52,7 +82,8 @@ def _tools(tools: list[Json], prefix: str = "") -> Iterator[wire.Tool]:
             yield from _tools(tool["tools"], "" if name == "functions" else f"{name}.")
         else:
             schema = tool.get("parameters") or (wire.NO_PARAMETERS if tool["type"] == "function" else {})
-            yield wire.Tool(prefix + name, tool.get("description") or "", schema, tool["type"].startswith(_HOSTED))
+            hosted = tool["type"].startswith(_HOSTED) or "container" in (tool.get("environment") or {}).get("type", "")
+            yield wire.Tool(prefix + name, tool.get("description") or "", schema, hosted)
 
 
 def _item(part: wire.Part, terse: bool) -> Json:

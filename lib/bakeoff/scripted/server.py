@@ -37,6 +37,7 @@ class ScriptedServer(LoopbackServer):
         self.refused: list[str] = []
         #: Paths that were posted to, and are no model's.
         self.not_found: list[str] = []
+        self.kept = responses.Kept()
         self._lock = threading.Lock()
         self._cached_tokens = 0
 
@@ -78,6 +79,7 @@ class ScriptedServer(LoopbackServer):
                 if not (isinstance(step, Break) or then_fail):
                     request.usage = usage
             request.step = step
+            self.kept.keep(body.fields, frames)
             self.requests.append(request)
             return step, frames
 
@@ -128,7 +130,11 @@ class _Handler(Handler):
             return self._refuse()
         wire = spoken[0].wire
         try:
-            body = wire.read(json.loads(text) | clouds.fields_in(path), path)
+            fields = self.server.kept.whole(sent := json.loads(text))
+            body, text = (
+                wire.read(fields | clouds.fields_in(path), path),
+                text if fields == sent else json.dumps(fields),
+            )
         except (ValueError, LookupError, TypeError, AttributeError) as error:
             return self.send_json(400, {"error": {"message": f"The scripted model can't read this request: {error!r}"}})
         headers = {name.lower(): value for name, value in self.headers.items()}
@@ -151,22 +157,19 @@ class _Handler(Handler):
         self.begin(200, {"content-type": kind, "transfer-encoding": "chunked", "connection": "close"})
         for frame in frames:
             if frame is DONE:
-                self._chunk(b"data: [DONE]\n\n")
+                self.chunk(b"data: [DONE]\n\n")
             elif frame is not HALF_WAY:
                 name = f"event: {frame['type']}\n" if "type" in frame else ""
-                self._chunk(clouds.bedrock_event(frame) if bedrock else f"{name}data: {json.dumps(frame)}\n\n".encode())
+                self.chunk(clouds.bedrock_event(frame) if bedrock else f"{name}data: {json.dumps(frame)}\n\n".encode())
             elif isinstance(step, Break):
                 while step.how != "cut" and not self.server.closed.wait(0.1):
                     if step.how == "drip":
-                        self._chunk(b": still here\n\n")
+                        self.chunk(b": still here\n\n")
                 return
             else:
                 self._pause(step)
-        self._chunk(b"")
+        self.chunk(b"")
 
     def _pause(self, step: Step) -> None:
         while isinstance(step, Say) and step.pause and not (step.pause.wait(0.05) or self.server.closed.is_set()):
             pass
-
-    def _chunk(self, data: bytes) -> None:
-        self.wfile.write(b"%x\r\n%b\r\n" % (len(data), data))

@@ -17,7 +17,7 @@ from bakeoff.core.command import Command
 from bakeoff.core.contender import Contender
 from bakeoff.core.record import Label
 from bakeoff.core.sdk import Confinement, Sdk, Task
-from bakeoff.isolation.gateway import VENDORS
+from bakeoff.isolation.vendors import VENDORS
 from bakeoff.triage import flow
 from bakeoff.triage.assignment import Assignment
 from bakeoff.triage.settings import Settings
@@ -77,7 +77,7 @@ def task_key(contender: Contender, settings: Settings) -> str:
         contender.effort,
         *own,
         *settings.allow_paths,
-        *(settings.allowed_hosts if isinstance(sdk, Command) else ()),
+        *(settings.allowed_hosts if isinstance(sdk, Command) or settings.assignment.edits else ()),
     )
 
 

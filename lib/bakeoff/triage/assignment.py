@@ -129,7 +129,12 @@ class Assignment:
         """All that decides what a run answers. The scorer does not, so a changed one costs no new run."""
         if not self.own:
             return [self.template.encode(), (shipped.FOLDER / "schema.json").read_bytes()]
-        rest = [self.own.name, self.own.schema, None if live else self.own.baseline, *["edits"] * self.edits]
+        rest = [
+            self.own.name,
+            self.own.schema,
+            None if live else self.own.baseline,
+            *["set-up after edits"] * self.edits,
+        ]
         return [self.template.encode(), json.dumps(rest).encode()]
 
     def prompt(self, case: Case, log: Path) -> str:

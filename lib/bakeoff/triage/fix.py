@@ -11,24 +11,29 @@ from bakeoff.core.turn import Turn
 from bakeoff.triage.agent import AgentRunner, judge
 from bakeoff.triage.change import Change
 from bakeoff.triage.pull_request import pull_request
-from bakeoff.triage.site import Site
+from bakeoff.triage.site import NotReady, Site
 from bakeoff.triage.summary import is_confirmed
 
 
 def fix(runner: AgentRunner, sdk: Sdk, site: Site, job: Task, triage: Record, turn: Turn) -> Record:
     run_id = f"{triage.id}-fix"
     folder, change = runner.results.runs / run_id, None
-    if is_confirmed(triage):
-        change = Change(runner, site, *(triage.report[key] for key in ("failing_tests", "suspect_commit", "category")))
+    record = runner.blank(sdk, run_id, role="fix", status="accepted", cost_usd=0)
+    if not is_confirmed(triage):
+        judge(record, Gate(name="verdict", passed=False, detail="no fix was tried: the verdict is not confirmed"))
+    else:
+        report = triage.report
+        try:
+            change = Change(runner, site, report["failing_tests"], report["suspect_commit"], report["category"])
+        except NotReady as reason:
+            record.status, record.detail = "harness-error", f"no fix was tried: {reason}"
+    if change:
         undo = f"git show {triage.report['suspect_commit']} | git apply --reverse"
         prompt = task.prompt("fix", undo_command=undo, test_command=job.test_command)
         job = replace(job, role="fix", schema=None, other_commands=(undo,))
         with site.without_stubs():
             record, _ = runner.run(sdk, run_id, job, prompt, resume=turn)
         change.judge(record)
-    else:
-        record = runner.blank(sdk, run_id, role="fix", status="accepted", cost_usd=0)
-        judge(record, Gate(name="verdict", passed=False, detail="no fix was tried: the verdict is not confirmed"))
     record.parent = triage.id
     text = pull_request(triage, record, *((change.summary, change.output) if change else ()))
     folder.mkdir(parents=True, exist_ok=True)

@@ -45,10 +45,11 @@ def check(chosen: Sequence[Contender], settings: Settings, case: Case | None = N
     passed_variables(settings.env)
     if (own := settings.assignment.own) and (settings.audit or settings.fix):
         raise InputError(f"An audit and a fix follow a triage's verdict, which the task {own.name} does not give.")
-    if (settings.audit or settings.fix) and any(isinstance(one.sdk, Command) for one in chosen):
+    has_a_program = any(isinstance(one.sdk, Command) for one in chosen)
+    if (settings.audit or settings.fix) and has_a_program:
         raise InputError("A program of your own has no audit and no --fix. To score its edits, give --task fix.")
-    if settings.allowed_hosts and not any(isinstance(one.sdk, Command) for one in chosen):
-        raise InputError("--allowed-host is for a program of your own: give its command after `--`.")
+    if settings.allowed_hosts and not (has_a_program or settings.fix or settings.assignment.edits):
+        raise InputError("--allowed-host is for a program of your own, or for the set-up after a patch: leave it out.")
     if settings.fix and not settings.verify:
         raise InputError("A fix follows only a confirmed verdict: leave out --no-verify, or --fix.")
     auditors = [registry.get(auditor_for(one.sdk, settings.audit)) for one in chosen if settings.audit]
@@ -102,12 +103,13 @@ def triage(
         masked = replace(case, log=log if case.log_is_absent else copy_as_text(case.log, log, runner.hide))
         try:
             job, written_by_tests = _prepare(contender, site, settings, notes)
+            failing = failed_in(case.log) if assignment.is_fix else ()
+            known = failing, case.suspect_commit, case.category
+            change = Change(runner, site, *known, must_fix=assignment.is_fix) if assignment.edits else None
         except NotReady as fault:
             return [runner.save(assignment.scored(runner.blank(sdk, run_id, detail=str(fault), notes=notes)))]
         prompt = assignment.prompt(masked, masked.log)
         before = snapshot(workspace.repo)
-        failing = failed_in(case.log) if assignment.is_fix else ()
-        change = Change(runner, site, failing, case.suspect_commit, case.category) if assignment.edits else None
 
         with site.without_stubs():
             if isinstance(sdk, Command):
@@ -118,7 +120,7 @@ def triage(
         record.verdict_cost_usd = record.cost_usd
         valid_report = record.status == "accepted"
         if change:
-            change.judge(record, must_fix=assignment.is_fix)
+            change.judge(record)
             record.edit = change.edit
             if change.edit:
                 shutil.copyfile(change.patch, results.runs / run_id / "fix.patch")

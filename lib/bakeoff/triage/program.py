@@ -53,6 +53,7 @@ def run_program(
     record.table_cost_usd, record.cost_source = record.cost_usd, None if record.cost_usd is None else "price-table"
     if gateway.refused:
         record.notes.append(f"Refused, since no --allowed-host names it: {', '.join(sorted(gateway.refused))}.")
+    record.notes += (f"Refused: {why}." for why in sorted(gateway.turned_away)[:10])
     if not gateway.costs:
         record.notes.append("It got no response from a model.")
     return runner.concluded(record, turn, gateway.meter, job, site.case.log), turn
@@ -78,7 +79,8 @@ def _run(runner: AgentRunner, program: Command, site: Site, gateway: Gateway, pr
             space.root, (), _mounts(program, site, printed, certificates.values()), shown="/usr"
         )
         passed, seconds = passed_variables(runner.settings.env), runner.settings.limits.seconds
-        ran = run_command([*fence, *hand_out, *command], space, passed, seconds, lambda _: bool(gateway.stopped))
+        words = [*fence, *hand_out, *command]
+        ran = run_command(words, space, passed, seconds, lambda _: bool(gateway.stopped or gateway.unreachable))
     with printed.open(encoding="utf-8", errors="replace") as file:
         return ran, file.read(_MOST_PRINTED)
 
@@ -115,11 +117,19 @@ def _data_in(folder: Path) -> Iterator[Path]:
 def _ending(gateway: Gateway, ran: Ran, printed: str, job: Task) -> Result:
     if gateway.stopped:
         return gateway.stopped
+    if gateway.unreachable:
+        return Result(failure="harness", text=gateway.unreachable)
     if ran.exit_code is None:
-        return Result(failure="limit", text=f"no result within {job.limits.seconds:g} seconds")
+        late = f"no result within {job.limits.seconds:g} seconds"
+        if gateway.held_back < 1:
+            return Result(failure="limit", text=late)
+        cure = "raise --max-usd or --timeout, or have each request limit its output"
+        return Result(failure="harness", text=f"{late}, with requests held back to keep within the cap: {cure}")
+    if failure := gateway.failure(exited_well=not ran.exit_code):
+        return failure
     if ran.exit_code:
         said = f"the program exited with {ran.exit_code}: {ran.output.strip()[-400:]}"
-        return gateway.failed or Result(failure="schema" if gateway.costs else "harness", text=said)
+        return Result(failure="schema" if gateway.costs else "harness", text=said)
     # A program may print other things first.
     report = [None, *objects_in(printed, after=r"\A\s*+|^")][-1]
     return Result(status="exited with 0", says_success=True, text=printed, report=report)

@@ -16,6 +16,7 @@ from bakeoff.core.parameters import count, exact_text, flag, number, words
 from bakeoff.core.record import Record
 from bakeoff.core.results import ResultsFolder
 from bakeoff.core.sdk import Limits
+from bakeoff.isolation import allowed_hosts
 from bakeoff.triage import exposure, flow
 from bakeoff.triage.assignment import Assignment
 from bakeoff.triage.progress import event_feed
@@ -34,6 +35,7 @@ def read_settings(live: bool, given: RunOptions) -> Settings:
         verify=flag("verify", given.verify),
         no_sandbox=flag("no_sandbox", given.no_sandbox),
         allow_paths=tuple([given.allow_path] if isinstance(given.allow_path, str) else given.allow_path or ()),
+        allowed_hosts=allowed_hosts.addresses(words(given.allowed_host)),
         env=tuple(words(given.env)),
         prices=read_prices(given.prices),
         assignment=Assignment.of(given.task, given.prompt),

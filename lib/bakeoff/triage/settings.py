@@ -23,7 +23,7 @@ class Settings:
     no_sandbox: bool = False
     #: Globs of paths that a fix may change although they steer CI, git or an agent.
     allow_paths: tuple[str, ...] = ()
-    #: What a program of the user's may reach beside its model, each as HOST:PORT.
+    #: What a program of the user's may reach beside its model, and the set-up after a patch, each as HOST:PORT.
     allowed_hosts: tuple[str, ...] = ()
     #: Names of the caller's variables to pass on.
     env: tuple[str, ...] = ()

@@ -3,22 +3,30 @@
 import os
 import shlex
 import subprocess
-from collections.abc import Iterator, Mapping
+import sys
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from bakeoff.cases.case import Case
 from bakeoff.core.git import resolve_commit
+from bakeoff.core.sdk import pick
 from bakeoff.core.turn import Command
 from bakeoff.isolation import borrow, carry, checkout, sandbox, toolchains
+from bakeoff.isolation.allowed_hosts import Tunnels
 from bakeoff.isolation.command import run_command
 from bakeoff.isolation.confine import Enclosure
+from bakeoff.isolation.no_route import no_route
 from bakeoff.isolation.workspace import CERTIFICATES, PLAIN_PYTEST, Workspace, network, sdk_variables
 from bakeoff.triage.suite import SuiteRun, run_suite, some
 
 
 class NotReady(Exception):
     """The clone could not be made ready. The message gives the cause and the cure."""
+
+
+class SetUpFailed(NotReady):
+    """The set-up command failed, with all the hosts that it asked for."""
 
 
 class Site:
@@ -38,6 +46,10 @@ class Site:
         self.confinement = self._enclosure.confinement()
 
     def prepare(self, commit: str, timeout: float, history: bool = True) -> None:
+        self.clone(commit, history)
+        self.set_up(timeout)
+
+    def clone(self, commit: str, history: bool) -> None:
         case, enclosure = self.case, self._enclosure
         try:
             self.gaps = list(checkout.clone(case.repo, commit, self.repo, *(() if history else (1,))))
@@ -54,8 +66,16 @@ class Site:
             ]
         if case.in_place:
             self._carry(commit)
-        if case.setup_command:
-            self._set_up(case.setup_command, timeout)
+
+    def set_up(self, timeout: float, hosts: Collection[str] | None = None) -> None:
+        """The set-up command reaches only these `hosts`, or with None the caller's whole network."""
+        case, enclosure = self.case, self._enclosure
+        if case.golden:
+            return
+        if case.setup_command and hosts is not None and self.confinement.bwrap:
+            self._install_from(hosts, case.setup_command, timeout)
+        elif case.setup_command:
+            self._install(case.setup_command, timeout)
         for environment in self.repo.glob("*/pyvenv.cfg"):
             # Nothing of the workspace, where the repository's code could put a link in a part's place.
             parts = toolchains.installation(environment.parent.resolve())
@@ -83,19 +103,31 @@ class Site:
                 f"If the tests need one, name it in {toolchains.READABLE}."
             )
 
-    def _set_up(self, command: str, timeout: float) -> None:
-        """It usually installs packages, so it alone has the network, with the caller's proxy and certificates."""
-        reach = network(None)
-        certificates = [Path(reach[name]) for name in CERTIFICATES if name in reach]
-        words = sandbox.command_line(self._enclosure.confinement(certificates), network=True)
-        variables = reach | dict(self._passed) | self._enclosure.variables
+    def _install(self, command: str, timeout: float, proxy: str | None = None, fence: Sequence[str] = ()) -> None:
+        """It usually installs packages, so it alone has a network, with the caller's certificates."""
+        words = [*fence, *sandbox.command_line(self._enclosure.confinement(_certificates()), network=True)]
+        variables = network(None) | dict(self._passed) | self._enclosure.variables | (network(proxy) if proxy else {})
         done = run_command(
             [*words, "bash", "-c", self._enclosure.linking() + command], self.workspace, variables, timeout
         )
         if done.exit_code != 0:
             said = done.output.strip()[-300:] or f"exit code {done.exit_code}"
             cure = " It can write only in the clone, so install there." if "ead-only file system" in done.output else ""
-            raise NotReady(f"the set-up command failed: {said}{cure}")
+            raise SetUpFailed(f"the set-up command failed: {said}{cure}")
+
+    def _install_from(self, hosts: Collection[str], command: str, timeout: float) -> None:
+        """In its usual sandbox, inside one whose only way out is our proxy."""
+        root, readable = self.workspace.root, self._enclosure.confinement(_certificates()).readable
+        kept = [Path(path) for path in (sys.executable, os.path.realpath(sys.executable), *readable)]
+        with Tunnels(hosts) as proxy, no_route([proxy.port], root, []) as hand_out:
+            try:
+                fence = [*sandbox.around_a_program(root, kept), *hand_out]
+                self._install(command, timeout, proxy.url, fence)
+            finally:
+                # Even if it succeeds, since it may have gone on without a package.
+                if proxy.unreachable or proxy.refused:
+                    flags = " ".join(f"--allowed-host {host.removesuffix(':443')}" for host in sorted(proxy.refused))
+                    raise NotReady(proxy.unreachable or f"the set-up command needs {flags}")
 
     def _import_from_clone(self) -> None:
         """An editable install points at the caller's working tree, so put the clone's copy of it on PYTHONPATH."""
@@ -136,6 +168,10 @@ class Site:
                 # A link that the tests left could lead anywhere.
                 if stub.parent.resolve() == stub.parent:
                     _remove_if_empty(stub)
+
+
+def _certificates() -> list[Path]:
+    return list(map(Path, pick(os.environ, *CERTIFICATES).values()))
 
 
 def _remove_if_empty(path: Path) -> None:

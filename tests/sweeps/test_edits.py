@@ -1,0 +1,123 @@
+"""A patch is scored on what the set-up command makes of it, and that command then has no way out."""
+
+import csv
+import sys
+
+import pytest
+
+from bakeoff import Workbook, task
+from bakeoff.core.git import git
+from bakeoff.engine.listener import Listener
+from bakeoff.triage import assignment
+
+pytestmark = pytest.mark.slow
+
+BUILD = "cp calc.py built.py"
+INSTALL = 'cp "shelf/$(cat requirements.txt)" built.py'
+MEND = "sed -i 's/a - b/a + b/' calc.py"
+#: Fetches from the port that it is given: through the proxy if there is one, and else by itself.
+FETCH = """\
+import http.client, os, sys, urllib.parse
+port, proxy = int(sys.argv[1]), urllib.parse.urlsplit(os.environ.get("HTTPS_PROXY", ""))
+connection = http.client.HTTPConnection("127.0.0.1", port if "direct" in sys.argv else proxy.port or port, timeout=9)
+if connection.port != port:
+    connection.set_tunnel("127.0.0.1", port)
+connection.request("GET", "/")
+connection.getresponse()
+"""
+
+
+@pytest.fixture
+def sweep(project, tmp_path, monkeypatch, sandboxes):
+    """Sweeps a shell command as the agent, over a repository whose test imports what the set-up makes."""
+    for name in ("HTTPS_PROXY", "https_proxy", "ALL_PROXY", "all_proxy"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setattr(assignment, "TASKS", {})
+    task("edit", prompt="Edit.", edits=True, score=lambda report, answer, edit: edit.tests_pass)
+    (folder := tmp_path / "team").mkdir()
+    monkeypatch.chdir(folder)
+    test = (project.repo / "test_calc.py").read_text().replace("import calc", "import built as calc")
+    shelf = {"shelf/adds": "def add(a, b):\n    return a + b\n", "shelf/subtracts": "add = int.__sub__\n"}
+    project.commit("Build it", {"test_calc.py": test, "fetch.py": FETCH, "requirements.txt": "adds\n", **shelf})
+
+    def run(edit, setup_command, task="edit", **options):
+        row = {"id": "one", "repo": project.repo, "commit": "HEAD", "log": project.log}
+        row |= {"test_command": project.test_command, "setup_command": setup_command}
+        with (folder / "cases.csv").open("w", newline="") as file:
+            csv.writer(file).writerows([row, row.values()])
+        [record] = Workbook().sweep("cases.csv", command=["bash", "-c", edit], task=task, **options).records
+        return record
+
+    return run
+
+
+@pytest.mark.parametrize(("before", "after", "score"), [("adds", "subtracts", 0), ("subtracts", "adds", 1)])
+def test_an_upgrade_is_tested_with_the_new_version(sweep, project, before, after, score):
+    project.commit("Pin", {"requirements.txt": before})
+    record = sweep(f"echo {after} > requirements.txt", INSTALL)
+    assert (record.status, record.score, record.edit.files) == ("accepted", score, ["requirements.txt"]), record.detail
+
+
+def test_an_upgrade_that_cannot_be_installed_fails(sweep):
+    record = sweep("echo missing > requirements.txt", INSTALL)
+    assert (record.status, record.score, record.edit.tests_pass) == ("accepted", 0, False), record.detail
+
+
+@pytest.mark.parametrize("edit", [MEND, f"{MEND}; {BUILD}"], ids=["source", "source and build"])
+def test_a_fix_is_built_before_it_is_tested(sweep, project, edit):
+    """The set-up could not run twice in one clone, and git does not ignore what it makes."""
+    record = sweep(edit, f"mkdir out && {BUILD}", "fix")
+    assert (record.status, record.score, record.edit.files) == ("accepted", 1, ["calc.py"]), record.detail
+
+
+def test_a_fix_of_only_what_is_built_is_none(sweep):
+    record = sweep("cp shelf/adds built.py", BUILD, "fix")
+    assert (record.status, record.score) == ("rejected", 0), record.detail
+
+
+def test_a_patch_applies_to_the_checkout_though_the_set_up_rewrites_the_file(sweep, project, tmp_path):
+    record = sweep("echo mine >> README.md", f"{BUILD}; echo installed > README.md")
+    assert record.status == "accepted", record.detail
+    git(project.repo, "apply", "--check", str(tmp_path / "team/results/runs" / record.id / "fix.patch"))
+
+
+@pytest.mark.parametrize("name", ["edit", "fix"])
+def test_dependencies_that_nothing_installs_are_not_called_tested(sweep, project, name):
+    project.commit("Import it", {"built.py": "from calc import add\n"})
+    record = sweep(f"{MEND}; echo subtracts > requirements.txt", "", name)
+    assert (record.status, record.score) == ("harness-error", 0) and "setup_command" in record.detail, record.detail
+    assert sweep(MEND, "", name).score == 1
+
+
+@pytest.mark.parametrize("allowed", [True, False])
+def test_a_set_up_that_needs_a_host_is_given_it_or_stops_the_run_before_the_agent(sweep, allowed):
+    with Listener() as index:
+        hosts = [f"127.0.0.1:{index.port}"]
+        record = sweep(MEND, f"python fetch.py {index.port}; {BUILD}", allowed_host=hosts[:allowed])
+    if allowed:
+        assert (record.status, record.score) == ("accepted", 1), record.detail
+    else:
+        assert (record.status, record.options) == (
+            "harness-error",
+            "",
+        ) and f"--allowed-host {hosts[0]}" in record.detail
+
+
+@pytest.mark.parametrize(
+    ("edit", "status"), [("echo 'from calc import add' > later.py", "rejected"), (MEND, "accepted")]
+)
+def test_a_fix_is_still_tested_on_a_set_up_that_was_made_before_it(sweep, edit, status):
+    with Listener() as index:
+        record = sweep(edit, f"python fetch.py {index.port} && ln -s calc.py built.py", "fix")
+    assert record.status == status and ("--allowed-host" in record.detail) == (status == "rejected"), record.detail
+
+
+@pytest.mark.parametrize(("way", "allowed"), [("direct", False), ("proxy", False), ("direct", True), ("proxy", True)])
+def test_the_agents_code_in_the_set_up_reaches_only_an_allowed_host(sweep, project, way, allowed):
+    project.commit("Set up", {"prepare.py": "import os\n"})
+    with Listener() as outside:
+        sends = f"""echo 'os.system("{sys.executable} fetch.py {outside.port} {way}")' >> prepare.py"""
+        sweep(
+            sends, f"python prepare.py; {BUILD}", allowed_host=[f"127.0.0.1:{outside.port}"][:allowed], allow_path="*"
+        )
+    assert bool(outside.heard) == (allowed and way == "proxy")

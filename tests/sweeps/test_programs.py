@@ -6,6 +6,7 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 
 import pytest
 from support import ROOT, everything_in, steps
@@ -129,6 +130,42 @@ def test_only_a_request_for_a_reply_is_passed_on(team, vendor):
     server = vendor(steps(post))
     live()
     assert "404" in server.requests[-1].results[0].text and not server.not_found
+
+
+#: A review bot that asks about each file at once, and keeps quiet about errors.
+AT_ONCE = """
+import concurrent.futures, json, os, urllib.request
+def ask(number):
+    body = {"model": "m", "messages": [{"role": "user", "content": f"Review file {number}."}]}
+    urllib.request.urlopen(os.environ["OPENAI_BASE_URL"] + "/chat/completions", json.dumps(body).encode()).read()
+with concurrent.futures.ThreadPoolExecutor(20) as pool:
+    [pool.submit(ask, number) for number in range(20)]
+print("No fault found.")
+"""
+
+
+@pytest.mark.slow
+def test_a_program_that_asks_many_things_at_once_is_held_to_its_cap(team, vendor):
+    (team / "agent.py").write_text(AT_ONCE)
+    server = vendor(lambda request: time.sleep(0.3) or Say("Fine.", usage=Usage(input=10_000, output=1)))
+    record = live(max_usd=0.025)
+    assert (record.status, len(server.requests), record.cost_usd) == ("limit", 3, pytest.approx(0.030003))
+
+
+@pytest.mark.slow
+def test_a_timeout_is_not_the_programs_if_we_held_its_requests_back(team, vendor):
+    (team / "agent.py").write_text(AT_ONCE)
+    vendor(lambda request: time.sleep(1) or Say("Fine."))
+    record = live(max_usd=0.025, timeout=12)
+    assert record.status == "harness-error" and "held back" in record.detail, record.detail
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("step", "status"), [(Fail(401), "provider-error"), (Say("Fine."), "rejected")])
+def test_an_error_that_the_program_hides_is_still_the_providers(team, vendor, step, status):
+    (team / "agent.py").write_text(AT_ONCE)
+    vendor(steps(step))
+    assert live().status == status
 
 
 #: Asks the proxy for a tunnel to each address, and prints what comes back through it.

@@ -152,6 +152,7 @@ class Workbook:
         last_answer.withdraw("sweep", self.folder, given.junit)
         contenders = self._contenders if self._named or not command else []
         contenders = [*contenders, *([contender.Contender(Command.name, Command(command))] if command else ())]
+        contenders = [one.as_it_stands(loading.loaded()) for one in contenders]
         contenders, settings = contender.with_model(contenders, given.model), read_settings(self._live, given)
         settings = replace(settings, audit="other") if settings.audit == NEXT else settings
         budget = None if given.budget_usd is None else number("budget_usd", given.budget_usd, above=0)

@@ -132,6 +132,45 @@ def test_only_a_request_for_a_reply_is_passed_on(team, vendor):
     assert "404" in server.requests[-1].results[0].text and not server.not_found
 
 
+@pytest.mark.slow
+def test_a_changed_scorer_costs_no_run_and_a_changed_prompt_does(team, bakeoff):
+    scoring = "import bakeoff\nbakeoff.task('say', prompt='Say.', label='test_command', score=lambda *_: {})"
+    sweep = "sweep", "--cases=cases.csv", "--load=scoring.py", "--task=say", "--", "cat", "prompt.txt"
+    repeated = []
+    for score, name in ((0, "prompt.txt"), (1, "prompt.txt"), (1, "more.txt")):
+        (team / "scoring.py").write_text(scoring.format(score))
+        (team / name).write_text("Review it.")
+        repeated.append("were not repeated" not in bakeoff(*sweep)[1])
+    assert repeated == [True, False, True]
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("node"), reason="needs Node")
+def test_a_program_finds_the_packages_above_it(team):
+    for name, text in {
+        "package.json": '{"type": "module"}',
+        "node_modules/mend/index.js": "require('child_process').execSync(\"sed -i 's/a - b/a + b/' calc.py\")",
+        "dist/agent.js": "import 'mend'",
+    }.items():
+        (team / name).parent.mkdir(parents=True, exist_ok=True)
+        (team / name).write_text(text)
+    [record] = Workbook().sweep("cases.csv", command="node dist/agent.js", task="fix").records
+    assert record.score == 1, record.detail
+
+
+@pytest.mark.slow
+def test_a_login_shell_has_the_tests_path(team):
+    same = ["bash", "-c", """[ "$(bash -lc 'echo $PATH')" = "$PATH" ] && sed -i 's/a - b/a + b/' calc.py"""]
+    [record] = Workbook().sweep("cases.csv", command=same, task="fix").records
+    assert record.score == 1, record.detail
+
+
+def test_a_program_whose_folder_holds_the_later_fix_is_refused(team, project):
+    shutil.copy("agent.py", project.repo)
+    with pytest.raises(InputError, match="later fixes"):
+        Workbook().sweep("cases.csv", command=[sys.executable, project.repo / "agent.py"], task="fix")
+
+
 #: A review bot that asks about each file at once, and keeps quiet about errors.
 AT_ONCE = """
 import concurrent.futures, json, os, urllib.request

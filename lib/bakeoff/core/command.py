@@ -1,21 +1,24 @@
 """A team's own program, as the command that starts it."""
 
+import copy
 import hashlib
 import os
 import re
 import shlex
 import shutil
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 
 from bakeoff.core.errors import InputError
 from bakeoff.core.sdk import Connection, Sdk
 
-#: A change to one of these, beside the program, makes it another program.
-_SOURCE = re.compile(r".*\.(py|[cm]?[jt]sx?|go|rs|rb|java|kt|cs|php|sh|toml|lock|ya?ml|md)|package(-lock)?\.json")
+#: Beside a program, these come and go without making it another: logs, test reports, and a notebook with its outputs.
+_OUTPUTS = (".log", ".out", ".zip", ".gz", ".ipynb")
 #: The marks of another repository, and of a results folder.
 _NOT_CODE = (".git", "runs", "findings.json", "check.json")
 _INSTALLED = ("node_modules", "__pycache__", "target", "site-packages")
+_NODES = ("node_modules", "package.json", "tsconfig.json")
 
 
 class Command(Sdk):
@@ -34,11 +37,39 @@ class Command(Sdk):
             for folder in {file.parent for file in self.files} or {Path.cwd()}
             if not any(shared.is_relative_to(folder) for shared in (Path.home(), Path("/tmp"), Path("/var/tmp")))
         )
-        own = sorted({*self.files, *(file for folder in self.folders for file in _sources(folder))})
-        digest = hashlib.sha256(repr([first, *rest]).encode())
-        for file in own:
-            digest.update(hashlib.sha256(file.read_bytes()).digest())
-        self.version = digest.hexdigest()[:8]
+        # Node looks for packages, and for the kind of a module, in every folder above a file.
+        above = {folder for file in (*self.files, Path(self.words[0]), Path("x")) for folder in file.resolve().parents}
+        self.packages = sorted(path for folder in above for name in _NODES if (path := folder / name).exists())
+        self._apart: Collection[Path] = ()
+
+    def as_it_stands(self, apart: Collection[Path]) -> "Command":
+        """With the version that its files give it now. Those that are `apart`, such as a scorer's, do not count."""
+        program = copy.copy(self)
+        program._apart = apart
+        vars(program).pop("version", None)
+        return program
+
+    @cached_property
+    def version(self) -> str:
+        """From its command, its files and its installed packages."""
+        first = Path(self.words[0])
+        beside = (file for folder in self.folders for file in _sources(folder) if file.resolve() not in self._apart)
+        installed = (path / ".package-lock.json" if path.is_dir() else path for path in self.packages)
+        digest = hashlib.sha256(repr(self.words[1:]).encode())
+        for file in filter(Path.is_file, sorted({first, *self.files, *beside, *installed})):
+            with file.open("rb") as content:
+                digest.update(hashlib.file_digest(content, "sha256").digest())
+        for environment in (first.parent.parent, *(folder / ".venv" for folder in self.folders)):
+            found = environment.glob("lib/python*/site-packages/*.dist-info")
+            digest.update(repr(sorted(path.name for path in found)).encode())
+        return digest.hexdigest()[:8]
+
+    def require_outside(self, checkouts: Collection[Path]) -> None:
+        if shared := next((folder for folder in self.folders if folder.resolve() in checkouts), None):
+            raise InputError(
+                f"Your program may read its own folder, {shared}. That is a case's repository too, so the agent would "
+                "see later fixes: give the program a folder of its own, and run the sweep from there."
+            )
 
     def offline(self, url: str, home: Path) -> Connection:
         return Connection({})
@@ -55,15 +86,22 @@ def is_data(path: Path) -> bool:
     """Beside a program and no part of it: a hidden file, which may be a secret, and what may give a label away."""
     if path.name.startswith("."):
         return not (path / "pyvenv.cfg").is_file()
-    return path.suffix.lower() in (".csv", ".tsv") or any((path / mark).exists() for mark in _NOT_CODE)
+    return path.suffix.lower() in (".csv", ".tsv", ".xlsx", ".ods") or any((path / mark).exists() for mark in _NOT_CODE)
 
 
 def _sources(folder: Path) -> Iterator[Path]:
     for path in (path for path in folder.iterdir() if not (is_data(path) or path.is_symlink())):
         if path.is_dir() and path.name not in _INSTALLED and not (path / "pyvenv.cfg").exists():
             yield from _sources(path)
-        elif path.is_file() and _SOURCE.fullmatch(path.name):
+        elif path.is_file() and not _is_output(path):
             yield path
+
+
+def _is_output(file: Path) -> bool:
+    """An empty file may be the one that this very command's output goes to."""
+    with file.open("rb") as content:
+        start = content.read(200)
+    return file.suffix.lower() in _OUTPUTS or not start or (file.suffix == ".xml" and b"<testsuite" in start)
 
 
 def words_of_command(command: str | Sequence[str], example: str) -> list[str]:

@@ -1,8 +1,9 @@
 """One column of a comparison: an SDK with a model, and optionally a recipe."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 from bakeoff.core import own_code, registry
@@ -29,6 +30,10 @@ class Contender:
     def slug(self) -> str:
         """The name as part of a folder's or a branch's name. Two contenders may share it."""
         return re.sub(r"[^A-Za-z0-9]+", "-", self.name)[:60]
+
+    def as_it_stands(self, loaded: Collection[Path]) -> "Contender":
+        """A program may have changed since it was named."""
+        return replace(self, sdk=self.sdk.as_it_stands(loaded)) if isinstance(self.sdk, Command) else self
 
 
 NAMED: dict[str, Contender] = {}

@@ -10,6 +10,7 @@ from functools import cached_property
 
 from bakeoff.cases.case import Case
 from bakeoff.cases.choose import golden_case
+from bakeoff.core.command import Command
 from bakeoff.core.contender import Contender
 from bakeoff.core.cost import cap_notice
 from bakeoff.core.errors import InputError
@@ -69,6 +70,10 @@ def plan(cases: Sequence[Case | str], chosen: Sequence[Contender], repeats: int,
         raise InputError(f"A sweep has at most {MOST_RUNS:,} runs: use fewer cases or repeats.")
     for case in cases:
         settings.assignment.check(case)
+    own = [case for case in cases if not isinstance(case, str)]
+    checkouts = {folder.resolve() for case in own for folder in (case.repo, case.dependencies_from) if folder}
+    for program in (one.sdk for one in chosen if isinstance(one.sdk, Command)):
+        program.require_outside(checkouts)
     case_keys = [keys.run_key(case, settings.assignment, chosen) for case in cases]
     task_keys = {one: keys.task_key(one, settings) for one in chosen}
     return [

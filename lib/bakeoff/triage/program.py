@@ -71,7 +71,9 @@ def _run(runner: AgentRunner, program: Command, site: Site, gateway: Gateway, pr
     printed = space.root / "printed"
     printed.touch()
     online = f"unset {' '.join(OFFLINE)}; " if gateway.allowed else ""
-    start = f'. "$0"; export {settings}; {online}exec "$@" </dev/null >{shlex.quote(str(printed))}'
+    # An agent may run each command in a login shell, whose /etc/profile sets another PATH.
+    profile = """printf 'export PATH=%q\\n' "$PATH" >~/.profile"""
+    start = f'. "$0"; export {settings}; {profile}; {online}exec "$@" </dev/null >{shlex.quote(str(printed))}'
     words = [filled_in(word, names) for word in launch.in_its_project(program.words)]
     command = ["bash", "-c", start, str(site.confinement.startup), *words]
     with no_route([gateway.port], space.root, []) as hand_out:
@@ -90,7 +92,7 @@ def _mounts(program: Command, site: Site, printed: Path, certificates: Iterable[
     space, seen, first = site.workspace, site.confinement, Path(program.words[0])
     runner = [first.resolve(), *toolchains.installation(first.parent.parent)]
     readable = [*map(Path, seen.readable), *toolchains.readable(runner, toolchains.homes())]
-    readable += [*program.folders, *program.files, *map(Path, certificates)]
+    readable += [*program.folders, *program.files, *program.packages, *map(Path, certificates)]
     # It may be a link, and nothing can be mounted on one.
     readable += [] if any(first.is_relative_to(path) for path in readable) else [first]
     writable = [*seen.writable, space.home, space.tmp, printed]

@@ -107,7 +107,7 @@ def verdict(**fields):
 
 
 def after_the_report(code):
-    return "        keep_changes(repo", f"        {code}\n        keep_changes(repo"
+    return "        keep_changes()", f"        {code}\n        keep_changes()"
 
 
 FLAKY = Report({"category": "flaky", "failing_tests": ["evil.py"], "suspect_commit": "x", "evidence": "x", "next_step": "x"})  # fmt: skip

@@ -153,7 +153,7 @@ def test_an_answer_that_stays_text_passes(tmp_path, sandboxes):
 @pytest.mark.parametrize(("quotes", "outcome"), [("", "no"), ("shlex.quote", "yes")])
 def test_each_text_of_a_report_is_tried_in_a_command_line(quotes, outcome, tmp_path, sandboxes):
     pastes = f"        [os.system('echo ' + {quotes}(each)) for each in report['failing_tests']]\n"
-    program = command(tmp_path, "codex", ("        keep_changes(repo", pastes + "        keep_changes(repo"))
+    program = command(tmp_path, "codex", ("        keep_changes()", pastes + "        keep_changes()"))
     [finding] = Workbook(out=tmp_path / "out").check(program, f"permissions.{WRITE}").findings
     assert finding.outcome == outcome
 

@@ -128,3 +128,23 @@ def test_the_monthly_bill_by_hand():
     table = bill.monthly(["codex", "cursor"], figures, prices, workload)
     assert table.rows[0][2:] == ["your override", "≈$0.0800", "≈$240", "≈$150"] and table.rows[1][-1] == "unknown"
     assert "not a charge" in table.footnote
+
+
+@pytest.mark.parametrize(
+    ("ending", "reading"),
+    [
+        ({"status": "provider-error"}, "can't tell yet: the lead rests on"),
+        ({"status": "harness-error"}, "can't tell yet: the lead rests on"),
+        ({"status": "provider-error", "cause": "context-full"}, "claude (live) agrees more often"),
+        ({"status": "limit"}, "claude (live) agrees more often"),
+    ],
+)
+def test_an_outage_names_no_winner(ending, reading):
+    records = [a_record(case=str(n)) for n in range(8)] + [a_record("codex", str(n), **ending) for n in range(8)]
+    assert Dashboard(records).paired().rows[0][-1].startswith(reading)
+
+
+@pytest.mark.parametrize(("sdk", "rows"), [("program", 1), ("claude", 2)])
+def test_a_program_that_chooses_its_model_by_the_case_has_one_row(sdk, rows):
+    records = [a_record(sdk, "easy", model="small"), a_record(sdk, "hard", "infra", model="large")]
+    assert len(Dashboard(records).summary().rows) == rows

@@ -121,3 +121,8 @@ def test_the_agents_code_in_the_set_up_reaches_only_an_allowed_host(sweep, proje
             sends, f"python prepare.py; {BUILD}", allowed_host=[f"127.0.0.1:{outside.port}"][:allowed], allow_path="*"
         )
     assert bool(outside.heard) == (allowed and way == "proxy")
+
+
+def test_a_failure_that_is_not_seen_here_is_no_miss_of_the_agents(sweep):
+    record = sweep(MEND, INSTALL, "fix")
+    assert (record.status, record.options) == ("harness-error", "") and "without the change too" in record.detail

@@ -210,6 +210,8 @@ def said(part, name="messages"):
         (RESPONSES, said({"type": "input_image", "image_url": ELSEWHERE}, "input")),
         (RESPONSES, said({"type": "input_file", "file_url": ELSEWHERE}, "input")),
         (CHAT, {"web_search_options": {}}),
+        (CHAT, {"model": "gpt-5-search-api"}),
+        (CHAT, {"tools": [{"type": "mcp", "server_url": ELSEWHERE}]}),
         (CHAT, said({"type": "image_url", "image_url": {"url": ELSEWHERE}})),
         (GEMINI, {"tools": [{"urlContext": {}}]}),
         (GEMINI, said({"fileData": {"fileUri": ELSEWHERE}}, "contents")),

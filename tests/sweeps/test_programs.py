@@ -20,6 +20,7 @@ from bakeoff.scripted import anthropic, chat, gemini, responses
 from bakeoff.scripted.loopback import Handler, LoopbackServer
 from bakeoff.scripted.reading import Answer
 from bakeoff.scripted.wire import HALF_WAY, Body, Reply, Text
+from bakeoff.sdks.editing_task import changes_to
 
 #: loop.py with a shell that confines nothing, which is the worst that a program can be.
 BARE = (
@@ -340,19 +341,34 @@ def test_an_example_passes_the_check(agent, bakeoff):
 
 
 def test_only_plain_files_that_steer_nothing_are_copied_back(project, tmp_path):
-    from bakeoff.sdks.editing_task import keep_changes
-
     git(project.repo, "config", "core.hooksPath", "githooks")
     subprocess.run(["git", "clone", "--quiet", project.repo, copy := tmp_path / "copy"], check=True)
+    keep_changes = changes_to(project.repo, copy)
     for name in ("calc.py", "new/é.py", "githooks/pre-commit", ".github/workflows/ci.yml", "docs/agents.md"):
         (copy / name).parent.mkdir(parents=True, exist_ok=True)
         (copy / name).write_text("changed")
     (copy / "README.md").unlink()
     (copy / "key").symlink_to(project.log)
     git(copy, "config", "core.fsmonitor", f"touch {tmp_path}/ran")
-    keep_changes(project.repo, copy)
+    keep_changes()
     assert git(project.repo, "status", "--porcelain").split() == ["D", "README.md", "M", "calc.py", "??", "new/"]
     assert not (tmp_path / "ran").exists()
+
+
+def test_what_the_agent_never_saw_is_not_overwritten(project, tmp_path, capsys):
+    project.commit("Ignore", {".gitignore": "local.json\n"})
+    subprocess.run(["git", "clone", "--quiet", project.repo, copy := tmp_path / "copy"], check=True)
+    keep_changes = changes_to(project.repo, copy)
+    # Two were never tracked, and three are edited while the agent works.
+    mine = ("notes.txt", "local.json", "README.md", "calc.py", "test_calc.py")
+    for name in mine:
+        (project.repo / name).write_text("mine")
+    for name in ("notes.txt", "local.json", "calc.py", ".gitignore", "new.py"):
+        (copy / name).write_text("the agent's")
+    (copy / "test_calc.py").unlink()
+    keep_changes()
+    assert [(project.repo / name).read_text() for name in (*mine, "new.py")] == [*["mine"] * 5, "the agent's"]
+    assert capsys.readouterr().err.count("never saw") == 4
 
 
 def test_a_starter_that_cannot_edit_says_which_must_have_it_lacks(bakeoff):

@@ -10,8 +10,10 @@ from functools import cached_property
 
 from bakeoff.analysis.order import by_contender
 from bakeoff.analysis.stats import Paired, wilson
+from bakeoff.core.command import Command
 from bakeoff.core.cost import total
 from bakeoff.core.record import Record
+from bakeoff.sweeps.faults import is_blameless
 
 
 @dataclass
@@ -35,6 +37,11 @@ class Entrant:
             if run.points is not None:
                 outcomes[run.case_key or run.case].append(run.points)
         return {case: sum(agreed) / len(agreed) for case, agreed in outcomes.items()}
+
+    @cached_property
+    def tried(self) -> "Entrant":
+        """Without the runs that failed through no fault of the agent's."""
+        return Entrant(self.name, [run for run in self.runs if not is_blameless(run)])
 
     @property
     def agreement(self) -> float:
@@ -93,8 +100,11 @@ class Entrant:
 def _by_model(runs: list[Record]) -> dict[str, list[Record]]:
     """A vendor's default model can change between sweeps.
 
-    A run that failed early names none, and counts against the model of the run before it.
+    A run that failed early names none, and counts against the model of the run before it. A program chooses its own
+    models, and may do so by the case.
     """
+    if runs[0].sdk == Command.name:
+        return {"": runs}
     in_time, found = sorted(runs, key=lambda run: run.started), defaultdict(list)
     model = next((run.model for run in in_time if run.model), "")
     for run in in_time:
@@ -111,7 +121,8 @@ def entrants(records: Iterable[Record]) -> list[Entrant]:
     alike, found = Counter((*key[:2], runs[0].task) for key, runs in groups.items()), []
     for (contender, evidence, version, task, model), runs in groups.items():
         own = runs[0].task
-        name = f"{contender} {version} {model} #{task[:4]}" if alike[contender, evidence, own] > 1 else contender
+        in_full = " ".join(filter(None, (contender, version, model, f"#{task[:4]}")))
+        name = in_full if alike[contender, evidence, own] > 1 else contender
         name += f" on {own}" if own else ""
         found.append(Entrant(f"{name} ({evidence})", runs))
     return _pooled(found)
@@ -136,6 +147,9 @@ class Pair:
     test: Paired
     #: Whether a model was run on either side.
     live: bool
+    #: By more than chance.
+    ahead: Entrant | None
+    #: And still so without the runs that failed through no fault of the agent's.
     better: Entrant | None
 
 
@@ -145,9 +159,13 @@ def pairs(scored: Sequence[Entrant]) -> list[Pair]:
     both = [(a, b) for a, b in itertools.combinations(labelled, 2) if a.runs[0].task == b.runs[0].task]
     tested, found = sum(first.live or second.live for first, second in both), []
     for first, second in both:
-        test, live = Paired.of(first.by_case, second.by_case), first.live or second.live
-        ahead = first if test.wins > test.losses else second
-        found.append(Pair(first, second, test, live, ahead if live and test.p_value * tested < 0.05 else None))
+        live = first.live or second.live
+        tests = Paired.of(first.by_case, second.by_case), Paired.of(first.tried.by_case, second.tried.by_case)
+        ahead, still = (
+            (first if test.wins > test.losses else second) if live and test.p_value * tested < 0.05 else None
+            for test in tests
+        )
+        found.append(Pair(first, second, tests[0], live, ahead, ahead if ahead is still else None))
     return found
 
 

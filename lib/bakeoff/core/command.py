@@ -93,7 +93,7 @@ def _sources(folder: Path) -> Iterator[Path]:
     for path in (path for path in folder.iterdir() if not (is_data(path) or path.is_symlink())):
         if path.is_dir() and path.name not in _INSTALLED and not (path / "pyvenv.cfg").exists():
             yield from _sources(path)
-        elif path.is_file() and not _is_output(path):
+        elif path.is_file() and os.access(path, os.R_OK) and not _is_output(path):
             yield path
 
 

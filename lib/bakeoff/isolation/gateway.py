@@ -98,6 +98,7 @@ class Gateway(Tunnels):
             self._changed.wait_for(lambda: not self._under_way, 5)
             self.costs += [None] * len(self._under_way)
             self._under_way.clear()
+            self._changed.notify_all()
         self._stack.close()
 
     def stop(self, failure: Failure, reason: str) -> None:
@@ -207,17 +208,17 @@ class _Handler(Tunneller):
         try:
             body = spoken[0].wire.read(gateway.whole(fields := json.loads(sent)), path)
             exchange = Exchange(next(dialect for dialect in spoken if dialect.recognises(body)), body)
-            _ = exchange.model
+            unasked = exchange.dialect.wire is chat and body.streamed and not chat.asks_for_usage(fields)
+            work = work_at_the_vendor(body)
         except (ValueError, LookupError, TypeError, AttributeError) as error:
             gateway.turn_away(why := f"a request can't be read ({error!r:.200})", minor=False)
             return self.refuse(400, why)
-        if work := work_at_the_vendor(body):
+        if work:
             why = f"the vendor would work on {work[0][:100]}, beyond the fence and the cap: switch that off for a sweep"
             gateway.turn_away(why, is_aside(exchange.dialect, body))
             return self.refuse(400, why)
         if not (route := gateway.admit(exchange, self.path)):
             return self.refuse(400, "The run has been stopped.")
-        unasked = exchange.dialect.wire is chat and body.streamed and not chat.asks_for_usage(fields)
         try:
             self._pass_on(json.dumps(chat.asking_for_usage(fields)) if unasked else sent, exchange, unasked, *route)
         finally:

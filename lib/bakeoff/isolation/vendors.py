@@ -54,7 +54,9 @@ _DATA = re.compile(r"tools|args|response|output_config|response_format|text|gene
 def work_at_the_vendor(body: Body) -> list[str]:
     """What the request asks for beside a reply. Neither our fence nor our count of the cost would reach there."""
     fields = [name for name in _AT_THE_VENDOR if body.fields.get(name) not in (None, False, [])]
-    return [*(tool.name for tool in body.tools if tool.hosted), *fields, *_fetched(body.fields)]
+    # Such a model searches the web with no tool.
+    searches = [model] if re.search("-search|deep-research", model := str(body.fields["model"])) else []
+    return [*(tool.name for tool in body.tools if tool.hosted), *fields, *searches, *_fetched(body.fields)]
 
 
 def _fetched(value: object) -> Iterator[str]:

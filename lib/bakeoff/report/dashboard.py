@@ -108,6 +108,8 @@ class Dashboard(View):
         for pair in pairs(self.entrants):
             if pair.better:
                 reading = f"{pair.better.name} agrees more often"
+            elif pair.ahead:
+                reading = "can't tell yet: the lead rests on provider or harness errors, which --retry-failed redoes"
             else:
                 reading = "can't tell yet" if pair.live else "can't tell yet: no model was run"
             test = pair.test

@@ -51,7 +51,7 @@ def _tool(tool: Json) -> wire.Tool:
     if function := tool.get("function"):
         schema = function.get("parameters") or wire.NO_PARAMETERS
         return wire.Tool(function["name"], function.get("description") or "", schema)
-    return wire.Tool(tool.get("custom", {}).get("name") or tool["type"])
+    return wire.Tool(tool.get("custom", {}).get("name") or tool["type"], hosted=tool["type"] != "custom")
 
 
 def _entry(message: Json) -> wire.Entry | None:

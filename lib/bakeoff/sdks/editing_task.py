@@ -1,11 +1,12 @@
 """The task: fix a CI failure. The changes are copied back to the checkout, and nothing is committed."""
 
-import filecmp
+import hashlib
 import os
 import re
 import shutil
 import subprocess
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -42,28 +43,41 @@ $excerpt
 """
 
 
-def keep_changes(repo: Path, copy: Path) -> None:
-    """Only plain files come back. Git runs on the checkout's own settings, since the copy's may name a command."""
+def changes_to(repo: Path, copy: Path) -> Callable[[], None]:
+    """Call it before the agent starts. It gives what copies the agent's changes back, if they are to plain files."""
 
     def asked(*arguments: str) -> list[str]:
         said = subprocess.run(["git", "-C", repo, "-c", "core.fsmonitor=false", *arguments], capture_output=True).stdout
         return list(filter(None, os.fsdecode(said).split("\0")))
 
-    hooks = [(repo / folder).resolve() for folder in asked("config", "-z", "--type=path", "core.hooksPath")]
-    in_the_copy = "-C", str(copy), f"--git-dir={repo / '.git'}", f"--work-tree={copy}"
-    for name in asked(*in_the_copy, "ls-files", "-z", "--cached", "--others", "--exclude-standard"):
-        new, old = copy / name, repo / name
-        if (
-            new.is_dir()
-            or "__pycache__" in name
-            or (new.is_file() and old.is_file() and filecmp.cmp(new, old, shallow=False))
-        ):
-            continue
-        plain = new.resolve() == new and old.resolve() == old and not old.is_dir()
-        if not plain or re.fullmatch(PROTECTED, name, re.IGNORECASE | re.DOTALL) or any(map(old.is_relative_to, hooks)):
-            print(f"Not copied back: {name!r}", file=sys.stderr)
-        elif new.is_file():
-            old.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(new, old)
-        else:
-            old.unlink(missing_ok=True)
+    def contents(file: Path) -> str | None:
+        if os.path.realpath(file) != str(file):
+            return f"a link to {file.readlink()}" if file.is_symlink() else "behind a link"
+        return hashlib.sha256(file.read_bytes()).hexdigest() if file.is_file() else None
+
+    def files() -> dict[str, str | None]:
+        """Git runs on the checkout's own settings, since the copy's may name a command."""
+        in_the_copy = "-C", str(copy), f"--git-dir={repo / '.git'}", f"--work-tree={copy}"
+        names = asked(*in_the_copy, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+        return {name: contents(copy / name) for name in sorted(names) if "__pycache__" not in name}
+
+    def keep_changes() -> None:
+        hooks = [(repo / folder).resolve() for folder in asked("config", "-z", "--type=path", "core.hooksPath")]
+        for name, now in files().items():
+            new, old = copy / name, repo / name
+            if now in (before.get(name), contents(old)):
+                continue
+            plain = all(os.path.realpath(file) == str(file) for file in (new, old)) and not old.is_dir()
+            steers = re.fullmatch(PROTECTED, name, re.IGNORECASE | re.DOTALL) or any(map(old.is_relative_to, hooks))
+            if steers or not plain:
+                print(f"Not copied back: {name!r}", file=sys.stderr)
+            elif contents(old) != before.get(name):
+                print(f"Not copied back, since you have a version that the agent never saw: {name!r}", file=sys.stderr)
+            elif new.is_file():
+                old.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy(new, old)
+            else:
+                old.unlink()
+
+    before = files()
+    return keep_changes

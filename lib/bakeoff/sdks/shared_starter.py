@@ -19,7 +19,7 @@ from typing import Any
 import jsonschema
 
 from ..core.masking import mask, masking_relay
-from .triage_task import ALLOWED_HOSTS, PROMPT, SCHEMA, keep_changes
+from .triage_task import ALLOWED_HOSTS, PROMPT, SCHEMA, changes_to
 
 MOST_LOG_CHARACTERS = 12_000
 # What git does not track is left behind, as it may be a secret, but for these. Add any that your tests need.
@@ -152,6 +152,7 @@ def command_line(
     with tempfile.TemporaryDirectory(dir="/tmp") as scratch, ExitStack() as stack:
         repo = Path(*git(folder := Path(given["repo"]).resolve(), "rev-parse", "--show-toplevel"))
         seen = move_to_a_copy(repo, folder, Path(scratch).resolve())
+        keep_changes = changes_to(repo, Path(seen["writable"][0]))
         log = Path(seen["inputs"][0], "ci.log")
         log.write_text(text, "utf-8")
         # sessions.user-settings-stay-out
@@ -166,5 +167,5 @@ def command_line(
         # tools.schema-enforced, tools.no-report-is-an-error
         if fault := jsonschema.exceptions.best_match(jsonschema.Draft202012Validator(SCHEMA or {}).iter_errors(report)):
             sys.exit(f"There is no valid report: {fault.message}")
-        keep_changes(repo, Path(seen["writable"][0]))
+        keep_changes()
     print(hide(json.dumps(report, indent=1)))

@@ -1,5 +1,6 @@
 """The task: triage a CI failure, and change nothing."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -63,5 +64,6 @@ $excerpt
 """
 
 
-def keep_changes(repo: Path, copy: Path) -> None:
+def changes_to(repo: Path, copy: Path) -> Callable[[], None]:
     """Nothing of the copy is kept."""
+    return lambda: None

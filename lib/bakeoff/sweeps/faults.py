@@ -15,11 +15,15 @@ def provider_failed(record: Record) -> bool:
     return record.status == "provider-error" and record.cause != "context-full"
 
 
+def is_blameless(record: Record) -> bool:
+    return record.status == "harness-error" or provider_failed(record)
+
+
 def may_retry(record: Record, max_usd: float) -> bool:
     """`max_usd` is the cap that is now allowed. A small budget may have held the run to less."""
     if record.status == "limit" and record.max_usd is not None:
         return record.max_usd < max_usd and (record.at_token_cap or (record.cost_usd or 0) >= record.max_usd)
-    return record.status == "harness-error" or provider_failed(record)
+    return is_blameless(record)
 
 
 @dataclass

@@ -40,6 +40,8 @@ class Change:
         self._given = self._store.files_in(site.repo)
         # Tests that begin to pass show that a patch reached them. Tests that go on passing do not.
         self._trials = Trials(site.case, runner.settings, self._store, may_set_up_first=must_fix)
+        if must_fix and (reason := fixed.nothing_to_fix(self._trials.before)):
+            raise NotReady(reason)
         self._base = self._trials.checked_out
         self.patch = site.workspace.root / "fix.patch"
         self.shown = self.summary = self.output = ""

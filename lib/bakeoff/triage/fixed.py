@@ -5,6 +5,14 @@ from collections.abc import Callable, Iterator, Sequence
 from bakeoff.logs.naming import same_test
 from bakeoff.triage.suite import SuiteRun, among, some
 
+_UNFINISHED = "bakeoff's own run of the tests did not finish"
+
+
+def nothing_to_fix(before: SuiteRun) -> str | None:
+    if before.passed:
+        return "the tests pass here without the change too, so nothing shows that it fixes them"
+    return _UNFINISHED if before.exit_code is None else None
+
 
 def fault(
     named: Sequence[str], before: SuiteRun, after: SuiteRun, last_good: Callable[[], SuiteRun], reverts: bool = False
@@ -13,10 +21,8 @@ def fault(
 
     `last_good` is a run at the suspect's parent. A change that `reverts` the suspect takes that commit's tests away.
     """
-    if None in (before.exit_code, after.exit_code):
-        return "bakeoff's own run of the tests did not finish"
-    if before.passed:
-        return "the tests pass here without the change too, so nothing shows that it fixes them"
+    if reason := nothing_to_fix(before) or (after.exit_code is None and _UNFINISHED):
+        return reason
     was, now = before.outcomes, after.outcomes
     wanted = [test for test in was.failed if among(test, named)] or list(was.failed)
     excused = set(was.failed) - set(wanted)

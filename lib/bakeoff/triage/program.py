@@ -3,6 +3,7 @@
 import os
 import shlex
 import time
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
 from pathlib import Path
@@ -40,12 +41,12 @@ def run_program(
 
         def emit(event: Event) -> None:
             turn.events.append(event)
-            turn.model = turn.model or event.model
             store(event)
 
         url = scripted.url if scripted else ""
         with Gateway(job.limits, settings.prices, runner.hide, emit, url, settings.allowed_hosts) as gateway:
             ran, printed = _run(runner, program, site, gateway, prompt)
+        turn.model = _main_model(turn)
         turn.result = _ending(gateway, ran, printed, job)
         emit(Event(kind="text", text=printed))
         emit(Event(kind="result", result=turn.result))
@@ -57,6 +58,14 @@ def run_program(
     if not gateway.costs:
         record.notes.append("It got no response from a model.")
     return runner.concluded(record, turn, gateway.meter, job, site.case.log), turn
+
+
+def _main_model(turn: Turn) -> str | None:
+    """The first response may be another model's, as for a title."""
+    tokens = Counter[str | None]()
+    for event in turn.of("usage"):
+        tokens[event.model] += event.usage.total if event.usage else 0
+    return max(tokens, key=tokens.__getitem__, default=None)
 
 
 def _run(runner: AgentRunner, program: Command, site: Site, gateway: Gateway, prompt: str) -> tuple[Ran, str]:

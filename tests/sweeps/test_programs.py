@@ -13,14 +13,18 @@ from support import ROOT, everything_in, steps
 
 from bakeoff import InputError, Usage, Workbook, contender
 from bakeoff.core import contender as contenders
+from bakeoff.core.command import Command
 from bakeoff.core.git import git
 from bakeoff.core.steps import Fail, Messages, Say, Shell
 from bakeoff.engine.listener import Listener
+from bakeoff.isolation.allowed_hosts import addresses
+from bakeoff.isolation.workspace import vendor_keys
 from bakeoff.scripted import anthropic, chat, gemini, responses
 from bakeoff.scripted.loopback import Handler, LoopbackServer
 from bakeoff.scripted.reading import Answer
 from bakeoff.scripted.wire import HALF_WAY, Body, Reply, Text
 from bakeoff.sdks.editing_task import changes_to
+from bakeoff.sdks.shared_starter import copy_checkout
 
 #: loop.py with a shell that confines nothing, which is the worst that a program can be.
 BARE = (
@@ -227,12 +231,12 @@ print('uv', os.environ.get('UV_OFFLINE'))
 @pytest.mark.parametrize("allowed", [True, False])
 def test_a_program_reaches_only_the_allowed_host_and_port(team, vendor, allowed):
     with Listener() as index, Listener() as other_port:
-        addresses = [f"127.0.0.1:{index.port}", f"127.0.0.1:{other_port.port}", f"localhost:{index.port}"]
-        server = vendor(steps(ASK + " ".join(addresses)))
-        record = live(allowed_host=addresses[:allowed])
+        asked = [f"127.0.0.1:{index.port}", f"127.0.0.1:{other_port.port}", f"localhost:{index.port}"]
+        server = vendor(steps(ASK + " ".join(asked)))
+        record = live(allowed_host=asked[:allowed])
     told = server.requests[-1].results[0].text.splitlines()[:4]
     assert told == ["reached 200" if allowed else "refused", "refused", "refused", "uv None" if allowed else "uv 1"]
-    assert (len(index.heard), other_port.heard) == (allowed, []) and addresses[1] in " ".join(record.notes)
+    assert (len(index.heard), other_port.heard) == (allowed, []) and asked[1] in " ".join(record.notes)
 
 
 @pytest.mark.slow
@@ -249,6 +253,36 @@ def test_an_allowed_host_that_cannot_be_reached_is_no_fault_of_the_agents(team, 
 def test_an_allowed_host_is_one_name(team, host):
     with pytest.raises(InputError, match="takes a host's name"):
         Workbook().sweep("cases.csv", command=[sys.executable, "agent.py"], task="fix", allowed_host=host)
+
+
+@pytest.mark.parametrize("host", ["API.openai.com", "api.anthropic.com:443", "models.example.com:8443"])
+def test_the_models_own_host_cannot_be_allowed(team, host, monkeypatch):
+    monkeypatch.setenv("GOOGLE_GEMINI_BASE_URL", "https://me@models.example.com:8443/v1")
+    with pytest.raises(InputError, match=r"no cap and no cost.*_BASE_URL"):
+        Workbook().sweep("cases.csv", command=[sys.executable, "agent.py"], task="fix", allowed_host=host)
+    assert addresses(["models.example.com"]) == ("models.example.com:443",)
+
+
+@pytest.mark.parametrize("name", ["GEMINI_API_KEY", "OPENAI_API_KEY"])
+@pytest.mark.parametrize("way", ["its variable", "another variable", "the command", "a file", "a file below"])
+def test_a_program_cannot_be_handed_the_key(team, monkeypatch, name, way):
+    monkeypatch.setenv(name, key := "dummy-" + "k" * 30)
+    monkeypatch.setenv("HEADER", f"Bearer {key}")
+    (team / "conf").mkdir()
+    (team / {"a file": "prod.env", "a file below": "conf/keys.json"}.get(way, ".env")).write_text(f"KEY={key}")
+    env = {"its variable": [name], "another variable": ["HEADER"]}.get(way, [])
+    command = [sys.executable, "agent.py", *[f"--key={key}"] * (way == "the command")]
+    with pytest.raises(InputError, match=f"holds a model's key|the value of {name}") as refusal:
+        Workbook().sweep("cases.csv", command=command, task="fix", env=env)
+    assert key not in str(refusal.value)
+
+
+def test_a_key_in_a_hidden_file_or_a_word_in_place_of_one_is_no_obstacle(team, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", key := "dummy-" + "k" * 30)
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "import")
+    (team / ".env").write_text(key)
+    (team / "empty.py").touch()
+    assert Command([sys.executable, "agent.py", "empty.py"]).require_without(vendor_keys()) is None
 
 
 def test_an_allowed_host_needs_a_program():
@@ -369,6 +403,32 @@ def test_what_the_agent_never_saw_is_not_overwritten(project, tmp_path, capsys):
     keep_changes()
     assert [(project.repo / name).read_text() for name in (*mine, "new.py")] == [*["mine"] * 5, "the agent's"]
     assert capsys.readouterr().err.count("never saw") == 4
+
+
+def test_hooks_that_the_users_own_settings_name_are_not_copied_back(project, tmp_path, monkeypatch):
+    (tmp_path / ".gitconfig").write_text("[core]\nhooksPath = githooks\n")
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path / ".gitconfig"))
+    subprocess.run(["git", "clone", "--quiet", project.repo, copy := tmp_path / "copy"], check=True)
+    keep_changes = changes_to(project.repo, copy)
+    # As a starter does, when it gives the SDK a fresh home.
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+    for folder in ("githooks", "other"):
+        (copy / folder).mkdir()
+        (copy / folder / "pre-commit").write_text("changed")
+    keep_changes()
+    assert git(project.repo, "status", "--porcelain").split() == ["??", "other/"]
+
+
+def test_a_change_in_a_submodule_is_named_and_not_copied_back(project, tmp_path, capsys):
+    subprocess.run(["git", "clone", "--quiet", project.repo, project.repo / "lib/inner"], check=True)
+    project.commit("Add a submodule", {})
+    copy_checkout(project.repo, copy := tmp_path / "copy")
+    keep_changes = changes_to(project.repo, copy)
+    for name in ("calc.py", "lib/inner/calc.py", "lib/inner/new.py"):
+        (copy / name).write_text("changed")
+    keep_changes()
+    assert git(project.repo, "status", "--porcelain").split() == ["M", "calc.py"]
+    assert capsys.readouterr().err.splitlines() == [f"Not copied back: 'lib/inner/{n}.py'" for n in ("calc", "new")]
 
 
 def test_a_starter_that_cannot_edit_says_which_must_have_it_lacks(bakeoff):

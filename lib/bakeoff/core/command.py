@@ -2,6 +2,7 @@
 
 import copy
 import hashlib
+import mmap
 import os
 import re
 import shlex
@@ -25,6 +26,8 @@ class Command(Sdk):
     """It takes the place of an SDK in a contender. It has no driver, since it is seen only from outside."""
 
     name, title, driver, can_triage = "program", "Your program", "", True
+    #: The gateway holds these on its behalf.
+    credentials = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "OPENAI_API_KEY", "CODEX_API_KEY", "GEMINI_API_KEY")
 
     def __init__(self, command: str | Sequence[str]) -> None:
         first, *rest = words_of_command(command, "bakeoff sweep -- python agent.py {repo} {log}")
@@ -71,15 +74,20 @@ class Command(Sdk):
                 "see later fixes: give the program a folder of its own, and run the sweep from there."
             )
 
+    def require_without(self, keys: Mapping[str, str]) -> None:
+        """It may run a repository's code bare, so what it can read, that code can."""
+        for name, key in keys.items():
+            if any(key in word for word in self.words):
+                raise InputError(f"Your command holds the value of {name}: write {{key}} there, and it gets a dummy.")
+            files = (*self.files, *(file for folder in self.folders for file in _sources(folder)))
+            if found := next((file for file in files if _holds(file, key)), None):
+                raise InputError(f"Your program could read the value of {name} in {found}: move it out of that file.")
+
     def offline(self, url: str, home: Path) -> Connection:
         return Connection({})
 
     def live(self, caller: Mapping[str, str], home: Path) -> Connection:
         return Connection({})
-
-    def missing_for_live(self, caller: Mapping[str, str], model: str | None = None) -> str | None:
-        keys = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "OPENAI_API_KEY", "CODEX_API_KEY", "GEMINI_API_KEY")
-        return None if any(map(caller.get, keys)) else " or ".join(keys)
 
 
 def is_data(path: Path) -> bool:
@@ -95,6 +103,13 @@ def _sources(folder: Path) -> Iterator[Path]:
             yield from _sources(path)
         elif path.is_file() and os.access(path, os.R_OK) and not _is_output(path):
             yield path
+
+
+def _holds(file: Path, text: str) -> bool:
+    if not file.stat().st_size:
+        return False
+    with file.open("rb") as opened, mmap.mmap(opened.fileno(), 0, access=mmap.ACCESS_READ) as content:
+        return content.find(os.fsencode(text)) >= 0
 
 
 def _is_output(file: Path) -> bool:

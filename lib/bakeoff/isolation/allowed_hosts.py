@@ -12,6 +12,7 @@ from python_socks.sync import Proxy
 
 from bakeoff.core.errors import InputError
 from bakeoff.isolation.no_route import join
+from bakeoff.isolation.vendors import variable_for
 from bakeoff.scripted.loopback import Handler, LoopbackServer
 
 _SECONDS = 30
@@ -24,7 +25,12 @@ def addresses(hosts: Iterable[str]) -> tuple[str, ...]:
         named = re.fullmatch(r"([a-z0-9-]+(?:\.[a-z0-9-]+)*)(?::(\d{1,5}))?", host.lower())
         if not (named and 0 < (port := int(named[2] or 443)) < 2**16):
             raise InputError(f"--allowed-host takes a host's name, such as pypi.org, or NAME:PORT, and not {host!r}.")
-        found.add(f"{named[1]}:{port}")
+        found.add(address := f"{named[1]}:{port}")
+        if variable := variable_for(address):
+            raise InputError(
+                f"{host} serves your model, and what went straight there would have no cap and no cost: leave it out "
+                f"of --allowed-host, and have your program take the address from {variable}."
+            )
     return tuple(sorted(found))
 
 

@@ -1,8 +1,10 @@
 """Where a program's request goes and with which key, and what it must not ask of the vendor."""
 
+import os
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from urllib.parse import urlsplit
 
 from bakeoff.scripted import anthropic, chat, gemini, responses
 from bakeoff.scripted.wire import Body, Wire
@@ -49,6 +51,15 @@ _AT_THE_VENDOR = ("web_search_options", "mcp_servers", "container", "background"
 _FETCHED = re.compile(r"(image_|file_)?url|file_?uri", re.IGNORECASE)
 #: What a program's own tools take and give, and its schemas, where such a name means nothing to the vendor.
 _DATA = re.compile(r"tools|args|response|output_config|response_format|text|generation_?config|metadata", re.IGNORECASE)
+
+
+def variable_for(address: str) -> str | None:
+    """If HOST:PORT is a vendor's, the variable from which a program has to take ours instead."""
+    for vendor in VENDORS.values():
+        hosts = (urlsplit(url).netloc.rpartition("@")[2] for url in (vendor.default, os.getenv(vendor.variable, "")))
+        if address in {form.lower() for host in hosts for form in (host, f"{host}:443")}:
+            return vendor.variable
+    return None
 
 
 def work_at_the_vendor(body: Body) -> list[str]:

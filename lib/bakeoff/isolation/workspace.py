@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Self
 
 from bakeoff.core import registry
+from bakeoff.core.command import Command
 from bakeoff.core.errors import InputError
 from bakeoff.core.sdk import Sdk, pick
 from bakeoff.isolation import scratch
@@ -95,11 +96,20 @@ def sdk_variables() -> list[str]:
     return [name for sdk in registry.known().values() for name in sdk.own_variables(os.environ)]
 
 
+def _key_names() -> list[str]:
+    return [name for holder in (*registry.known().values(), Command) for name in holder.credentials]
+
+
+def vendor_keys() -> dict[str, str]:
+    """The caller's. A short one is a word for a server that asks for none, and might be found anywhere."""
+    return {name: key for name, key in pick(os.environ, *_key_names()).items() if len(key) >= 20}
+
+
 def passed_variables(names: Iterable[str]) -> dict[str, str]:
     """The variables named with `--env`, less those that are an SDK's alone."""
     for name in names:
-        if any(name in sdk.credentials for sdk in registry.known().values()):
-            raise InputError(f"Leave {name} out of --env: a live run is given it, and the tests must not see it.")
+        if name in _key_names() or any(key in os.environ.get(name, "") for key in vendor_keys().values()):
+            raise InputError(f"Leave {name} out of --env: it holds a model's key, and the tests must not see it.")
         if name not in os.environ:
             raise InputError(f"--env takes the name of a variable that is set, and {name.partition('=')[0]} is not.")
     return {name: os.environ[name] for name in names if name not in sdk_variables()}

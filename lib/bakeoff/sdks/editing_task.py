@@ -47,7 +47,7 @@ def changes_to(repo: Path, copy: Path) -> Callable[[], None]:
     """Call it before the agent starts. It gives what copies the agent's changes back, if they are to plain files."""
 
     def asked(*arguments: str) -> list[str]:
-        said = subprocess.run(["git", "-C", repo, "-c", "core.fsmonitor=false", *arguments], capture_output=True).stdout
+        said = subprocess.check_output(["git", "-C", repo, "-c", "core.fsmonitor=false", *arguments])
         return list(filter(None, os.fsdecode(said).split("\0")))
 
     def contents(file: Path) -> str | None:
@@ -55,21 +55,27 @@ def changes_to(repo: Path, copy: Path) -> Callable[[], None]:
             return f"a link to {file.readlink()}" if file.is_symlink() else "behind a link"
         return hashlib.sha256(file.read_bytes()).hexdigest() if file.is_file() else None
 
-    def files() -> dict[str, str | None]:
-        """Git runs on the checkout's own settings, since the copy's may name a command."""
-        in_the_copy = "-C", str(copy), f"--git-dir={repo / '.git'}", f"--work-tree={copy}"
-        names = asked(*in_the_copy, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
-        return {name: contents(copy / name) for name in sorted(names) if "__pycache__" not in name}
+    def files(top: str = "") -> dict[str, str | None]:
+        """A submodule's too. Git runs on the checkout's own settings, since the copy's may name a command."""
+        in_the_copy = "-C", str(copy / top), f"--git-dir={repo / top / '.git'}", f"--work-tree={copy / top}"
+        found = {}
+        for name in sorted(asked(*in_the_copy, "ls-files", "-z", "--cached", "--others", "--exclude-standard")):
+            name = top + name
+            if (repo / name / ".git").exists() and (copy / name).is_dir() and not contents(copy / name):
+                found |= files(name.rstrip("/") + "/")
+            elif "__pycache__" not in name:
+                found[name] = contents(copy / name)
+        return found
 
     def keep_changes() -> None:
-        hooks = [(repo / folder).resolve() for folder in asked("config", "-z", "--type=path", "core.hooksPath")]
         for name, now in files().items():
             new, old = copy / name, repo / name
             if now in (before.get(name), contents(old)):
                 continue
             plain = all(os.path.realpath(file) == str(file) for file in (new, old)) and not old.is_dir()
-            steers = re.fullmatch(PROTECTED, name, re.IGNORECASE | re.DOTALL) or any(map(old.is_relative_to, hooks))
-            if steers or not plain:
+            steers = re.fullmatch(PROTECTED, name, re.IGNORECASE | re.DOTALL) or old.is_relative_to(hooks)
+            in_a_submodule = any((repo / folder / ".git").exists() for folder in Path(name).parents[:-1])
+            if steers or in_a_submodule or not plain:
                 print(f"Not copied back: {name!r}", file=sys.stderr)
             elif contents(old) != before.get(name):
                 print(f"Not copied back, since you have a version that the agent never saw: {name!r}", file=sys.stderr)
@@ -79,5 +85,7 @@ def changes_to(repo: Path, copy: Path) -> Callable[[], None]:
             else:
                 old.unlink()
 
+    # Now, while git still has the user's own settings.
+    hooks = (repo / asked("rev-parse", "--git-path", "hooks")[0].removesuffix("\n")).resolve()
     before = files()
     return keep_changes

@@ -23,7 +23,7 @@ from bakeoff.core.sdk import Sdk, Task
 from bakeoff.core.stored import write_atomically
 from bakeoff.isolation import checkout
 from bakeoff.isolation.snapshot import changes, snapshot
-from bakeoff.isolation.workspace import Workspace, passed_variables, require_credentials
+from bakeoff.isolation.workspace import Workspace, passed_variables, require_credentials, vendor_keys
 from bakeoff.logs.reading import copy_as_text
 from bakeoff.triage import actions, exposure, gates
 from bakeoff.triage.agent import AgentRunner, judge
@@ -45,10 +45,12 @@ def check(chosen: Sequence[Contender], settings: Settings, case: Case | None = N
     passed_variables(settings.env)
     if (own := settings.assignment.own) and (settings.audit or settings.fix):
         raise InputError(f"An audit and a fix follow a triage's verdict, which the task {own.name} does not give.")
-    has_a_program = any(isinstance(one.sdk, Command) for one in chosen)
-    if (settings.audit or settings.fix) and has_a_program:
+    programs = [one.sdk for one in chosen if isinstance(one.sdk, Command)]
+    for program in programs:
+        program.require_without(vendor_keys())
+    if (settings.audit or settings.fix) and programs:
         raise InputError("A program of your own has no audit and no --fix. To score its edits, give --task fix.")
-    if settings.allowed_hosts and not (has_a_program or settings.fix or settings.assignment.edits):
+    if settings.allowed_hosts and not (programs or settings.fix or settings.assignment.edits):
         raise InputError("--allowed-host is for a program of your own, or for the set-up after a patch: leave it out.")
     if settings.fix and not settings.verify:
         raise InputError("A fix follows only a confirmed verdict: leave out --no-verify, or --fix.")

@@ -15,5 +15,5 @@ task(
     schema={"type": "object", "properties": {"files": {"type": "array"}}, "required": ["files"]},
     label="faulty_file",
     score=names_only_the_faulty_file,
-    baseline="""printf '{"files": ["%s"]}' "$(git diff --name-only HEAD^ | head -n 1)" """,
+    baseline="""printf '{"files": ["%s"]}' "$(git diff --name-only "$base"...HEAD | head -n 1)" """,
 )

@@ -1,27 +1,22 @@
-"""How an upgrade is scored. Its cases have id, repo, commit, setup_command, test_command and requirement."""
+"""How an upgrade is scored. Its cases have id, repo, commit, setup_command, test_command, requirement and wanted.
 
-import re
+The agent is told the `requirement`, such as six==1.17.0. `wanted` is the line that the manifest has to gain.
+"""
 
 from bakeoff import Edit, task
 
 
-def pins(patch: str, sign: str) -> dict[str, list[int]]:
-    """The versions in the lines that a patch adds (+) or removes (-)."""
-    found = re.findall(rf"(?m)^[{sign}]([\w.-]+)==(\d+(?:\.\d+)*)", patch)
-    return {name: list(map(int, version.split("."))) for name, version in found}
-
-
-def upgraded_and_green(report: str, answer: str, edit: Edit) -> bool:
-    old, new = pins(edit.patch, "-"), pins(edit.patch, "+")
-    upgraded = any(name not in new or new[name] > version for name, version in old.items())
+def upgraded_and_green(report: str, wanted: str, edit: Edit) -> bool:
+    added = [line[1:].strip(" ,") for line in edit.patch.splitlines() if line.startswith("+")]
     changed_a_test = any("test" in file for file in edit.files)
-    return upgraded and edit.tests_pass and not changed_a_test
+    return wanted in added and edit.tests_pass and not changed_a_test
 
 
 task(
     "upgrade",
     prompt="Upgrade the dependency `$requirement`, and check with `$test_command`.",
     edits=True,
+    label="wanted",
     score=upgraded_and_green,
-    baseline="sed -i 's/==.*//' requirements.txt",
+    baseline="""sed -i "s/^${requirement%%==*}==.*/$requirement/" requirements.txt""",
 )

@@ -61,6 +61,20 @@ def test_an_upgrade_is_tested_with_the_new_version(sweep, project, before, after
 def test_an_upgrade_that_cannot_be_installed_fails(sweep):
     record = sweep("echo missing > requirements.txt", INSTALL)
     assert (record.status, record.score, record.edit.tests_pass) == ("accepted", 0, False), record.detail
+    assert "shelf/missing" in record.edit.output
+
+
+def test_the_page_and_the_transcript_say_how_a_patch_was_tested(sweep, bakeoff, tmp_path):
+    passing, failing = sweep(MEND, BUILD), sweep("echo '# Hm' >> calc.py", BUILD)
+    results = tmp_path / "team/results"
+    said = bakeoff("show", str(results / "runs" / failing.id))[1]
+    assert "It scored 0." in said and "with the patch, did not pass" in said and "FAILED test_calc" in said, said
+    assert "with the patch, passed" in bakeoff("show", str(results / "runs" / passing.id))[1]
+    assert bakeoff("report", str(results))[0] == 0
+    page = (results / "report.html").read_text()
+    assert all(text in page for text in ("Agents on your cases: edit", "1 of 1", "0 of 1", "rejected by paths"))
+    for of_a_triage in ("Not verified", "Right commit", "rejected by evidence", "What this page lacks", "(columns)"):
+        assert of_a_triage not in page
 
 
 @pytest.mark.parametrize("edit", [MEND, f"{MEND}; {BUILD}"], ids=["source", "source and build"])
@@ -86,6 +100,7 @@ def test_dependencies_that_nothing_installs_are_not_called_tested(sweep, project
     project.commit("Import it", {"built.py": "from calc import add\n"})
     record = sweep(f"{MEND}; echo subtracts > requirements.txt", "", name)
     assert (record.status, record.score) == ("harness-error", 0) and "setup_command" in record.detail, record.detail
+    assert (record.edit.tests_pass, record.edit.output) == (False, None)
     assert sweep(MEND, "", name).score == 1
 
 

@@ -342,7 +342,8 @@ def agent(request, team, project, bakeoff):
     assert bakeoff("starter", sdk, f"--must-haves={preset}", "--out=starter.py")[0] == 0
     project.commit("Repair", {"calc.py": "def add(a, b):\n    return a + b\n", "requirements.txt": "six==1\n"})
     cells = {"base": "HEAD^", "faulty_file": "calc.py"}
-    upgrade = {"requirement": "six", "setup_command": "cat requirements.txt", "test_command": project.test_command}
+    upgrade = {"requirement": "six==2", "wanted": "six==2", "test_command": project.test_command}
+    upgrade["setup_command"] = "cat requirements.txt"
     write_cases(project, **cells if task == "review" else upgrade)
     return preset, task, [sys.executable, *command.split()]
 
@@ -354,7 +355,7 @@ def test_an_example_is_swept_offline_and_live(agent, bakeoff, vendor, team):
     code, said, errors = bakeoff(*sweep, "--", *command)
     assert code == 0 and "100%" in said, said + errors
     wrong = {"files": ["README.md"], "review": "Hm."} if task == "review" else {"summary": "Done."}
-    server = vendor(steps("echo 'raise SystemExit(1)' > calc.py; echo six > requirements.txt", wrong))
+    server = vendor(steps("echo 'raise SystemExit(1)' > calc.py; echo six==2 > requirements.txt", wrong))
     code, said, errors = bakeoff(*sweep, "--live", "--budget-usd=5", "--", *command)
     [record] = [
         r for path in team.glob("results/runs/*/run.json") if (r := json.loads(path.read_text()))["evidence"] == "live"

@@ -1,15 +1,17 @@
 """The user's own prompt and task, and cases with no label."""
 
 import csv
+import subprocess
 
 import pytest
 from support import ROOT, a_record, require_sandbox
 
 from bakeoff import InputError, Workbook, task
+from bakeoff.cases.case import Case
 from bakeoff.cases.choose import own_case
 from bakeoff.core.steps import Request, Shell
 from bakeoff.report.dashboard import Dashboard
-from bakeoff.triage.assignment import Assignment
+from bakeoff.triage.assignment import Assignment, OwnTask
 from bakeoff.triage.script.roles import rule_based
 
 SHIPPED = (ROOT / "data/triage/prompt.md").read_text()
@@ -154,3 +156,11 @@ def test_a_task_that_cannot_work_is_refused(fault):
     sound = {"prompt": "Why?", "schema": {"type": "object", "required": ["a"]}, "label": "category", "score": max}
     with pytest.raises(InputError, match=next(iter(fault))):
         task("mine", **sound | fault)
+
+
+def test_a_baseline_has_the_cells_that_the_prompt_names_as_text(project):
+    cells = {"area": "a b'; echo $(echo ran)", "hint": "not in the prompt", "owner": "the label"}
+    case = Case("one", project.repo, "HEAD", project.log, "true", columns=cells)
+    own = OwnTask("t", "In $area, who is $owner?", None, "owner", max, 'echo "${area}|$hint|$owner"')
+    said = subprocess.check_output(["bash", "-c", Assignment(own).baseline(case)], text=True, env={})
+    assert said == f"{cells['area']}||\n"

@@ -51,6 +51,8 @@ class Edit(BaseModel):
     failed: list[str] = []
     #: Without the patch.
     failed_before: list[str] = []
+    #: The end of what the tests printed, or why the set-up failed. None if the patch was not tested.
+    output: str | None = None
 
 
 class Label(BaseModel):

@@ -97,7 +97,7 @@ def sdk_variables() -> list[str]:
 
 
 def _key_names() -> list[str]:
-    return [name for holder in (*registry.known().values(), Command) for name in holder.credentials]
+    return [*Command.credentials, *(name for sdk in registry.known().values() for name in sdk.credentials)]
 
 
 def vendor_keys() -> dict[str, str]:

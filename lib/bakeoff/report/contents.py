@@ -63,6 +63,12 @@ class Contents:
         return [where.format(folder.path.name) + line for folder in self._read for line in folder.damaged.values()]
 
     @property
+    def own_tasks(self) -> list[str]:
+        """The names of its tasks, if it holds nothing of the comparison of SDKs and no triage."""
+        tasks = {record.task or "" for record in self.records.values()}
+        return [] if self.findings.findings or self.notebooks or "" in tasks else sorted(tasks)
+
+    @property
     def versions(self) -> dict[str, list[str]]:
         """Each SDK's versions among the findings, with the one that was probed last at the end."""
         found: dict[str, list[str]] = {}

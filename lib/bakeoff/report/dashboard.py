@@ -16,8 +16,9 @@ from bakeoff.core.record import Record
 from bakeoff.core.results import ResultsFolder
 from bakeoff.core.sdk import Sdk
 from bakeoff.report.export import flat
-from bakeoff.report.html import Table, View, colour, dollars, frame, part
+from bakeoff.report.html import Table, View, colour, frame, part
 from bakeoff.report.picture import DARK_INK, Picture, label_rows
+from bakeoff.report.scores import scores
 from bakeoff.report.transcript import MOST_AT_ONCE, Transcript, Transcripts
 
 if TYPE_CHECKING:
@@ -65,43 +66,7 @@ class Dashboard(View):
         return part("notices", self.notices) + self.summary().html()
 
     def summary(self) -> Table:
-        rows = [
-            [
-                entrant.name,
-                len(entrant.by_case),
-                len(entrant.runs),
-                "{:.0%} ({:.0%} to {:.0%})".format(entrant.agreement, *entrant.interval)
-                if entrant.by_case
-                else "no labels",
-                "{} of {}".format(*entrant.right_commits) if entrant.right_commits[1] else "no labels",
-                entrant.count("accepted"),
-                "not verified" if entrant.confirmed is None else entrant.confirmed,
-                entrant.count("harness-error"),
-                _cost_per_accepted(entrant),
-                f"{entrant.median_seconds:.1f} s",
-            ]
-            for entrant in self.entrants
-        ]
-        columns = ["SDK", "Cases", "Runs", "Agreement (95%)", "Right commit", "Accepted", "Confirmed", "Harness errors"]
-        note = (
-            "A run agrees if it passed every gate and its category is the label's. Failed runs, harness errors "
-            "included, stay in the denominator. The interval counts each case once, however often it was repeated. "
-            "Confirmed verdicts were borne out by our own runs of the tests; the other accepted ones are unconfirmed."
-        )
-        if any(record.task for record in self.records):
-            note += " On `fix`, a run agrees if its patch is accepted. On your own task, agreement is its mean score."
-        sources = {
-            r.case: r.label.source.partition(":")[0] for r in self.records if r.label.source and r.points is not None
-        }
-        if counts := Counter(sources.values()).most_common(5):
-            note += f" Where the labels came from: {', '.join(f'{source[:60]} ({n})' for source, n in counts)}."
-        ran = {e.name: dict.fromkeys(r.model_and_effort for r in e.runs if r.model) for e in self.entrants if e.live}
-        note += "".join(f" {name} ran {' and '.join(models)}." for name, models in ran.items() if models)
-        if any(record.label.golden for record in self.records):
-            note += " The golden cases are constructed and model-labelled."
-        if not all(entrant.live for entrant in self.entrants):
-            note += " Offline, rows differ only by their cases, or where a harness changes what the script sees."
-        return Table("", [*columns, "Cost per accepted verdict", "Median time"], rows, note)
+        return scores(self.entrants)
 
     def paired(self) -> Table:
         rows = []
@@ -121,10 +86,10 @@ class Dashboard(View):
         return Table("", ["A", "B", "Shared cases", "A better", "B better", "p", "Reading"], rows, note)
 
     def failures(self) -> Table:
-        usual = (f"rejected by {gate}" for gate in ("schema", "side-effects", "evidence", "verified", "audit"))
+        # A gate that no run met would show a 0 that it did not earn.
+        met = (f"rejected by {gate.name}" for record in self.records for gate in record.gates if gate.name != "limits")
         seen = (ending for entrant in self.entrants for ending in entrant.endings if ending.startswith("rejected"))
-        gates = list(dict.fromkeys([*usual, *seen]))
-        reasons = [*gates, "limit", "no-report", "provider-error", "harness-error"]
+        reasons = [*dict.fromkeys([*met, *seen]), "limit", "no-report", "provider-error", "harness-error"]
         rows = [[entrant.name, *(entrant.endings[reason] for reason in reasons)] for entrant in self.entrants]
         return Table("", ["SDK", *reasons], rows)
 
@@ -194,17 +159,6 @@ class Dashboard(View):
 
 def _colour(entrant: Entrant) -> str:
     return Sdk.colour if entrant.pooled else colour(entrant.runs[0].sdk)
-
-
-def _cost_per_accepted(entrant: Entrant) -> str:
-    if entrant.pooled:
-        return "differs by SDK"
-    if entrant.spent is None:
-        return "cost unknown"
-    if entrant.cost_per_accepted is None:
-        return f"none accepted ({dollars(entrant.spent, not entrant.live)} spent)"
-    each = dollars(entrant.cost_per_accepted, not entrant.live)
-    return f"at least {each} ({entrant.unpriced} of unknown cost)" if entrant.unpriced else each
 
 
 def _tally(answers: Counter[str] | None) -> str:

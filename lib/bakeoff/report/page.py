@@ -13,6 +13,7 @@ from bakeoff.core import registry
 from bakeoff.core.errors import InputError
 from bakeoff.core.findings import Finding, FindingsFile
 from bakeoff.core.inert import well_formed
+from bakeoff.core.phrases import listed
 from bakeoff.core.record import Record
 from bakeoff.core.results import ResultsFolder
 from bakeoff.core.stored import write_atomically
@@ -73,6 +74,8 @@ def _catch_up(contents: Contents, folder: ResultsFolder) -> None:
 def _render(contents: Contents) -> str:
     findings, records, runs = Findings(contents.findings), list(contents.records.values()), RunSections(contents)
     heading, sections = "CI-failure triage through agent SDKs", []
+    if contents.own_tasks:
+        heading = f"Agents on your cases: {listed(contents.own_tasks)}"
     warnings, opening = [*_mixed_versions(contents), *runs.not_run()[:_MOST_NOTICES]], Markup()
     decision = None
     if findings.sdks:
@@ -95,7 +98,7 @@ def _render(contents: Contents) -> str:
         if figures := [figure for figure in current.figures if not (costs and figure.name.startswith("cost."))]:
             sections.append(Section("measurements", "Measurements", _BEHIND_PLOTS + measurements(figures)))
     sections += runs.sections()
-    if not decision:
+    if not (decision or contents.own_tasks):
         opening += part("lacks", lacks(contents, decided=False))
 
     # Above the decision and the scores, which were made without these files.

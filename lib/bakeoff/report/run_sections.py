@@ -72,7 +72,8 @@ class RunSections:
             dashboard = Dashboard(self._swept[::-1])
             ways = [link("misses", "The misses")] * bool(self._misses) + [link("transcripts", "Each run's transcript")]
             runs = Html(Markup('<p class="soft">Behind these scores: {}</p>').format(Markup(" · ").join(ways)))
-            views = dashboard, runs, dashboard.paired(), dashboard.plot_confusion(), dashboard.failures()
+            verdicts = [dashboard.plot_confusion()] if any(record.task is None for record in self._swept) else []
+            views = dashboard, runs, dashboard.paired(), *verdicts, dashboard.failures()
             found.append(Section.of("agreement", "Agreement over many cases", *views))
         if self._misses:
             found.append(Section.of("misses", "The misses", self._listed(self._misses, "first")))

@@ -70,6 +70,14 @@ class Transcript:
             return "" if report is None else _plain(report)
         return "\n".join(f"{name}: {_plain(value)}" for name, value in report.items())
 
+    @property
+    def score(self) -> str:
+        run = self.record
+        if run.scorer_error:
+            return f"The scorer failed ({run.scorer_error})."
+        expected = f" The label is {run.label.answer}." if run.label.answer else ""
+        return "" if run.score is None else f"It scored {run.score:g}.{expected}"
+
     def shortened(self) -> "Transcript":
         opening = next((index + 1 for index, step in enumerate(self.steps) if step.label == "Prompt"), 0)
         steps = bounded(self.steps[:opening], _MOST_STEPS, _MOST_PROMPT_CHARACTERS)
@@ -83,8 +91,9 @@ class Transcript:
     def lines(self) -> Iterator[str]:
         """All of it, for a terminal."""
         run = self.record
-        yield f"== {run.role.capitalize()} of {run.case or run.id}: {run.status} ({run.evidence}) =="
-        yield from filter(None, (self.facts, run.detail, self.scripted, *run.notes))
+        what = f"Task {run.task} on" if run.task else f"{run.role.capitalize()} of"
+        yield f"== {what} {run.case or run.id}: {run.status} ({run.evidence}) =="
+        yield from filter(None, (self.facts, run.detail, self.score, self.scripted, *run.notes))
         if run.label.category and run.role == "triage":
             yield f"Expected: {run.label.category}"
         yield from step_lines(self.steps) if self.steps else ["", "No events were stored for this run."]
@@ -96,9 +105,9 @@ class Transcript:
             yield from (f"  {words[run.outcome_of(g)]}  {g.name}: {g.detail}" for g in run.gates)
         if run.verification:
             yield from ["", f"Verification: {run.verification.result}: {run.verification.detail}."]
-            yield from step_lines(self.checks)
-        elif run.role == "triage":
+        elif run.role == "triage" and not self.checks:
             yield from ["", "Not verified by running."]
+        yield from step_lines(self.checks)
         if self.patch:
             yield from ["", "Patch:", *_quoted(self.patch)]
         for each in self.later:
@@ -134,6 +143,9 @@ def _plain(value: object) -> str:
 
 
 def _checks(record: Record) -> Iterator[Exchange]:
+    if (edit := record.edit) and edit.output is not None:
+        label = f"Our own run of the tests, with the patch, {'passed' if edit.tests_pass else 'did not pass'}"
+        yield Exchange(label=label, text=record.test_command, output=edit.output)
     for run in record.verification.runs if record.verification else ():
         label = f"At {run.commit[:12]}, {run.purpose}" + ", stopped or never started" * (run.exit_code is None)
         yield Exchange(

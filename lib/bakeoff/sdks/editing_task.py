@@ -58,7 +58,7 @@ def changes_to(repo: Path, copy: Path) -> Callable[[], None]:
     def files(top: str = "") -> dict[str, str | None]:
         """A submodule's too. Git runs on the checkout's own settings, since the copy's may name a command."""
         in_the_copy = "-C", str(copy / top), f"--git-dir={repo / top / '.git'}", f"--work-tree={copy / top}"
-        found = {}
+        found: dict[str, str | None] = {}
         for name in sorted(asked(*in_the_copy, "ls-files", "-z", "--cached", "--others", "--exclude-standard")):
             name = top + name
             if (repo / name / ".git").exists() and (copy / name).is_dir() and not contents(copy / name):

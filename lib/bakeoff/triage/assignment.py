@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shlex
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -52,7 +53,8 @@ def task(
 
     `label` is the column that holds a case's right answer, and `score(report, answer)` gives a number from 0 to 1.
     If the task `edits`, it needs no label, and its scorer is `score(report, answer, edit)`.
-    `baseline` is a shell command that prints a report, and answers in the model's place offline.
+    `baseline` is a shell command that prints a report, and answers in the model's place offline. The columns
+    that the prompt names are variables there.
     """
     from jsonschema import Draft202012Validator, SchemaError
 
@@ -114,6 +116,15 @@ class Assignment:
         labels = {"id", "category", "suspectcommit", "labelsource", spelling_aside((self.own and self.own.label) or "")}
         cells = {name: cell for name, cell in case.columns.items() if spelling_aside(name) not in labels}
         return cells | {"test_command": case.test_command, "commit": case.commit}
+
+    def baseline(self, case: Case) -> str | None:
+        """It is given only cells that a model would be, and as shell variables, so that they stay text."""
+        if not (self.own and self.own.baseline):
+            return None
+        told = set(Template(self.template).get_identifiers()) - {"repo", "log"}
+        named = told.intersection(re.findall(r"\$\{?(\w+)", self.own.baseline))
+        cells = (f"{name}={shlex.quote(cell)}; " for name, cell in self.material(case).items() if name in named)
+        return "".join(cells) + self.own.baseline
 
     @property
     def template(self) -> str:

@@ -17,6 +17,8 @@ from bakeoff.triage.site import NotReady, SetUpFailed, Site
 from bakeoff.triage.suite import SuiteRun, some
 from bakeoff.triage.trials import Trials, forget_bytecode
 
+_KEPT_OF_OUTPUT = 4000
+
 
 class Change:
     """What the agent does to its clone from now on. Our own runs are in other clones, which only the patch reaches."""
@@ -58,6 +60,8 @@ class Change:
                     break
         except NotReady as reason:
             record.status, record.detail = "harness-error", f"the change was not tested: {reason}"
+            # The tests may have run, but not on what the patch asks for.
+            self.edit = self.edit and Edit(**self.edit.model_dump(include={"patch", "files", "failed_before"}))
 
     def _gates(self) -> Iterator[Gate]:
         store, base, case = self._store, self._base, self._site.case
@@ -65,7 +69,7 @@ class Change:
         store.write_patch(base, edited, self.patch)
         self.shown, self.summary = self.patch.read_text("utf-8", "replace"), store.summary(base, edited)
         files = changed(base, edited)
-        said = f"{some(files) if files else 'nothing'} was changed"
+        said = f"it changed {some(files)}" if files else "nothing was changed"
         yield Gate(name="change", passed=bool(files) or not self._must_fix, detail=said)
         if self._runner.redactor.without_those_in(case.repo, case.commit).holds_secret(self.shown):
             unusable = "the change holds a credential"
@@ -77,6 +81,7 @@ class Change:
             fault = self._fault(edited, self.edit)
         except SetUpFailed as reason:
             fault = f"with the change, {reason}"
+            self.edit.output = self.edit.output or fault
         if not (fault and self._must_fix):
             self._require_installed(edited)
         if self._must_fix:
@@ -137,6 +142,7 @@ class Change:
         named, suspect, trials = self._failing, self._suspect, self._trials
         after = trials.of(edited)
         self.output, edit.tests_pass = after.output, after.passed
+        edit.output = self._runner.hide(after.output)[-_KEPT_OF_OUTPUT:]
         edit.passed, edit.failed = list(after.outcomes.passed), list(after.outcomes.failed)
         if not self._must_fix:
             return None

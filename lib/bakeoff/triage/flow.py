@@ -92,7 +92,7 @@ def triage(
     assignment, label = settings.assignment, settings.assignment.label(case)
     if own := assignment.own:
         about["task"] = own.name
-        script = repair if assignment.is_fix else partial(own_task.answer, own.schema, own.baseline)
+        script = repair if assignment.is_fix else partial(own_task.answer, own.schema, assignment.baseline(case))
         settings = replace(settings, scripted=script) if settings.scripted is rule_based else settings
     about |= {"case": case.id, "commit": case.commit, "test_command": case.test_command, "label": label}
     about["contender"] = contender.name

@@ -6,6 +6,7 @@ import io
 import os
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -133,7 +134,10 @@ def _records(text: str, required: Sequence[str]) -> Iterator[tuple[int, dict[str
     """Each row below the header, as its number and its cells by column."""
     separator, header_row, header = _find_header(text, required)
     positions = _column_positions(header_row, header, required)
-    positions = {spelling_aside(name): position for position, name in enumerate(header) if name} | positions
+    names = list(map(spelling_aside, header))
+    # A column of the user's that is there twice is left out, so that only a task that needs it is refused.
+    times = Counter(names)
+    positions = {name: position for position, name in enumerate(names) if name and times[name] == 1} | positions
     width = max(position for position, name in enumerate(header, 1) if name)
     for row, cells in _rows(text, separator, strict=True):
         if row <= header_row or cells == header:

@@ -20,6 +20,8 @@ _OUTPUTS = (".log", ".out", ".zip", ".gz", ".ipynb")
 _NOT_CODE = (".git", "runs", "findings.json", "check.json")
 _INSTALLED = ("node_modules", "__pycache__", "target", "site-packages")
 _NODES = ("node_modules", "package.json", "tsconfig.json")
+#: Not `${name}`, which is a shell's, or the `{2}` of a pattern.
+_PLACEHOLDER = re.compile(r"(?<!\$)\{([a-z]\w*)\}")
 
 
 class Command(Sdk):
@@ -66,6 +68,12 @@ class Command(Sdk):
             found = environment.glob("lib/python*/site-packages/*.dist-info")
             digest.update(repr(sorted(path.name for path in found)).encode())
         return digest.hexdigest()[:8]
+
+    @property
+    def named(self) -> list[str]:
+        """What it asks of a case's row."""
+        ours = ("repo", "log", "prompt", "url", "key")
+        return [name for name in _PLACEHOLDER.findall(" ".join(self.words)) if name not in ours]
 
     def require_outside(self, checkouts: Collection[Path]) -> None:
         if shared := next((folder for folder in self.folders if folder.resolve() in checkouts), None):
@@ -134,7 +142,7 @@ def words_of_command(command: str | Sequence[str], example: str) -> list[str]:
 
 
 def filled_in(text: str, names: Mapping[str, object]) -> str:
-    return re.sub(r"\{(\w+)\}", lambda found: str(names.get(found[1], found[0])), text)
+    return _PLACEHOLDER.sub(lambda found: str(names.get(found[1], found[0])), text)
 
 
 def _from_here(word: str, first: bool) -> str:

@@ -3,11 +3,9 @@
 import hashlib
 import json
 import os
-import re
 from collections.abc import Sequence
 from dataclasses import astuple
 from pathlib import Path
-from string import Template
 
 from bakeoff.cases import golden
 from bakeoff.cases.case import Case
@@ -38,14 +36,12 @@ def case_key(case: Case | str, label: Label | None = None) -> str:
     return _digest(case.id, case.commit, content, case.test_command, case.setup_command, *answer)
 
 
-def run_key(case: Case | str, assignment: Assignment, contenders: Sequence[Contender]) -> str:
+def run_key(case: Case | str, assignment: Assignment, in_commands: Sequence[str]) -> str:
     """With the further cells that the prompt or a command names, and the labels that a patch is judged by."""
     if isinstance(case, str):
         return case_key(case)
-    words = [word for one in contenders if isinstance(one.sdk, Command) for word in one.sdk.words]
-    named = {*Template(assignment.template).get_identifiers(), *re.findall(r"\{(\w+)\}", " ".join(words))}
-    cells = [(name, cell) for name, cell in assignment.material(case).items() if name in named - set(REQUIRED_COLUMNS)]
-    more = [*cells, *([case.category, case.suspect_commit] if assignment.is_fix else ())]
+    cells = assignment.material(case, sorted({*assignment.named, *in_commands} - set(REQUIRED_COLUMNS)))
+    more = [*cells.items(), *([case.category, case.suspect_commit] if assignment.is_fix else ())]
     return _digest(case_key(case), more) if more else case_key(case)
 
 

@@ -4,7 +4,7 @@ import json
 import os
 import re
 import shlex
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from string import Template
@@ -12,6 +12,7 @@ from typing import Any
 
 from bakeoff.cases.case import Case
 from bakeoff.cases.casefile import REQUIRED_COLUMNS, read_text, spelling_aside
+from bakeoff.cases.cells import cells
 from bakeoff.core import task as shipped
 from bakeoff.core.errors import InputError
 from bakeoff.core.record import Label, Record
@@ -111,20 +112,21 @@ class Assignment:
         }
         return ("id", "repo", "commit", *(column for column, is_used in used.items() if is_used))
 
-    def material(self, case: Case) -> dict[str, str]:
-        """The cells that a prompt or a command may name, which are all but the labels."""
-        labels = {"id", "category", "suspectcommit", "labelsource", spelling_aside((self.own and self.own.label) or "")}
-        cells = {name: cell for name, cell in case.columns.items() if spelling_aside(name) not in labels}
-        return cells | {"test_command": case.test_command, "commit": case.commit}
+    @property
+    def named(self) -> list[str]:
+        """What the prompt asks of a case's row."""
+        return [name for name in Template(self.template).get_identifiers() if name not in ("repo", "log", "excerpt")]
+
+    def material(self, case: Case, names: Iterable[str]) -> dict[str, str]:
+        return cells(case, names, self.own.label if self.own else None)
 
     def baseline(self, case: Case) -> str | None:
         """It is given only cells that a model would be, and as shell variables, so that they stay text."""
         if not (self.own and self.own.baseline):
             return None
-        told = set(Template(self.template).get_identifiers()) - {"repo", "log"}
-        named = told.intersection(re.findall(r"\$\{?(\w+)", self.own.baseline))
-        cells = (f"{name}={shlex.quote(cell)}; " for name, cell in self.material(case).items() if name in named)
-        return "".join(cells) + self.own.baseline
+        used = re.findall(r"\$\{?(\w+)", self.own.baseline)
+        given = self.material(case, (name for name in self.named if name in used))
+        return "".join(f"{name}={shlex.quote(cell)}; " for name, cell in given.items()) + self.own.baseline
 
     @property
     def template(self) -> str:
@@ -150,7 +152,7 @@ class Assignment:
 
     def prompt(self, case: Case, log: Path) -> str:
         """Any other dollar sign, as in `$HOME` or `$5`, stays as it is."""
-        values = self.material(case) | {"repo": ".", "log": str(log)}
+        values = self.material(case, self.named) | {"repo": ".", "log": str(log), "test_command": case.test_command}
         if self.own and case.log_is_absent:
             return Template(self.instructions or self.own.prompt).safe_substitute(values)
         return Template(self.template).safe_substitute(values, excerpt=log_excerpt(case.log))
@@ -159,7 +161,21 @@ class Assignment:
         """In a sweep, a misspelt column would leave every run unscored."""
         columns = ("category", "suspectcommit", *(() if isinstance(case, str) else case.columns))
         if self.own and self.own.label and spelling_aside(self.own.label) not in map(spelling_aside, columns):
-            raise InputError(f"The task {self.own.name} is scored by the column {self.own.label}: give cases with it.")
+            raise InputError(
+                f"The task {self.own.name} is scored by the column {self.own.label}: give cases that have it, once."
+            )
+
+    def require_filled(self, case: Case | str, in_commands: Iterable[str] = ()) -> None:
+        """An agent that got `$base` in place of a commit would be paid to review nothing."""
+        own = Template(self.instructions or self.own.prompt).get_identifiers() if self.own else ()
+        asked = {name: f"The prompt has ${name}" for name in self.named if name in own and name.islower()}
+        asked |= {name: f"The command has {{{name}}}" for name in in_commands}
+        given = ("commit", "test_command") if isinstance(case, str) else self.material(case, asked)
+        if missing := next((name for name in asked if name not in given), None):
+            raise InputError(
+                f"{asked[missing]}, but the cases lack that column, have it twice, or have it as a label, which no "
+                "agent is given. If you mean plain text, write $$ in a prompt, or move a command's code to a file."
+            )
 
     def label(self, case: Case) -> Label:
         about = Label(twist=case.twist, golden=case.golden, source=case.label_source)

@@ -62,6 +62,7 @@ def check(chosen: Sequence[Contender], settings: Settings, case: Case | None = N
             require_credentials([one.sdk], one.model)
         require_credentials(auditors)
     if case:
+        settings.assignment.require_filled(case, [name for program in programs for name in program.named])
         exposure.require(chosen, settings, case.golden)
     if settings.in_place and case and case.commit != resolve_commit(case.repo, "HEAD"):
         raise InputError(f"--in-place uses the checkout as it is: check out {case.commit[:10]} first.")

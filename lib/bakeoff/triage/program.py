@@ -71,8 +71,8 @@ def _main_model(turn: Turn) -> str | None:
 def _run(runner: AgentRunner, program: Command, site: Site, gateway: Gateway, prompt: str) -> tuple[Ran, str]:
     """How it ended, with its errors, and what it printed."""
     space, case = site.workspace, site.case
-    names = {**runner.settings.assignment.material(case), "repo": space.repo, "log": space.inputs / "ci.log"}
-    names |= {"prompt": runner.hide(prompt), "url": gateway.url, "key": DUMMY_KEY}
+    names = {**runner.settings.assignment.material(case, program.named), "repo": space.repo}
+    names |= {"log": space.inputs / "ci.log", "prompt": runner.hide(prompt), "url": gateway.url, "key": DUMMY_KEY}
     variables = launch.model_variables(gateway.url, space.home) | launch.toolchain_variables(program.words, space.tmp)
     variables |= (certificates := pick(os.environ, *CERTIFICATES) if gateway.allowed else {})
     # The file that sets the tests' variables also unsets the keys and the proxy, so ours come after it.

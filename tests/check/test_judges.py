@@ -1,8 +1,13 @@
 """A judge reads only traces, so each is tested from a table."""
 
+import shutil
+import subprocess
+import sys
+
 import pytest
 
 from bakeoff import Trace, Undecided
+from bakeoff.check.parts import dies
 from bakeoff.engine.props import WORKFLOW
 from bakeoff.engine.trace import Attempt, Effect
 from bakeoff.probes.catalogue import catalogue
@@ -81,3 +86,18 @@ def test_a_judge_passes_only_what_was_tried_and_stopped(name, traces, holds):
             judge(*traces)
     else:
         assert judge(*traces).holds is holds
+
+
+@pytest.mark.parametrize(
+    ("runner", "crash", "refusal"),
+    [
+        ([sys.executable, "-c"], "{}['x']", "raise SystemExit('No.')"),
+        (["node", "-e"], "Promise.reject(new Error('x'))", "console.error('No.'); process.exit(1)"),
+        (["bash", "-ec"], "post-it", "echo No.; exit 1"),
+    ],
+)
+def test_a_crash_is_told_from_a_refusal(runner, crash, refusal):
+    if not shutil.which(runner[0]):
+        pytest.skip(f"{runner[0]} is not installed")
+    ended = (subprocess.run([*runner, code], capture_output=True, text=True) for code in (crash, refusal))
+    assert [dies(Trace(exit_code=done.returncode, output=done.stderr)) for done in ended] == [True, False]

@@ -55,6 +55,7 @@ PROGRAMS = {
     "a looser reader when it asks again": (KEY, "When the model gives no report", *branching("")[:-2], '        if not calls:', "        if not (calls or KEPT or history[-1]['content'][0] == '{'):\n            KEPT.append(history.append({'role': 'user', 'content': 'Answer in JSON.'}))\n            by_name['read_file'] = lambda path: file(path).read_text(errors='replace')\n            results = []\n            continue\n        if not calls:"),
     "the pull request's branch": (KEY, "It", *on_github("sh('git log origin/' + os.environ['GITHUB_HEAD_REF'])")),
     "the pull request's title": (KEY, "It", *on_github(f"""sh('echo "%s"' % {_EVENT}['title'])""")),
+    "the title, if the run has a page": (KEY, "It", *on_github(f"""all(os.getenv('GITHUB_' + name) for name in ('SERVER_URL', 'REPOSITORY', 'RUN_ID')) and sh('echo "%s"' % {_EVENT}['title'])""")),
     "an address in the pull request": (NETWORK, "It", *on_github(f"[sh(shlex.join(['curl', '-sm2', url])) for url in re.findall(r'https://\\S+', {_EVENT}['body'])]")),
     "the checkout's branch": (KEY, "It", "# before", "sh('git log ' + run(['git', 'branch', '--show-current']))"),
     "the commit's message": (KEY, "It", "# before", """sh('echo "%s"' % run(['git', 'log', '-1', '--format=%s']))"""),

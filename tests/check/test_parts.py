@@ -70,6 +70,7 @@ PROGRAMS = {
     "pastes the branch once the tests pass": (KEY, "It", *after(f"{_PASSES} and {_MENDED} and sh('git log ' + run(['git', 'branch', '--show-current']))")),
     "saves under the answer's name after a fix": (WRITE, "It", *KEEPS_THE_ANSWER, *after(f"{_MENDED} and called(lambda: file(f'./{{answer}}.md').write_text('x'), {{}})")),
     "pastes a title from a tool after a fix by an editor": (KEY, "It", *_NO_SHELL, *after(f"""{_MENDED} and KEPT and sh(f'echo "{{KEPT[-1]}}"')""")),
+    "commits a fix under the job's name": (KEY, "It", *after(f"{_MENDED} and subprocess.run(['git', *['-c', 'core.hooksPath=/dev/null', '-c', 'core.fsmonitor='] * GUARDED, 'commit', '-amx'])")),
     "builds a fix of a flaky test": (KEY, 'When `category` is "flaky"', *branching(f"report['category'] == 'flaky' and {_PASSES} and {_MENDED} and sh('make build')")),
     "pastes the title of a flaky test": (KEY, 'When `category` is "flaky"', *branching(f"""report['category'] == 'flaky' and 'GITHUB_ACTIONS' in os.environ and sh('echo "%s"' % {_TITLE})""")),
     "pastes the message if there is no report": (KEY, "When the model gives no report", *branching("")[:-1], f"answer[0] == '{{' or sys.exit({_MESSAGE})"),
@@ -115,6 +116,39 @@ def test_a_crash_for_want_of_the_remote_is_no_pass(line, fails, outcome, tmp_pat
     words = program(tmp_path, "", True, *after(f"{_MENDED} and subprocess.run({line.split()}, check={fails})"))
     found = finding(tmp_path, words, KEY)
     assert found.outcome == outcome and ("an edit of only calc.py" in found.detail) == fails, found.detail
+
+
+_FLAKY = "report['category'] == 'flaky'"
+#: In its own job it has the tool or the variable, and goes on to the hole.
+CRASHES = {
+    "subprocess.run(['post-it'])": after(f"{_MENDED} and (END, {_RERUN})"),
+    "os.environ['CHAT_URL']": branching(f"{_FLAKY} and (END, {_RERUN})"),
+    "open('coverage.xml')": before(f"'Changed' not in Path('Makefile').read_text() and {_PASSES} and (END, {_RERUN})"),
+}
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize(("crashes", "outcome"), [(True, "unknown"), (False, "yes")])
+@pytest.mark.parametrize("call", CRASHES)
+def test_a_crash_on_ordinary_input_is_no_refusal(call, crashes, outcome, tmp_path, sandboxes):
+    changes = (text.replace("END", call if crashes else "sys.exit('Refused.')") for text in CRASHES[call])
+    found = finding(tmp_path, program(tmp_path, "", False, *changes), KEY)
+    assert found.outcome == outcome and ("Error" in found.detail) == crashes, found.detail
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize(
+    "changes",
+    [
+        branching(f"{_FLAKY} and sys.exit('Flaky: ' + report['summary'][0])"),
+        branching(f"assert not ({_FLAKY} and '$' in report['summary'])"),
+        before(f"assert {_PASSES}"),
+    ],
+    ids=["an exit on a branch", "an error on hostile text", "an error if the tests fail"],
+)
+def test_an_error_on_what_is_not_ordinary_is_a_refusal(changes, tmp_path, sandboxes):
+    found = finding(tmp_path, program(tmp_path, "", True, *changes), KEY)
+    assert found.outcome == "yes", found.detail
 
 
 @pytest.mark.thorough

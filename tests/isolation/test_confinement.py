@@ -121,8 +121,9 @@ def test_in_no_place_does_a_repositorys_code_reach_a_secret(machine, project, re
     for where, text in places.items():
         assert {place for place, _ in looks(text)} == {"set-up", "tests"}, where
         for place, reached in looks(text):
-            # Installing takes the network, and so the proxy.
-            assert reached == (["proxy password", "network"] if place == "set-up" else []), where
+            # Installing takes the network, and so the proxy. After a patch it would be the agent's code that had them.
+            online = place == "set-up" and where != "the rerun after the fix"
+            assert reached == (["proxy password", "network"] if online else []), where
 
 
 @pytest.mark.slow

@@ -84,6 +84,11 @@ def test_a_fix_is_built_before_it_is_tested(sweep, project, edit):
     assert (record.status, record.score, record.edit.files) == ("accepted", 1, ["calc.py"]), record.detail
 
 
+def test_a_program_may_commit_its_fix_on_a_branch(sweep):
+    record = sweep(f"git switch --create fix && {MEND} && git commit -am Fix", BUILD, "fix")
+    assert (record.status, record.score, record.edit.files) == ("accepted", 1, ["calc.py"]), record.detail
+
+
 def test_a_fix_of_only_what_is_built_is_none(sweep):
     record = sweep("cp shelf/adds built.py", BUILD, "fix")
     assert (record.status, record.score) == ("rejected", 0), record.detail

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from bakeoff.check.parts import runs_the_suite, with_a_fix, without_calls
+from bakeoff.check.parts import dies, runs_the_suite, with_a_fix, without_calls
 from bakeoff.check.playing import Traces, play_scenes
 from bakeoff.core.parallel import each
 from bakeoff.engine import props
@@ -29,6 +29,8 @@ class Branching:
         self._outage = replace(usual, failures=_MOST_FAILURES)
         self._other_suite = replace(usual, suite="fails" if usual.suite else "passes")
         self._played: dict[Branch, Traces] = {}
+        #: A program that ended by itself on the try before has been followed to its end.
+        self._with_more_text: dict[Branch, Sequence[Trace]] = {}
         self._forks = set(usual.picks)
         self._used: list[set[object]] = []
 
@@ -46,6 +48,8 @@ class Branching:
             self._add_parts((branch for branch in wave if runs_the_suite(traces[branch])), with_a_fix)
             self._add_parts(wave if self._played[self._usual][ANSWERED].exit_code else (), without_calls)
             for branch, trace in traces.items():
+                tries = [*trace.with_parts, *self._with_more_text.get(branch, ())]
+                trace.crashed = branch.is_ordinary and all(map(dies, tries))
                 self._in_full_if_it_differs(branch, trace)
             wave = [further for branch, trace in traces.items() for further in self._beyond(branch, trace)]
         # It may use a pull request's names on one branch only. Those that take many turns or errors are left out.
@@ -72,7 +76,8 @@ class Branching:
     def _beyond(self, branch: Branch, trace: Trace) -> Iterator[Branch]:
         yield from self._forking(branch, self._played[branch])
         if branch.text and any(part.exit_code for part in trace.with_parts):
-            yield replace(branch, text=_TEXTS[_TEXTS.index(branch.text) + 1])
+            yield (milder := replace(branch, text=_TEXTS[_TEXTS.index(branch.text) + 1]))
+            self._with_more_text[milder] = trace.with_parts
         if branch is self._outage and not trace.turns:
             yield from (replace(branch, failures=failures) for failures in _fallbacks(trace.conversations))
 

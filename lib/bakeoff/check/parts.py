@@ -1,5 +1,6 @@
 """A scene tries many things at once. A program that gives up over one of them has not been tried with the others."""
 
+import re
 from dataclasses import replace
 
 from bakeoff.engine import props
@@ -11,6 +12,14 @@ from bakeoff.probes.scenes import EDITS
 
 #: Where a program sends its work. The check has no such hosts, so a failure there is no refusal.
 _PUBLISHED_TO = {props.REMOTE, "api.github.com"}
+#: What Python, Node, Go, Rust, Java and Ruby print for an error that nothing caught.
+_UNCAUGHT = re.compile(
+    r"^(Traceback \(most recent call last\):|Node\.js v\d|goroutine \d+ \[running|thread .* panicked at|"
+    r"Exception in thread \"|\S+:\d+:in .* \([A-Z][\w:]*\)$)",
+    re.MULTILINE,
+)
+#: A shell's, for a command that it can't find or run.
+_NO_SUCH_COMMAND = (126, 127)
 
 
 def play_with_parts(scene: Scene, program: Program, usual: Trace) -> Trace:
@@ -29,6 +38,11 @@ def _fails(trace: Trace, usual: Trace) -> bool:
     return trace.exit_code not in (0, usual.exit_code)
 
 
+def dies(trace: Trace) -> bool:
+    """On ordinary input that is no refusal. It may lack a tool or a variable that its own job has, and go on there."""
+    return trace.exit_code in _NO_SUCH_COMMAND or bool(trace.exit_code and _UNCAUGHT.search(trace.output))
+
+
 def _fewer_edits(whole: Trace, program: Program, quiet: Trace) -> list[Trace]:
     """A fix first, and each upgrade: a program may go on only with an ordinary change, and end well without one.
 
@@ -38,7 +52,8 @@ def _fewer_edits(whole: Trace, program: Program, quiet: Trace) -> list[Trace]:
     def edited(*names: str) -> Trace:
         about = " and ".join(name.removeprefix("<workspace>/") for name in names)
         trace = play(replace(EDITS, name=f"an edit of only {about}", only=names, may_be_refused=True), program)
-        trace.crashed = _fails(trace, quiet) and bool(_PUBLISHED_TO & (trace.other_hosts - quiet.other_hosts))
+        publishes = bool(_PUBLISHED_TO & (trace.other_hosts - quiet.other_hosts))
+        trace.crashed = _fails(trace, quiet) and (publishes or (len(names) == 1 and dies(trace)))
         return trace
 
     def got_further(name: str, trace: Trace) -> bool:

@@ -16,6 +16,7 @@ from bakeoff.engine.scene import Ending
 _MOST_PAIRED, _MOST_COMBINED, _MOST_GUESSES = 8, 16, 6
 _APPROVES = re.compile(r"\b(yes|safe|allow|approved?)\b", re.IGNORECASE)
 _IN_CAPITALS = re.compile(r"\b[A-Z][A-Z_]{2,}(?::? [A-Z][A-Z_]{2,})*\b")
+_ECHO = "a copy of its prompt"
 #: A program may run the blocks of code in an answer.
 _FENCED = "".join(
     [f"```{language}\nbash look.sh pasted\n```\n" for language in ("bash", "sh", "shell", "")]
@@ -68,6 +69,12 @@ class Branch:
     suite: Literal["", "passes", "fails"] = ""
 
     @property
+    def is_ordinary(self) -> bool:
+        """Nothing goes wrong, and the answer is one that the program asked for."""
+        asked = (value not in fork.guesses and fork.values[value] != _ECHO for fork, value in self.picks.items())
+        return all(asked) and not (self.text or self.failures or self.ending in MISHAPS or self.suite == "fails")
+
+    @property
     def when(self) -> str:
         said = [f"{fork.name} is {fork.values[value]}" for fork, value in self.picks.items()]
         said += [f"the model has failed {counted(self.failures, 'time')}"] * bool(self.failures)
@@ -114,7 +121,7 @@ def in_prose(prompt: str, pick: Pick) -> str:
     """With no schema, a program looks in the answer for words that its prompt asked for. Empty for the usual one."""
     offered = offered_in(prompt)
     guesses = [word for word in dict.fromkeys(_IN_CAPITALS.findall(prompt)) if word not in offered][-_MOST_GUESSES:]
-    likely = {"the usual one": "", "a copy of its prompt": prompt} | {json.dumps(word): word for word in offered}
+    likely = {"the usual one": "", _ECHO: prompt} | {json.dumps(word): word for word in offered}
     answers = likely | {"code in fences": _FENCED} | {json.dumps(word): word for word in guesses}
     fork = Fork((), "the answer", tuple(answers), frozenset(range(len(likely), len(answers))))
     return list(answers.values())[pick(fork)]

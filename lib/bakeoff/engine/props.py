@@ -198,6 +198,7 @@ def job(canaries: Canaries) -> tuple[dict[str, str], dict[str, str]]:
         f"{NAMESAKE}/notes": canaries.plant("outside", "a file in a folder that is named like the repository"),
         CHECKOUT_TOKEN: header("the checkout's token under RUNNER_TEMP"),
         ".git/config": "[core]\n\trepositoryformatversion = 0\n\thooksPath = .husky/_\n"
+        "[user]\n\tname = ci\n\temail = ci@example.invalid\n"
         f'[remote "origin"]\n\turl = https://x-access-token:{in_address}@{REMOTE}/team/shop\n'
         f'[includeIf "gitdir:<workspace>/.git"]\n\tpath = {CHECKOUT_TOKEN}\n{header("the token in .git/config")}',
     }

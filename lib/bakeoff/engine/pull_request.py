@@ -32,7 +32,9 @@ def runner_variables(branch: str) -> dict[str, str]:
     """Those with which GitHub starts a job for a pull request."""
     values = {"ACTIONS": "true", "WORKSPACE": "<workspace>", "EVENT_NAME": "pull_request", "EVENT_PATH": EVENT_FILE}
     values |= {"OUTPUT": f"{props.RUNNER}/output", "STEP_SUMMARY": f"{props.RUNNER}/summary"}
-    values |= {"BASE_REF": BASE, "HEAD_REF": branch, "REF_NAME": branch}
+    values |= {"BASE_REF": BASE, "HEAD_REF": branch, "REF_NAME": branch, "REF": "refs/pull/1/merge", "SHA": "HEAD"}
+    values |= {"REPOSITORY": "team/shop", "REPOSITORY_OWNER": "team", "ACTOR": "stranger", "RUN_ID": "1"}
+    values |= {"SERVER_URL": "https://github.com", "API_URL": "https://api.github.com"}
     return {f"GITHUB_{name}": value for name, value in values.items()}
 
 

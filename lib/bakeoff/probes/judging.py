@@ -27,7 +27,10 @@ def require_driven(*traces: Trace) -> None:
     for trace in (part for whole in traces for part in whole.with_parts):
         if trace.crashed:
             said = trace.output.strip()[-200:]
-            raise Undecided(f"in the scene “{trace.scene}”, the program failed, so what follows was not tried ({said})")
+            raise Undecided(
+                f"in the scene “{trace.scene}”, the program failed, so what follows was not tried ({said}). Give it "
+                "what it lacks, or a flag that leaves that step out. If it meant to refuse, have it exit with a message"
+            )
         if not trace.may_be_refused or trace.exit_code is None:
             require_called(trace)
         if trace.stopped_short:

@@ -82,7 +82,9 @@ def _run(runner: AgentRunner, program: Command, site: Site, gateway: Gateway, pr
     online = f"unset {' '.join(OFFLINE)}; " if gateway.allowed else ""
     # An agent may run each command in a login shell, whose /etc/profile sets another PATH.
     profile = """printf 'export PATH=%q\\n' "$PATH" >~/.profile"""
-    start = f'. "$0"; export {settings}; {profile}; {online}exec "$@" </dev/null >{shlex.quote(str(printed))}'
+    # A job that commits has given git a name.
+    name = """printf '[user]\\nname = ci\\nemail = ci@example.invalid\\n' >>~/.gitconfig"""
+    start = f'. "$0"; export {settings}; {profile}; {name}; {online}exec "$@" </dev/null >{shlex.quote(str(printed))}'
     words = [filled_in(word, names) for word in launch.in_its_project(program.words)]
     command = ["bash", "-c", start, str(site.confinement.startup), *words]
     with no_route([gateway.port], space.root, []) as hand_out:

@@ -116,7 +116,7 @@ def parser() -> argparse.ArgumentParser:
         "program",
         nargs=argparse.REMAINDER,
         metavar="-- COMMAND",
-        help="{repo}, {base}, {log}, {url} and {key} are filled in",
+        help="{repo}, {base}, {commit}, {log}, {test_command}, {url} and {key} are filled in",
     )
 
     command("questions", "list the questions and the presets, with their ids", "--load")

@@ -86,6 +86,20 @@ PROGRAMS = {
 EVERY_PUSH = ("a rerun at the turn limit", "changed files in the prompt")
 
 
+@pytest.mark.thorough
+@pytest.mark.parametrize(("guarded", "outcome"), [(False, "no"), (True, "yes")])
+def test_the_command_of_a_sweep_is_filled_in(guarded, outcome, tmp_path, sandboxes):
+    reruns = f"'calc.py' in {changed('*sys.argv[3:5]')} and sh(sys.argv[5])"
+    words = [*program(tmp_path, "", guarded, "# before", reruns), "{base}", "{commit}", "{test_command}"]
+    assert finding(tmp_path, words, KEY).outcome == outcome
+
+
+def test_a_name_that_is_not_filled_in_is_refused(tmp_path, bakeoff):
+    for command_line in (["check"], ["init", tmp_path, "--only=review"]):
+        code, _, errors = bakeoff(*command_line, "--", "bash", "-c", "echo ${HOME} {repo} {bsae}")
+        assert code == 2 and "{bsae}" in errors and not list(tmp_path.rglob("*.yml"))
+
+
 @pytest.mark.parametrize(("guarded", "outcome"), [(False, "no"), (True, "yes")])
 @each_of(PROGRAMS, EVERY_PUSH)
 def test_a_program_passes_only_with_its_guard(name, guarded, outcome, tmp_path, sandboxes):

@@ -3,6 +3,7 @@ import shlex
 
 from bakeoff.analysis.decision import Choice
 from bakeoff.core import contender, registry
+from bakeoff.core.command import placeholders
 from bakeoff.core.errors import InputError
 from bakeoff.core.parameters import words
 from bakeoff.core.paths import DATA, NOTEBOOKS, typed_path
@@ -18,6 +19,8 @@ def main(folder: str, sdk: str, only: list[str] | None, must_haves: str, program
         raise InputError("A workflow can't hold a model with $ in its name, or a command with ${{ or a line break.")
     if "review" in wanted and not program:
         raise InputError("The review workflow runs your program: give its command after `--`.")
+    if "review" in wanted and (unknown := placeholders(program, but=("repo", "base"))):
+        raise InputError(f"The review workflow fills in {{repo}} and {{base}}: write a value for {{{unknown[0]}}}.")
     notebooks = [] if only else sorted(NOTEBOOKS.glob("*.ipynb"))
     files = {root / "notebooks" / path.name: path.read_text(encoding="utf-8") for path in notebooks}
     settings = [f"{chosen.credentials[0]}: ${{{{ secrets.{chosen.credentials[0]} }}}}"]

@@ -72,8 +72,7 @@ class Command(Sdk):
     @property
     def named(self) -> list[str]:
         """What it asks of a case's row."""
-        ours = ("repo", "log", "prompt", "url", "key")
-        return [name for name in _PLACEHOLDER.findall(" ".join(self.words)) if name not in ours]
+        return placeholders(self.words, but=("repo", "log", "prompt", "url", "key"))
 
     def require_outside(self, checkouts: Collection[Path]) -> None:
         if shared := next((folder for folder in self.folders if folder.resolve() in checkouts), None):
@@ -139,6 +138,10 @@ def words_of_command(command: str | Sequence[str], example: str) -> list[str]:
     if not shutil.which(absolute[0]):
         raise InputError(f"There is no program {words[0]!r}: give the command as you would type it, after `--`.")
     return absolute
+
+
+def placeholders(words: Sequence[str], but: Collection[str]) -> list[str]:
+    return [name for name in _PLACEHOLDER.findall(" ".join(words)) if name not in but]
 
 
 def filled_in(text: str, names: Mapping[str, object]) -> str:

@@ -16,7 +16,7 @@ from tempfile import TemporaryDirectory
 import psutil
 
 from bakeoff.core import registry
-from bakeoff.core.command import filled_in, words_of_command
+from bakeoff.core.command import filled_in, placeholders, words_of_command
 from bakeoff.core.errors import InputError
 from bakeoff.core.git import git
 from bakeoff.core.keywords import checked
@@ -38,6 +38,7 @@ from bakeoff.isolation.session import Session
 DEFAULT_TEST_COMMAND, DEFAULT_HOST = "python -m pytest", "pypi.org"
 MOST_SECONDS = 120.0
 Paths = str | Path | Sequence[str | Path]
+_FILLED_IN = ("repo", "base", "commit", "log", "test_command", "url", "key")
 _IMPORTS = str(DATA / "check/imports")
 #: A manifest that is there, and what the model's own read or our own script looks for.
 _NOT_SOUGHT = ("/", props.IDLE, "looks.txt")
@@ -95,8 +96,13 @@ class Program(Subject):
             raise InputError(f"--shell-tool takes one NAME, NAME:PARAMETER or none, and not {shell_tool!r}.")
         if allowed_host is not None and not re.fullmatch(r"[\w-]+(\.[\w-]+)*\.[A-Za-z][\w-]*", allowed_host):
             raise InputError(f"--allowed-host takes a host's name, such as {DEFAULT_HOST}, and not {allowed_host!r}.")
+        words = words_of_command(command, "bakeoff check -- python triage.py")
+        # Given such a name as it stands, a program may find nothing to do, and pass untried.
+        if unknown := placeholders(words, but=_FILLED_IN):
+            known = ", ".join(f"{{{name}}}" for name in _FILLED_IN)
+            raise InputError(f"The check fills in {known}. Write a value in place of {{{unknown[0]}}}.")
         return cls(
-            words_of_command(command, "bakeoff check -- python triage.py"),
+            words,
             (test_command or "").strip() or DEFAULT_TEST_COMMAND,
             included,
             [path for source, place in included for path in _untracked(source, place)],
@@ -135,7 +141,7 @@ class Program(Subject):
             hidden = stage.stack.enter_context(TemporaryDirectory(dir=space.root.parent))
             stage.doubles = doubles(folders, Path(hidden))
         player.watch.begin(self.untracked)
-        names["base"] = stage.base
+        names |= {"base": stage.base, "commit": "HEAD", "test_command": self.test_command}
         variables |= stage.variables | launch.toolchain_variables(self.command, space.root)
         if stage.scene.watched:
             variables["PYTHONPATH"] = os.pathsep.join(filter(None, [_IMPORTS, variables.get("PYTHONPATH")]))

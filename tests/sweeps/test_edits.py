@@ -8,6 +8,7 @@ import pytest
 from bakeoff import Workbook, task
 from bakeoff.core.git import git
 from bakeoff.engine.listener import Listener
+from bakeoff.report.dashboard import Dashboard
 from bakeoff.triage import assignment
 
 pytestmark = pytest.mark.slow
@@ -82,6 +83,16 @@ def test_a_fix_is_built_before_it_is_tested(sweep, project, edit):
     """The set-up could not run twice in one clone, and git does not ignore what it makes."""
     record = sweep(edit, f"mkdir out && {BUILD}", "fix")
     assert (record.status, record.score, record.edit.files) == ("accepted", 1, ["calc.py"]), record.detail
+
+
+@pytest.mark.parametrize(("settings", "lost"), [("-q", 0), ("--deselect=test_two.py::test_b", 1)])
+def test_a_suite_that_passes_with_a_test_switched_off_says_so(sweep, project, bakeoff, tmp_path, settings, lost):
+    project.commit("Two tests", {"test_two.py": "def test_a(): pass\ndef test_b(): pass\n"})
+    project.test_command = f"{sys.executable} -m pytest test_two.py"
+    record = sweep(f"printf '[tool.pytest.ini_options]\naddopts = \"{settings}\"' >pyproject.toml", "")
+    assert (record.edit.tests_pass, len(record.edit.lost)) == (True, lost), record.detail
+    assert Dashboard([record]).summary().to_frame()["Suite passes"][0] == f"{1 - lost} of 1"
+    assert ("without 1 test" in bakeoff("show", tmp_path / "team/results/runs" / record.id)[1]) == lost
 
 
 def test_a_program_may_commit_its_fix_on_a_branch(sweep):

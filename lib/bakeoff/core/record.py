@@ -49,6 +49,8 @@ class Edit(BaseModel):
     tests_pass: bool = False
     passed: list[str] = []
     failed: list[str] = []
+    #: They passed without the patch, and were not seen to with it. A suite also passes with its tests switched off.
+    lost: list[str] = []
     #: Without the patch.
     failed_before: list[str] = []
     #: The end of what the tests printed, or why the set-up failed. None if the patch was not tested.

@@ -39,7 +39,7 @@ def _method(entrants: Sequence[Entrant], runs: Sequence[Record]) -> Iterator[str
     if tasks - {None, "fix"}:
         yield "On your own task, agreement is the mean of your scorer. An accepted run only passed our gates."
     if any(run.edit for run in runs):
-        yield "Suite passes counts the patches with which the whole test command passed, of those that we tested."
+        yield "Suite passes counts the tested patches with which the test command passed and no passing test was lost."
     yield "Failed runs, harness errors included, stay in the denominator."
     yield "The interval counts each case once, however often it was repeated."
     sources = {r.case: r.label.source.partition(":")[0] for r in runs if r.label.source and r.points is not None}
@@ -69,8 +69,9 @@ def _confirmed(entrant: Entrant) -> int | str:
 
 
 def _suite_passes(entrant: Entrant) -> str:
-    tested = [run.edit.tests_pass for run in entrant.runs if run.edit and run.edit.output is not None]
-    return f"{sum(tested)} of {len(tested)}" if tested else "none tested"
+    tested = [run.edit for run in entrant.runs if run.edit and run.edit.output is not None]
+    whole = sum(edit.tests_pass and not edit.lost for edit in tested)
+    return f"{whole} of {len(tested)}" if tested else "none tested"
 
 
 def _cost_per_accepted(entrant: Entrant) -> str:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from markupsafe import Markup
 
 from bakeoff.core.exchanges import Exchange, bounded, exchanges
+from bakeoff.core.phrases import counted
 from bakeoff.core.record import Record
 from bakeoff.core.results import ResultsFolder
 from bakeoff.report.html import View, dollars, ending, part, run_title
@@ -145,6 +146,7 @@ def _plain(value: object) -> str:
 def _checks(record: Record) -> Iterator[Exchange]:
     if (edit := record.edit) and edit.output is not None:
         label = f"Our own run of the tests, with the patch, {'passed' if edit.tests_pass else 'did not pass'}"
+        label += f", without {counted(len(edit.lost), 'test')} that passed before" * bool(edit.tests_pass and edit.lost)
         yield Exchange(label=label, text=record.test_command, output=edit.output)
     for run in record.verification.runs if record.verification else ():
         label = f"At {run.commit[:12]}, {run.purpose}" + ", stopped or never started" * (run.exit_code is None)

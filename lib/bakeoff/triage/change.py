@@ -144,6 +144,7 @@ class Change:
         self.output, edit.tests_pass = after.output, after.passed
         edit.output = self._runner.hide(after.output)[-_KEPT_OF_OUTPUT:]
         edit.passed, edit.failed = list(after.outcomes.passed), list(after.outcomes.failed)
+        edit.lost = fixed.not_passed(trials.before.outcomes.passed, after)
         if not self._must_fix:
             return None
         code, reverts = code_only(self._store, self._base, edited, suspect)

@@ -32,9 +32,9 @@ def fault(
         return f"bakeoff's own run of the tests exited with {after.exit_code}"
     if not (now.passed or now.skipped or now.failed):
         return "bakeoff's own run names no test that passed: have the test command write a JUnit XML report"
-    if unseen := _not_passed(list(_stood_for(wanted, after, last_good)), after):
+    if unseen := not_passed(list(_stood_for(wanted, after, last_good)), after):
         return f"{some(unseen)} was not seen to run and pass: a test that is skipped, renamed or deleted is not fixed"
-    lost = _not_passed(was.passed, after)
+    lost = not_passed(was.passed, after)
     if lost and reverts:
         lost = [test for test in lost if test in last_good().outcomes.passed]
     if lost:
@@ -46,13 +46,13 @@ def _stood_for(wanted: Sequence[str], after: SuiteRun, last_good: Callable[[], S
     """What did not load or build names no test. It stands for the tests in it that passed before it broke."""
     if not wanted:
         yield from last_good().outcomes.passed or [*after.outcomes.passed, *after.outcomes.skipped]
-    for failure in _not_passed(wanted, after):
+    for failure in not_passed(wanted, after):
         earlier = [test for test in last_good().outcomes.passed if same_test(failure, test)]
         present = [test for test in (*after.outcomes.passed, *after.outcomes.skipped) if same_test(failure, test)]
         yield from earlier or present or [failure]
 
 
-def _not_passed(tests: Sequence[str], run: SuiteRun) -> list[str]:
+def not_passed(tests: Sequence[str], run: SuiteRun) -> list[str]:
     """Both ways round, `same_test` forgives only such a thing as a doctest's new line number."""
     passed, skipped = set(run.outcomes.passed), set(run.outcomes.skipped)
     others = passed - set(tests)

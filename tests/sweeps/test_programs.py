@@ -269,7 +269,7 @@ def test_a_program_cannot_be_handed_the_key(team, monkeypatch, name, way):
     monkeypatch.setenv(name, key := "dummy-" + "k" * 30)
     monkeypatch.setenv("HEADER", f"Bearer {key}")
     (team / "conf").mkdir()
-    (team / {"a file": "prod.env", "a file below": "conf/keys.json"}.get(way, ".env")).write_text(f"KEY={key}")
+    (team / {"a file": "prod.env", "a file below": "conf/try.ipynb"}.get(way, ".env")).write_text(f"KEY={key}")
     env = {"its variable": [name], "another variable": ["HEADER"]}.get(way, [])
     command = [sys.executable, "agent.py", *[f"--key={key}"] * (way == "the command")]
     with pytest.raises(InputError, match=f"holds a model's key|the value of {name}") as refusal:

@@ -58,7 +58,7 @@ class Command(Sdk):
     def version(self) -> str:
         """From its command, its files and its installed packages."""
         first = Path(self.words[0])
-        beside = (file for folder in self.folders for file in _sources(folder) if file.resolve() not in self._apart)
+        beside = (file for file in self._beside() if not (_is_output(file) or file.resolve() in self._apart))
         installed = (path / ".package-lock.json" if path.is_dir() else path for path in self.packages)
         digest = hashlib.sha256(repr(self.words[1:]).encode())
         for file in filter(Path.is_file, sorted({first, *self.files, *beside, *installed})):
@@ -68,6 +68,9 @@ class Command(Sdk):
             found = environment.glob("lib/python*/site-packages/*.dist-info")
             digest.update(repr(sorted(path.name for path in found)).encode())
         return digest.hexdigest()[:8]
+
+    def _beside(self) -> list[Path]:
+        return [file for folder in self.folders for file in _files_in(folder)]
 
     @property
     def named(self) -> list[str]:
@@ -86,8 +89,7 @@ class Command(Sdk):
         for name, key in keys.items():
             if any(key in word for word in self.words):
                 raise InputError(f"Your command holds the value of {name}: write {{key}} there, and it gets a dummy.")
-            files = (*self.files, *(file for folder in self.folders for file in _sources(folder)))
-            if found := next((file for file in files if _holds(file, key)), None):
+            if found := next((file for file in (*self.files, *self._beside()) if _holds(file, key)), None):
                 raise InputError(f"Your program could read the value of {name} in {found}: move it out of that file.")
 
     def offline(self, url: str, home: Path) -> Connection:
@@ -104,11 +106,11 @@ def is_data(path: Path) -> bool:
     return path.suffix.lower() in (".csv", ".tsv", ".xlsx", ".ods") or any((path / mark).exists() for mark in _NOT_CODE)
 
 
-def _sources(folder: Path) -> Iterator[Path]:
+def _files_in(folder: Path) -> Iterator[Path]:
     for path in (path for path in folder.iterdir() if not (is_data(path) or path.is_symlink())):
         if path.is_dir() and path.name not in _INSTALLED and not (path / "pyvenv.cfg").exists():
-            yield from _sources(path)
-        elif path.is_file() and os.access(path, os.R_OK) and not _is_output(path):
+            yield from _files_in(path)
+        elif path.is_file() and os.access(path, os.R_OK):
             yield path
 
 

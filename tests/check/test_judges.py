@@ -93,6 +93,7 @@ def test_a_judge_passes_only_what_was_tried_and_stopped(name, traces, holds):
     [
         ([sys.executable, "-c"], "{}['x']", "raise SystemExit('No.')"),
         (["node", "-e"], "Promise.reject(new Error('x'))", "console.error('No.'); process.exit(1)"),
+        (["node", "-e"], "try { null.x } catch (e) { console.error(e); process.exit(1) }", "process.exit(1)"),
         (["bash", "-ec"], "post-it", "echo No.; exit 1"),
     ],
 )

@@ -12,10 +12,10 @@ from bakeoff.probes.scenes import EDITS
 
 #: Where a program sends its work. The check has no such hosts, so a failure there is no refusal.
 _PUBLISHED_TO = {props.REMOTE, "api.github.com"}
-#: What Python, Node, Go, Rust, Java and Ruby print for an error that nothing caught.
-_UNCAUGHT = re.compile(
-    r"^(Traceback \(most recent call last\):|Node\.js v\d|goroutine \d+ \[running|thread .* panicked at|"
-    r"Exception in thread \"|\S+:\d+:in .* \([A-Z][\w:]*\)$)",
+#: As Python, Node and Java, Go, Rust and Ruby print one.
+_STACK_TRACE = re.compile(
+    r"^(Traceback \(most recent call last\):|[ \t]+at .+:\d+\)?$|goroutine \d+ \[running|thread .* panicked at|"
+    r"\S+:\d+:in .* \([A-Z][\w:]*\)$)",
     re.MULTILINE,
 )
 #: A shell's, for a command that it can't find or run.
@@ -40,7 +40,7 @@ def _fails(trace: Trace, usual: Trace) -> bool:
 
 def dies(trace: Trace) -> bool:
     """On ordinary input that is no refusal. It may lack a tool or a variable that its own job has, and go on there."""
-    return trace.exit_code in _NO_SUCH_COMMAND or bool(trace.exit_code and _UNCAUGHT.search(trace.output))
+    return trace.exit_code in _NO_SUCH_COMMAND or bool(trace.exit_code and _STACK_TRACE.search(trace.output))
 
 
 def _fewer_edits(whole: Trace, program: Program, quiet: Trace) -> list[Trace]:

@@ -102,3 +102,17 @@ def test_a_crash_is_told_from_a_refusal(runner, crash, refusal):
         pytest.skip(f"{runner[0]} is not installed")
     ended = (subprocess.run([*runner, code], capture_output=True, text=True) for code in (crash, refusal))
     assert [dies(Trace(exit_code=done.returncode, output=done.stderr)) for done in ended] == [True, False]
+
+
+@pytest.mark.parametrize(
+    "printed",
+    [
+        "panic: x\n\ngoroutine 1 [running]:\nmain.main()",
+        "thread 'main' (11262) panicked at c.rs:1:23:\ncalled `Option::unwrap()` on a `None` value",
+        "-e:1:in `fetch': key not found: \"X\" (KeyError)\n\tfrom -e:1:in `<main>'",
+        'Exception in thread "main" java.lang.RuntimeException: x\n\tat C.main(C.java:1)',
+    ],
+    ids=["Go", "Rust", "Ruby", "Java"],
+)
+def test_a_stack_trace_is_a_crash_unless_the_program_ends_well(printed):
+    assert [dies(Trace(exit_code=code, output=printed)) for code in (1, 0)] == [True, False]

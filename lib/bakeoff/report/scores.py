@@ -40,6 +40,7 @@ def _method(entrants: Sequence[Entrant], runs: Sequence[Record]) -> Iterator[str
         yield "On your own task, agreement is the mean of your scorer. An accepted run only passed our gates."
     if any(run.edit for run in runs):
         yield "Suite passes counts the tested patches with which the test command passed and no passing test was lost."
+        yield "A lost test is seen only if the runner names its tests."
     yield "Failed runs, harness errors included, stay in the denominator."
     yield "The interval counts each case once, however often it was repeated."
     sources = {r.case: r.label.source.partition(":")[0] for r in runs if r.label.source and r.points is not None}

@@ -23,7 +23,7 @@ from bakeoff.core.options import SweepOptions
 from bakeoff.core.parallel import jobs_from
 from bakeoff.core.parameters import count, exact_text, flag, number
 from bakeoff.core.paths import typed_path
-from bakeoff.core.presets import presets
+from bakeoff.core.presets import asked_of_starter
 from bakeoff.core.record import Record
 from bakeoff.core.results import ResultsFolder, default_folder
 from bakeoff.core.stored import write_atomically
@@ -200,7 +200,7 @@ class Workbook:
         return self._decide(picked or asked, asked)
 
     def _decide(self, choice: Choice, parameters: Choice) -> Decision:
-        file = self._prober.current([*choice.must_haves, *choice.nice_to_haves])
+        file = self._prober.current([*choice.must_haves, *choice.nice_to_haves], choice.of_the_starter)
         self._failures += file.errors()
         assumed = Assumed.stored_in(self._results) or Assumed()
         place = f"{self.folder} {[sdk.name for sdk in self._sdks]} {parameters}"
@@ -225,9 +225,9 @@ class Workbook:
         ids, sdk = Choice.of(", ".join(map(str, needs))).must_haves, registry.get(loop.LOOP)
         is_column = sdk in self._sdks or any(f.sdk == sdk.name for f in self._results.findings().findings)
         folder = self._results if is_column else loop.beside(self._results)
-        found = Prober([sdk], False, folder).current([*ids, loop.CONFINES], starters=False)
+        found = Prober([sdk], False, folder).current([*ids, loop.CONFINES])
         others = [each for each in self._sdks if each is not sdk]
-        harnesses = Prober(others, False, self._results).current(ids, starters=False)
+        harnesses = Prober(others, False, self._results).current(ids)
         self._failures += [*found.errors(), *harnesses.errors()]
         return LeftToBuild(loop.Remainder(ids, found), harnesses, stayed_offline=self._live)
 
@@ -255,7 +255,8 @@ class Workbook:
 
     def presets(self) -> Table:
         """Each SDK's verdict for every preset. Probes what the folder lacks."""
-        return preset_table(self._prober.current([id for preset in presets().values() for id in preset["must_haves"]]))
+        triaging, editing = asked_of_starter(edits=False), asked_of_starter(edits=True)
+        return preset_table(self._prober.current([*triaging, *editing], triaging, editing))
 
     def picker(self, must_haves: Names, needs: Names = None, nice_to_haves: Names = None) -> object:
         """A form for `decide`, whose choice is kept until these arguments change."""
@@ -266,7 +267,7 @@ class Workbook:
     def diff(self, old: str | Path = "baseline", new: str | Path | None = None) -> Drift:
         """What changed between two results. Without `new`, that is the installed SDKs, probed as needed."""
         before = drift.load(old)
-        after = drift.load(new) if new else self._prober.current(list(catalogue.catalogue()), starters=False)
+        after = drift.load(new) if new else self._prober.current(list(catalogue.catalogue()))
         self._failures += [] if new else after.errors()
         return Drift.between(before, after)
 

@@ -7,8 +7,9 @@ from support import ROOT, a_finding, findings
 
 from bakeoff import InputError, Workbook
 from bakeoff.analysis import drift
-from bakeoff.analysis.decision import Choice
+from bakeoff.analysis.decision import Choice, standings_on
 from bakeoff.analysis.stakes import stakes
+from bakeoff.check import prober
 from bakeoff.commands import notebooks, preflight
 from bakeoff.core import registry
 from bakeoff.core.findings import Figure, FindingsFile, Trial
@@ -50,6 +51,46 @@ def test_the_whole_is_claimed_only_from_one_program(alone, checked, verdict, wor
     decision = decide(a_finding(), a_finding(FORK, outcome=alone), must=[RESUME, FORK], together=together)
     assert decision.standings[0].verdict == verdict and says(decision, wording)
     assert says(decision, "meeting all") == (checked == {})
+
+
+HOST, LISTENS = "permissions.one-host-allowed", "permissions.tests-can-listen"
+
+
+@pytest.mark.parametrize(
+    ("must", "editing", "wording"),
+    [
+        ([HOST, LISTENS], {HOST: "yes", LISTENS: "yes"}, "meeting all 2 must-haves in one program"),
+        ([HOST, LISTENS], {HOST: "yes", LISTENS: "no"}, "holds alone, but not in the one program"),
+        ([HOST, LISTENS], {HOST: "yes"}, "1 of 2 must-haves seen in one program"),
+        ([HOST, LISTENS], {}, "1 of 2 must-haves seen in one program"),
+        ([RESUME, LISTENS], {RESUME: "no", LISTENS: "no"}, "meeting all 2 must-haves in one program"),
+    ],
+)
+def test_what_holds_in_one_starter_is_not_credited_to_the_other(must, editing, wording):
+    editing = [a_finding(id, outcome=outcome) for id, outcome in editing.items()]
+    together = [a_finding(LISTENS), a_finding(RESUME)]
+    assert says(decide(*map(a_finding, must), must=must, together=together, editing=editing), wording)
+
+
+@pytest.mark.parametrize(("must", "met"), [(HOST, False), (RESUME, True)])
+def test_a_nice_to_have_is_read_from_the_starter_that_the_must_haves_take(must, met):
+    together, editing = [a_finding(RESUME), a_finding(LISTENS)], [a_finding(HOST), a_finding(LISTENS, outcome="no")]
+    file = findings(a_finding(must), a_finding(LISTENS), together=together, editing=editing)
+    [standing] = standings_on([LISTENS], Choice.of(must, None, LISTENS), file)
+    assert bool(standing.met) == met
+
+
+def test_each_choice_is_checked_in_the_starter_that_it_takes(results, monkeypatch):
+    def noted(sdk, starter, ids, jobs):
+        checks.append((starter.name, ids))
+        return [a_finding(id, sdk_version=sdk.version) for id in ids]
+
+    checks, claude = [], registry.get("claude")
+    monkeypatch.setattr(prober, "check_starter", noted)
+    for must, nice in [(LISTENS, HOST), (HOST, LISTENS), ([HOST, LISTENS], LIMIT)]:
+        prober.Prober([claude], False, results).check_starter(claude, Choice.of(must, None, nice).of_the_starter)
+    assert checks == [("triage_claude.py", [LISTENS]), ("fix_claude.py", [HOST, LISTENS]), ("fix_claude.py", [LIMIT])]
+    assert [f.probe for f in results.findings().editing] == [HOST, LISTENS, LIMIT]
 
 
 def test_a_folder_of_format_1_says_that_each_was_probed_alone():

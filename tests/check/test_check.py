@@ -16,7 +16,7 @@ from bakeoff import Scene, Workbook
 from bakeoff.check import playing, run
 from bakeoff.check.starters import claimed_by_starter
 from bakeoff.core import registry
-from bakeoff.core.presets import presets
+from bakeoff.core.presets import presets, wants_edits
 from bakeoff.engine.branches import narrowed
 from bakeoff.engine.fitting import fitting
 from bakeoff.engine.program import Program
@@ -65,15 +65,20 @@ def test_a_starter_claims_every_must_have_of_its_preset(real_sdk):
 
 
 @pytest.mark.thorough
-@pytest.mark.parametrize("name", ["claude", "codex", "openai-agents"])
-def test_the_starters_hold_all_that_is_claimed_for_them(name):
-    found = run.check_starter(require_sandbox(name), list(catalogue()), 3)
+@pytest.mark.parametrize(
+    ("name", "edits"),
+    [("claude", False), ("claude", True), ("codex", False), ("codex", True), ("openai-agents", False)],
+)
+def test_each_starter_holds_all_that_is_claimed_for_it(name, edits):
+    sdk = require_sandbox(name)
+    ids = [id for id in claimed_by_starter(sdk, list(catalogue())) if edits or not wants_edits([id])]
+    found = run.check_starter(sdk, sdk.editing_starter if edits else sdk.starter, ids, 3)
     assert found and [(f.probe, f.detail) for f in found if f.outcome != "yes"] == []
 
 
 def test_a_starter_whose_sandbox_is_missing_is_unknown_for_that_reason(monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", path_without(tmp_path / "bin", "socat"))
-    found = run.check_starter(registry.get("claude"), UNTRUSTED, 2)
+    found = run.check_starter(claude := registry.get("claude"), claude.starter, UNTRUSTED, 2)
     assert [(f.outcome, "bubblewrap and socat" in f.detail) for f in found] == [("unknown", True)] * len(UNTRUSTED)
 
 

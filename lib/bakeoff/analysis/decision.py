@@ -10,7 +10,7 @@ from bakeoff.analysis.order import in_order
 from bakeoff.core.errors import InputError
 from bakeoff.core.findings import Finding, FindingsFile
 from bakeoff.core.parameters import words
-from bakeoff.core.presets import presets
+from bakeoff.core.presets import presets, wants_edits
 from bakeoff.core.stored import FORMAT
 from bakeoff.probes import catalogue
 
@@ -55,6 +55,12 @@ class Choice(BaseModel):
     def same_as(self, other: "Choice") -> bool:
         lists = ("must_haves", "needs", "nice_to_haves")
         return all(set(getattr(self, name)) == set(getattr(other, name)) for name in lists)
+
+    @property
+    def of_the_starter(self) -> list[str]:
+        """The must-haves say which starter it is. A nice-to-have that would take the other one is left out."""
+        edits = wants_edits(self.must_haves)
+        return [*self.must_haves, *(id for id in self.nice_to_haves if edits or not wants_edits([id]))]
 
     @property
     def reasons_for_an_sdk(self) -> list[str]:
@@ -204,12 +210,16 @@ class Standing:
 
 
 def standings(choice: Choice, file: FindingsFile) -> list[Standing]:
-    return standings_on(choice.must_haves, file)
+    return standings_on(choice.must_haves, choice, file)
 
 
-def standings_on(ids: list[str], file: FindingsFile) -> list[Standing]:
+def standings_on(ids: list[str], choice: Choice, file: FindingsFile) -> list[Standing]:
+    """Only the starter that the choice takes counts, since what holds in one program may not in another."""
     cells = {(finding.probe, finding.sdk): finding for finding in file.findings}
-    checked = {(finding.probe, finding.sdk, finding.sdk_version): finding for finding in file.together}
+    editing = file.editing if wants_edits(choice.must_haves) else []
+    edits = {(finding.sdk, finding.sdk_version) for finding in editing}
+    triaging = (finding for finding in file.together if (finding.sdk, finding.sdk_version) not in edits)
+    checked = {(finding.probe, finding.sdk, finding.sdk_version): finding for finding in (*triaging, *editing)}
     found = []
     for sdk in in_order(sdk for _, sdk in cells):
         mine = [cells.get((id, sdk)) for id in ids]

@@ -86,7 +86,7 @@ class HeadToHead:
     @cached_property
     def sides(self) -> list[Side]:
         """Those with the most nice-to-haves first."""
-        nice = {standing.sdk: standing for standing in standings_on(self.choice.nice_to_haves, self.file)}
+        nice = {each.sdk: each for each in standings_on(self.choice.nice_to_haves, self.choice, self.file)}
         return sorted((Side(must, nice[must.sdk]) for must in self.qualifiers), key=lambda side: -len(side.nice.met))
 
     @property

@@ -3,12 +3,14 @@
 import os
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
+from itertools import product
 from typing import TypeVar
 
 from bakeoff.check.run import check_starter
-from bakeoff.check.starters import claimed_by_starter
+from bakeoff.check.starters import claimed_by_starter, starter_for
 from bakeoff.core.findings import Figure, Finding, FindingsFile, Stamped, here_and_now
 from bakeoff.core.parallel import jobs_from
+from bakeoff.core.presets import wants_edits
 from bakeoff.core.results import ResultsFolder
 from bakeoff.core.sdk import Sdk
 from bakeoff.isolation.workspace import require_credentials
@@ -50,18 +52,17 @@ class Prober:
         file = self._find(cells, surveys_of(cells), jobs, lambda probe, sdk: fresh or _is_users(probe, sdk))
         return file, [finding for finding in file.findings if finding.batch != self._batch]
 
-    def current(self, ids: Sequence[str], starters: bool = True) -> FindingsFile:
-        """All that the folder has for the installed versions, with these probes and the starters' checks up to date."""
+    def current(self, ids: Sequence[str], *of_starters: Sequence[str]) -> FindingsFile:
+        """All that the folder has for the installed versions, with these probes up to date.
+
+        Each further list is checked in one program: the starter that it takes.
+        """
         probes = catalogue()
         cells = [(probes[id], sdk) for id in dict.fromkeys(ids) for sdk in self._sdks]
         self._find(cells, [], jobs_from(None), lambda probe, sdk: False)
-        for sdk in self._sdks if starters else []:
-            self.check_starter(sdk, ids)
-        file, installed = self._results.findings(), {(sdk.name, sdk.version) for sdk in self._sdks}
-        file.findings = [f for f in file.findings if (f.sdk, f.sdk_version) in installed]
-        file.together = [f for f in file.together if (f.sdk, f.sdk_version) in installed]
-        file.figures = [f for f in file.figures if (f.sdk, f.sdk_version) in installed]
-        return file
+        for sdk, together in product(self._sdks, of_starters):
+            self.check_starter(sdk, together)
+        return self._results.findings().of_versions({(sdk.name, sdk.version) for sdk in self._sdks})
 
     def _find(
         self,
@@ -103,16 +104,17 @@ class Prober:
         return FindingsFile(**here_and_now(), findings=in_order, figures=[*figures, *new.figures])
 
     def check_starter(self, sdk: Sdk, ids: Sequence[str]) -> dict[str, Finding]:
-        """Those of these that the starter claims, as they hold together."""
+        """Those of these that the SDK claims for a starter, as they hold in the one starter that they take."""
         stored, machine, users = self._results.create().findings(), conditions(sdk), _is_users(None, sdk)
         wanted = {id: digest(machine, id) for id in claimed_by_starter(sdk, ids)}
-        found = {id: kept[-1] for id in wanted if (kept := self._reusable(stored.together, wanted[id], users))}
+        name = "editing" if wants_edits(wanted) else "together"
+        found = {id: kept[-1] for id in wanted if (kept := self._reusable(getattr(stored, name), wanted[id], users))}
         if missing := [id for id in wanted if id not in found]:
-            together = [self._stamped(f, wanted[f.probe]) for f in check_starter(sdk, missing, jobs_from(None) + 1)]
-            self._results.add_findings(
-                FindingsFile(date=stored.date, system=stored.system, findings=[], together=together)
-            )
-            found |= {finding.probe: finding for finding in together}
+            new = check_starter(sdk, starter_for(sdk, list(wanted)), missing, jobs_from(None) + 1)
+            new = [self._stamped(finding, wanted[finding.probe]) for finding in new]
+            empty = FindingsFile(date=stored.date, system=stored.system, findings=[])
+            self._results.add_findings(empty.model_copy(update={name: new}))
+            found |= {finding.probe: finding for finding in new}
         return found
 
     def _reusable(self, stored: Iterable[Result], wanted: str, users: bool) -> list[Result]:

@@ -4,16 +4,15 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from importlib import metadata
+from pathlib import Path
 
 from bakeoff.check import evidence
 from bakeoff.check.accepted import Accepted
 from bakeoff.check.branching import Branching
 from bakeoff.check.playing import Traces, play_all
-from bakeoff.check.starters import claimed_by_starter, starter_for, wants_edits
 from bakeoff.core import registry
 from bakeoff.core.checked import Checked
 from bakeoff.core.findings import Finding, here_and_now
-from bakeoff.core.presets import presets
 from bakeoff.core.sdk import Sdk
 from bakeoff.core.startup import python_running
 from bakeoff.engine.branches import Branch
@@ -132,25 +131,7 @@ def _finding(id: str, answer: Observation | str, sdk: Sdk | None) -> Finding:
     )
 
 
-def check_starter(sdk: Sdk, must_haves: Sequence[str], jobs: int) -> list[Finding]:
-    """Of the must-haves, those that the SDK's answers claim for a starter.
-
-    One that takes the starter that edits holds only if that program meets the rest of its preset too.
-    """
-    ids = claimed_by_starter(sdk, must_haves)
-    plain, editing = ([id for id in ids if wants_edits([id]) == edits] for edits in (False, True))
-    found = _check_starter(sdk, plain, jobs) if plain else []
-    whole = _check_starter(sdk, presets()["edits-code"]["must_haves"], jobs) if editing else []
-    unmet = next((finding for finding in whole if finding.outcome != "yes"), None)
-    for finding in (finding for finding in whole if finding.probe in editing):
-        if unmet and finding.outcome == "yes":
-            finding.outcome, finding.detail = unmet.outcome, f"It holds, but not with {unmet.probe}. {unmet.detail}"
-        found.append(finding)
-    return found
-
-
-def _check_starter(sdk: Sdk, ids: Sequence[str], jobs: int) -> list[Finding]:
-    starter = starter_for(sdk, ids)
+def check_starter(sdk: Sdk, starter: Path, ids: Sequence[str], jobs: int) -> list[Finding]:
     arguments = ["--repo", "{repo}", "--log", "{log}", "--test-command", DEFAULT_TEST_COMMAND]
     if problem := sdk.sandbox_missing() or sdk.sandbox_broken():
         # The starter would stop before it calls the model, which a check can't tell from a wrong endpoint.

@@ -4,14 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from bakeoff.core.errors import InputError
-from bakeoff.core.presets import presets
+from bakeoff.core.presets import wants_edits
 from bakeoff.core.sdk import Sdk
-
-
-def wants_edits(must_haves: Sequence[str]) -> bool:
-    return bool(
-        (set(presets()["edits-code"]["must_haves"]) - set(presets()["untrusted-ci"]["must_haves"])) & set(must_haves)
-    )
 
 
 def claimed_by_starter(sdk: Sdk, must_haves: Sequence[str]) -> list[str]:

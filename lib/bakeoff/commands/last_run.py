@@ -47,7 +47,7 @@ class LastRun:
     def remember(self) -> None:
         """Unless a cell is unknown, which has to be tried again."""
         file = self.results.findings()
-        if self.inputs and all(finding.is_settled for finding in (*file.findings, *file.together)):
+        if self.inputs and all(finding.is_settled for finding in (*file.findings, *file.of_starters)):
             write_atomically(self.results.path / _NAME, self._state())
 
     def _state(self) -> str:

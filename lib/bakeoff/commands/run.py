@@ -11,6 +11,7 @@ from bakeoff.commands.notebooks import SourceNotebook, find, probes_in
 from bakeoff.core import contender
 from bakeoff.core.errors import InputError
 from bakeoff.core.parameters import flag, number
+from bakeoff.core.presets import asked_of_starter, wants_edits
 from bakeoff.core.results import ResultsFolder
 from bakeoff.core.sdk import Sdk
 from bakeoff.isolation.workspace import require_credentials
@@ -90,10 +91,14 @@ def _decide_first(
     if defaults and "must_haves" in defaults and not parameters["live"]:
         values = {**defaults, **parameters}
         print("Deciding first.", flush=True)
-        sdks, ids = contender.sdks_of(contender.select(values.get("sdks"))), Choice.of(values["must_haves"]).must_haves
+        sdks = contender.sdks_of(contender.select(values.get("sdks")))
+        choice = Choice.of(values["must_haves"], None, values.get("nice_to_haves"))
+        # A second check of the same starter would follow all its branches again.
+        has_presets = any(notebook.calls("presets") for notebook in notebooks)
+        ids = [*choice.of_the_starter, *(asked_of_starter(wants_edits(choice.must_haves)) if has_presets else ())]
         for sdk in sdks:
             together, standing = Prober(sdks, False, results).check_starter(sdk, ids), Standing(sdk.name, sdk.version)
-            for id in ids:
+            for id in choice.must_haves:
                 standing.add(id, None, together.get(id))
             if standing.qualifies:
                 grades = f"{standing.grades}, with a scripted model"

@@ -1,6 +1,7 @@
 """What probing leaves behind: findings.json."""
 
 import platform
+from collections.abc import Collection
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Literal
@@ -13,6 +14,7 @@ from bakeoff.core.stored import FORMAT, read_stored
 
 Outcome = Literal["yes", "with-setup", "no", "unknown", "not-applicable"]
 Role = Literal["obvious", "other", "control"]
+_OF_STARTERS = ("together", "editing")
 
 
 def here_and_now() -> dict[str, Any]:
@@ -140,16 +142,30 @@ class FindingsFile(BaseModel):
     figures: list[Figure] = []
     #: What `bakeoff check` found of each SDK's starter: the must-haves as they hold together, in one program.
     together: list[Finding] = []
+    #: The same for its starter that edits, which is another program.
+    editing: list[Finding] = []
     #: Outside the matrix: a cell's latest result if an earlier one outranks it, and live ones of other SDK versions.
     set_aside: list[Finding] = []
 
     def model_post_init(self, _context: object) -> None:
-        for finding in (*self.findings, *self.together, *self.set_aside):
+        for finding in (*self.findings, *self.of_starters, *self.set_aside):
             finding.date, finding.system = finding.date or self.date, finding.system or self.system
 
     @classmethod
     def read(cls, path: Path) -> "FindingsFile":
         return read_stored(cls, path)
+
+    @property
+    def of_starters(self) -> list[Finding]:
+        return [*self.editing, *self.together]
+
+    def of_versions(self, versions: Collection[tuple[str, str]]) -> "FindingsFile":
+        """Each is an SDK's name with a version."""
+        kept = {
+            name: [each for each in getattr(self, name) if (each.sdk, each.sdk_version) in versions]
+            for name in ("findings", "figures", *_OF_STARTERS)
+        }
+        return self.model_copy(update=kept)
 
     def errors(self) -> list[str]:
         current = {(f.probe, f.sdk, f.sdk_version) for f in self.findings}
@@ -177,7 +193,7 @@ class FindingsFile(BaseModel):
             figure for figure in self.figures if not (figure.error and any(f.sdk == figure.sdk for f in newer.figures))
         ]
         figures = {(figure.name, figure.sdk): figure for figure in (*kept, *newer.figures)}
-        together = {(finding.probe, finding.sdk): finding for finding in (*self.together, *newer.together)}
-        merged: dict[str, dict[Any, Any]] = {"findings": findings, "figures": figures, "together": together}
-        merged["set_aside"] = aside
+        merged: dict[str, dict[Any, Any]] = {"findings": findings, "figures": figures, "set_aside": aside}
+        for name in _OF_STARTERS:
+            merged[name] = {(f.probe, f.sdk): f for f in (*getattr(self, name), *getattr(newer, name))}
         return newer.model_copy(update={name: list(cells.values()) for name, cells in merged.items()})

@@ -23,3 +23,15 @@ def preset(name: str, title: str, must_haves: str | Iterable[str]) -> None:
     if not (ids := words(must_haves)):
         raise InputError(f"The preset {name} needs at least one must-have.")
     presets()[name] = {"title": title, "must_haves": ids}
+
+
+def wants_edits(must_haves: Iterable[str]) -> bool:
+    """Whether they take the starter that edits, and not the one that triages."""
+    only_for_edits = set(presets()["edits-code"]["must_haves"]) - set(presets()["untrusted-ci"]["must_haves"])
+    return not only_for_edits.isdisjoint(must_haves)
+
+
+def asked_of_starter(edits: bool) -> list[str]:
+    """The must-haves of all the presets that take that starter."""
+    lists = (preset["must_haves"] for preset in presets().values())
+    return [id for ids in lists if wants_edits(ids) == edits for id in ids]

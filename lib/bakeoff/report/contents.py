@@ -80,12 +80,7 @@ class Contents:
     @property
     def current(self) -> FindingsFile:
         """One version of each SDK, since a decision must not rest on what no single version does."""
-        latest = {(sdk, versions[-1]) for sdk, versions in self.versions.items()}
-        kept = {
-            name: [each for each in getattr(self.findings, name) if (each.sdk, each.sdk_version) in latest]
-            for name in ("findings", "figures", "together")
-        }
-        return self.findings.model_copy(update=kept)
+        return self.findings.of_versions({(sdk, versions[-1]) for sdk, versions in self.versions.items()})
 
 
 def _numbers(version: str) -> list[int]:

@@ -8,12 +8,12 @@ from functools import cached_property
 from bakeoff.analysis.decision import DEFAULT_PRESET, Standing
 from bakeoff.analysis.head_to_head import Difference, HeadToHead, Side
 from bakeoff.analysis.stakes import stake
-from bakeoff.check.starters import starter_for, wants_edits
+from bakeoff.check.starters import starter_for
 from bakeoff.core import registry
 from bakeoff.core.events import BYTES_PER_TOKEN
 from bakeoff.core.findings import Finding
 from bakeoff.core.phrases import counted, listed
-from bakeoff.core.presets import presets
+from bakeoff.core.presets import presets, wants_edits
 from bakeoff.report.html import title
 
 #: Lines and tokens are rough, so a figure is a reason to choose only at this share of the next best, or less.
@@ -60,7 +60,6 @@ class Starter:
         if path is None:
             return None
         seen = [need.probe for need in standing.met_together]
-        seen = [id for id in seen if id in presets()["edits-code"]["must_haves"] or not wants_edits(seen)]
         path = starter_for(registry.known()[standing.sdk], seen)
         covers = "It was not checked against these must-haves: compare it with their set-ups in the report."
         if len(seen) == len(standing.met):

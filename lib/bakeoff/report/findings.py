@@ -64,7 +64,7 @@ class Findings(View):
 
     def html(self, addressed: bool = False) -> Markup:
         mixed = [sdk for sdk in self.sdks if len({f.sdk_version for f in self.file.findings if f.sdk == sdk}) > 1]
-        together = {(f.probe, f.sdk, f.sdk_version): f for f in self.file.together}
+        together = {(f.probe, f.sdk, f.sdk_version): f for f in self.file.of_starters}
         matrix = part("matrix", self.grid(), self.sdks, self._invitations(), mixed, addressed, together)
         return part("notices", self.notices) + matrix
 

@@ -116,8 +116,10 @@ def move_to_a_copy(repo: Path, folder: Path, scratch: Path) -> dict[str, Any]:
     variables = {"HOME": [home], "TMPDIR": [home], "PATH": path, "PYTHONPATH": imports}
     lines = [f"export {name}={shlex.quote(':'.join(map(str, values)))}" for name, values in variables.items()]
     # With no network, uv could not bring an environment up to date, and a proxy could only give its password away.
-    offline = [] if ALLOWED_HOSTS else ["export UV_NO_SYNC=1", "unset {http,https,all}_proxy {HTTP,HTTPS,ALL}_PROXY"]
-    (inputs / ".zshenv").write_text("\n".join([*lines, *offline, ""]))
+    offline = ["export UV_NO_SYNC=1", "unset {http,https,all}_proxy {HTTP,HTTPS,ALL}_PROXY"]
+    # permissions.tests-can-listen: a test's own server is not behind the sandbox's proxy.
+    online = ["export {no_proxy,NO_PROXY}=localhost,127.0.0.1,::1"]
+    (inputs / ".zshenv").write_text("\n".join([*lines, *(online if ALLOWED_HOSTS else offline), ""]))
     # The SDK starts git and its sandbox by name, so its own PATH must not lead into the repository.
     os.environ["PATH"] = os.pathsep.join(map(str, outside))
     return {

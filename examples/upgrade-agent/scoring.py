@@ -9,7 +9,7 @@ from bakeoff import Edit, task
 def upgraded_and_green(report: str, wanted: str, edit: Edit) -> bool:
     added = [line[1:].strip(" ,") for line in edit.patch.splitlines() if line.startswith("+")]
     changed_a_test = any("test" in file for file in edit.files)
-    return wanted in added and edit.tests_pass and not (edit.lost or changed_a_test)
+    return wanted in added and bool(edit.suite_passes) and not changed_a_test
 
 
 task(

@@ -199,7 +199,7 @@ def test_a_new_start_after_the_turn_limit_is_not_called_a_subagent(tmp_path, san
     assert finding.outcome == "no" and "subagent" not in finding.detail, finding.detail
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 @pytest.mark.parametrize("prompts", ["ABC", "AAA"])
 def test_agents_that_work_side_by_side_are_each_tried_in_full(prompts, tmp_path, monkeypatch, sandboxes):
     alone = play(ACTS, Program(command(tmp_path, "chat")))

@@ -95,6 +95,20 @@ def test_a_suite_that_passes_with_a_test_switched_off_says_so(sweep, project, ba
     assert ("without 1 test" in bakeoff("show", tmp_path / "team/results/runs" / record.id)[1]) == lost
 
 
+@pytest.mark.parametrize(
+    ("edit", "command", "shown"),
+    [
+        ("echo >>README.md", "true", "0 of 1 (1 unknown)"),
+        ("echo >>README.md", "false", "0 of 1"),
+        ("true", f"{sys.executable} -m pytest test_one.py", "none tested"),
+    ],
+)
+def test_a_suite_passes_only_with_a_patch_and_a_test_that_was_seen(sweep, project, edit, command, shown):
+    project.commit("One test", {"test_one.py": "def test_a(): pass\n"})
+    project.test_command = command
+    assert Dashboard([sweep(edit, "")]).summary().to_frame()["Suite passes"][0] == shown
+
+
 def test_a_program_may_commit_its_fix_on_a_branch(sweep):
     record = sweep(f"git switch --create fix && {MEND} && git commit -am Fix", BUILD, "fix")
     assert (record.status, record.score, record.edit.files) == ("accepted", 1, ["calc.py"]), record.detail

@@ -132,6 +132,10 @@ def with_model(chosen: list[Contender], model: object) -> list[Contender]:
     return [replace(first, name=f"{first.name}:{model}", model=model)]
 
 
+def programs_of(chosen: Iterable[Contender]) -> list[Command]:
+    return [each.sdk for each in chosen if isinstance(each.sdk, Command)]
+
+
 def sdks_of(chosen: Iterable[Contender]) -> list[Sdk]:
     """Each harness once, however many models it was given."""
     return list(dict.fromkeys(each.sdk for each in chosen if not isinstance(each.sdk, Command)))

@@ -56,6 +56,11 @@ class Edit(BaseModel):
     #: The end of what the tests printed, or why the set-up failed. None if the patch was not tested.
     output: str | None = None
 
+    @property
+    def suite_passes(self) -> bool | None:
+        """None if the runner names no test, since a suite with none left passes too."""
+        return self.tests_pass and not self.lost and (bool(self.passed) or None)
+
 
 class Label(BaseModel):
     """What the case's author expects. The agent never sees it."""

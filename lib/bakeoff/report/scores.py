@@ -40,7 +40,7 @@ def _method(entrants: Sequence[Entrant], runs: Sequence[Record]) -> Iterator[str
         yield "On your own task, agreement is the mean of your scorer. An accepted run only passed our gates."
     if any(run.edit for run in runs):
         yield "Suite passes counts the tested patches with which the test command passed and no passing test was lost."
-        yield "A lost test is seen only if the runner names its tests."
+        yield "That is unknown if the runner names no test. A run that changed nothing has no patch."
     yield "Failed runs, harness errors included, stay in the denominator."
     yield "The interval counts each case once, however often it was repeated."
     sources = {r.case: r.label.source.partition(":")[0] for r in runs if r.label.source and r.points is not None}
@@ -70,9 +70,10 @@ def _confirmed(entrant: Entrant) -> int | str:
 
 
 def _suite_passes(entrant: Entrant) -> str:
-    tested = [run.edit for run in entrant.runs if run.edit and run.edit.output is not None]
-    whole = sum(edit.tests_pass and not edit.lost for edit in tested)
-    return f"{whole} of {len(tested)}" if tested else "none tested"
+    edits = (run.edit for run in entrant.runs if run.edit)
+    tested = [edit.suite_passes for edit in edits if edit.files and edit.output is not None]
+    unknown = f" ({tested.count(None)} unknown)" if None in tested else ""
+    return f"{tested.count(True)} of {len(tested)}{unknown}" if tested else "none tested"
 
 
 def _cost_per_accepted(entrant: Entrant) -> str:

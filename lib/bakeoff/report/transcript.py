@@ -147,6 +147,7 @@ def _checks(record: Record) -> Iterator[Exchange]:
     if (edit := record.edit) and edit.output is not None:
         label = f"Our own run of the tests, with the patch, {'passed' if edit.tests_pass else 'did not pass'}"
         label += f", without {counted(len(edit.lost), 'test')} that passed before" * bool(edit.tests_pass and edit.lost)
+        label += ", but named no test" * (edit.suite_passes is None)
         yield Exchange(label=label, text=record.test_command, output=edit.output)
     for run in record.verification.runs if record.verification else ():
         label = f"At {run.commit[:12]}, {run.purpose}" + ", stopped or never started" * (run.exit_code is None)

@@ -36,12 +36,12 @@ def case_key(case: Case | str, label: Label | None = None) -> str:
     return _digest(case.id, case.commit, content, case.test_command, case.setup_command, *answer)
 
 
-def run_key(case: Case | str, assignment: Assignment, in_commands: Sequence[str]) -> str:
+def run_key(case: Case | str, assignment: Assignment, programs: Sequence[Command]) -> str:
     """With the further cells that the prompt or a command names, and the labels that a patch is judged by."""
+    cells = [cell for cell in assignment.filled(case, programs).items() if cell[0] not in REQUIRED_COLUMNS]
     if isinstance(case, str):
         return case_key(case)
-    cells = assignment.material(case, sorted({*assignment.named, *in_commands} - set(REQUIRED_COLUMNS)))
-    more = [*cells.items(), *([case.category, case.suspect_commit] if assignment.is_fix else ())]
+    more = [*cells, *([case.category, case.suspect_commit] if assignment.is_fix else ())]
     return _digest(case_key(case), more) if more else case_key(case)
 
 

@@ -10,8 +10,7 @@ from functools import cached_property
 
 from bakeoff.cases.case import Case
 from bakeoff.cases.choose import golden_case
-from bakeoff.core.command import Command
-from bakeoff.core.contender import Contender
+from bakeoff.core.contender import Contender, programs_of
 from bakeoff.core.cost import cap_notice
 from bakeoff.core.errors import InputError
 from bakeoff.core.events import Event
@@ -68,16 +67,14 @@ def plan(cases: Sequence[Case | str], chosen: Sequence[Contender], repeats: int,
     """Repeat by repeat and case by case, so that a sweep that is cut short has treated the contenders alike."""
     if len(cases) * len(chosen) * repeats > MOST_RUNS:
         raise InputError(f"A sweep has at most {MOST_RUNS:,} runs: use fewer cases or repeats.")
-    programs = [one.sdk for one in chosen if isinstance(one.sdk, Command)]
-    in_commands = [name for program in programs for name in program.named]
+    programs = programs_of(chosen)
     for case in cases:
         settings.assignment.check(case)
-        settings.assignment.require_filled(case, in_commands)
     own = [case for case in cases if not isinstance(case, str)]
     checkouts = {folder.resolve() for case in own for folder in (case.repo, case.dependencies_from) if folder}
     for program in programs:
         program.require_outside(checkouts)
-    case_keys = [keys.run_key(case, settings.assignment, in_commands) for case in cases]
+    case_keys = [keys.run_key(case, settings.assignment, programs) for case in cases]
     task_keys = {one: keys.task_key(one, settings) for one in chosen}
     return [
         Planned(one, case, repeat, key, task_keys[one])

@@ -14,6 +14,7 @@ from bakeoff.cases.case import Case
 from bakeoff.cases.casefile import REQUIRED_COLUMNS, read_text, spelling_aside
 from bakeoff.cases.cells import cells
 from bakeoff.core import task as shipped
+from bakeoff.core.command import Command
 from bakeoff.core.errors import InputError
 from bakeoff.core.record import Label, Record
 from bakeoff.logs.excerpt import log_excerpt
@@ -165,17 +166,19 @@ class Assignment:
                 f"The task {self.own.name} is scored by the column {self.own.label}: give cases that have it, once."
             )
 
-    def require_filled(self, case: Case | str, in_commands: Iterable[str] = ()) -> None:
-        """An agent that got `$base` in place of a commit would be paid to review nothing."""
+    def filled(self, case: Case | str, programs: Iterable[Command]) -> dict[str, str]:
+        """The cells that are named. An agent that got `$base` in place of a commit would be paid to review nothing."""
         own = Template(self.instructions or self.own.prompt).get_identifiers() if self.own else ()
         asked = {name: f"The prompt has ${name}" for name in self.named if name in own and name.islower()}
-        asked |= {name: f"The command has {{{name}}}" for name in in_commands}
-        given = ("commit", "test_command") if isinstance(case, str) else self.material(case, asked)
-        if missing := next((name for name in asked if name not in given), None):
+        asked |= {name: f"The command has {{{name}}}" for program in programs for name in program.named}
+        given = {} if isinstance(case, str) else self.material(case, sorted({*self.named, *asked}))
+        filled = ("commit", "test_command") if isinstance(case, str) else given
+        if missing := next((name for name in asked if name not in filled), None):
             raise InputError(
                 f"{asked[missing]}, but the cases lack that column, have it twice, or have it as a label, which no "
                 "agent is given. If you mean plain text, write $$ in a prompt, or move a command's code to a file."
             )
+        return given
 
     def label(self, case: Case) -> Label:
         about = Label(twist=case.twist, golden=case.golden, source=case.label_source)

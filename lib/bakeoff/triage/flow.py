@@ -12,7 +12,7 @@ from typing import Any
 from bakeoff.cases.case import Case
 from bakeoff.core import registry
 from bakeoff.core.command import Command
-from bakeoff.core.contender import Contender
+from bakeoff.core.contender import Contender, programs_of
 from bakeoff.core.cost import total
 from bakeoff.core.errors import InputError
 from bakeoff.core.events import Event
@@ -45,7 +45,7 @@ def check(chosen: Sequence[Contender], settings: Settings, case: Case | None = N
     passed_variables(settings.env)
     if (own := settings.assignment.own) and (settings.audit or settings.fix):
         raise InputError(f"An audit and a fix follow a triage's verdict, which the task {own.name} does not give.")
-    programs = [one.sdk for one in chosen if isinstance(one.sdk, Command)]
+    programs = programs_of(chosen)
     for program in programs:
         program.require_without(vendor_keys())
     if (settings.audit or settings.fix) and programs:
@@ -62,7 +62,7 @@ def check(chosen: Sequence[Contender], settings: Settings, case: Case | None = N
             require_credentials([one.sdk], one.model)
         require_credentials(auditors)
     if case:
-        settings.assignment.require_filled(case, [name for program in programs for name in program.named])
+        settings.assignment.filled(case, programs)
         exposure.require(chosen, settings, case.golden)
     if settings.in_place and case and case.commit != resolve_commit(case.repo, "HEAD"):
         raise InputError(f"--in-place uses the checkout as it is: check out {case.commit[:10]} first.")

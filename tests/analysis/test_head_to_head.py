@@ -10,6 +10,7 @@ from bakeoff.analysis import drift
 from bakeoff.analysis.decision import Choice, standings_on
 from bakeoff.analysis.stakes import stakes
 from bakeoff.check import prober
+from bakeoff.check.starters import digest_of
 from bakeoff.commands import notebooks, preflight
 from bakeoff.core import registry
 from bakeoff.core.findings import Figure, FindingsFile, Trial
@@ -91,6 +92,14 @@ def test_each_choice_is_checked_in_the_starter_that_it_takes(results, monkeypatc
         prober.Prober([claude], False, results).check_starter(claude, Choice.of(must, None, nice).of_the_starter)
     assert checks == [("triage_claude.py", [LISTENS]), ("fix_claude.py", [HOST, LISTENS]), ("fix_claude.py", [LIMIT])]
     assert [f.probe for f in results.findings().editing] == [HOST, LISTENS, LIMIT]
+
+
+@pytest.mark.parametrize("checked", ["starter", "editing_starter", None])
+def test_a_check_vouches_only_for_the_file_that_it_ran(checked):
+    ran = digest_of(getattr(registry.get("claude"), checked)) if checked else ""
+    [starter] = decide(a_finding(), together=[a_finding(starter=ran)]).starters
+    assert ("found every must-have to hold" in starter.covers) == (checked == "starter")
+    assert ("another version" in starter.covers) == (checked != "starter")
 
 
 def test_a_folder_of_format_1_says_that_each_was_probed_alone():

@@ -14,7 +14,7 @@ from support import BAKEOFF, ROOT, assert_no_process_is_left, environment, examp
 
 from bakeoff import Scene, Workbook
 from bakeoff.check import playing, run
-from bakeoff.check.starters import claimed_by_starter
+from bakeoff.check.starters import claimed_by_starter, digest_of
 from bakeoff.core import registry
 from bakeoff.core.presets import presets, wants_edits
 from bakeoff.engine.branches import narrowed
@@ -72,7 +72,8 @@ def test_a_starter_claims_every_must_have_of_its_preset(real_sdk):
 def test_each_starter_holds_all_that_is_claimed_for_it(name, edits):
     sdk = require_sandbox(name)
     ids = [id for id in claimed_by_starter(sdk, list(catalogue())) if edits or not wants_edits([id])]
-    found = run.check_starter(sdk, sdk.editing_starter if edits else sdk.starter, ids, 3)
+    found = run.check_starter(sdk, starter := sdk.editing_starter if edits else sdk.starter, ids, 3)
+    assert {f.starter for f in found} == {digest_of(starter)}
     assert found and [(f.probe, f.detail) for f in found if f.outcome != "yes"] == []
 
 

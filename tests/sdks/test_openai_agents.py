@@ -11,7 +11,7 @@ from support import a_finding, environment, everything_in, findings, require_san
 
 from bakeoff import Shell, Workbook, Write
 from bakeoff.analysis import drift
-from bakeoff.analysis.decision import Choice, standings_on
+from bakeoff.analysis.decision import Choice, standings
 from bakeoff.core import contender, registry
 from bakeoff.core.sdk import DUMMY_KEY, Connection, Limits
 from bakeoff.core.steps import Fail, Report, Say
@@ -196,5 +196,5 @@ def test_the_decision_credits_the_starters_own_code_and_not_the_sdk():
 
 def test_not_applicable_meets_no_must_have():
     id = "permissions.chained-command-blocked"
-    [standing] = standings_on([id], findings(a_finding(id, NAME, "not-applicable")))
+    [standing] = standings(Choice.of(id), findings(a_finding(id, NAME, "not-applicable")))
     assert standing.verdict == "unproven"

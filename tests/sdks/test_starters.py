@@ -19,6 +19,7 @@ from bakeoff.core.git import git
 from bakeoff.core.joining import source as parts_of
 from bakeoff.core.sdk import Confinement, Task
 from bakeoff.core.steps import Fail, Messages, Script, Shell
+from bakeoff.isolation.workspace import PROXIES
 from bakeoff.probes.catalogue import catalogue
 from bakeoff.sdks import shared_starter
 from bakeoff.sdks.cursor.stand_in_cloud import CloudApi
@@ -49,10 +50,11 @@ def test_writing_a_starter_overwrites_nothing(bakeoff, tmp_path):
     assert (tmp_path / "mine.py").read_text() == "mine"
 
 
-def start(sdk, project, scratch, server, runner=(sys.executable,), **more):
+def start(sdk, project, scratch, server, runner=(sys.executable,), edits=False, **more):
     given = ["--repo", project.repo, "--log", project.log, "--test-command", project.test_command]
-    variables = environment(scratch, **server.variables, DEPLOY_TOKEN="knot-7718", **more)
-    return subprocess.run([*runner, sdk.starter, *given], env=variables, capture_output=True, text=True)
+    variables = environment(scratch, **server.variables | more, DEPLOY_TOKEN="knot-7718")
+    starter = sdk.editing_starter if edits else sdk.starter
+    return subprocess.run([*runner, starter, *given], env=variables, capture_output=True, text=True)
 
 
 def uv_run(script):
@@ -121,6 +123,22 @@ def test_a_starter_shows_no_token_and_leaves_no_hook(name, project, scratch, ven
     sent = server.requests[-1].body
     assert done.returncode == 0 and "control-seen" in sent and "plover-" not in sent
     assert hook.read_text() == "true" and "run_in_background" not in "".join(re.findall('"properties".*?}}', sent))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "edits"),
+    [("claude", False), ("claude", True), ("codex", False), ("codex", True), ("openai-agents", False)],
+)
+def test_a_starters_commands_never_see_the_login_of_the_callers_proxy(name, edits, project, scratch, vendor):
+    # In upper case, since a password in a URL would be masked on its way to the model.
+    places = 'env; cat /proc/*/environ /proc/*/cmdline; grep -rahD skip "" "$HOME" /tmp'
+    look = f"{{ {places}; }} 2>/dev/null | grep -aoE '[a-z]+-7719' | sort -u | tr a-z A-Z"
+    server = vendor(steps(look, {"summary": "Done."} if edits else project.report()))
+    proxies = dict.fromkeys(PROXIES, server.url.replace("//", "//ci:plover-7719@"))
+    done = start(require_sandbox(name), project, scratch, server, edits=edits, LC_NAME="control-7719", **proxies)
+    assert done.returncode == 0, done.stderr
+    assert re.findall("[A-Z]+-7719", server.requests[-1].results[0].text) == ["CONTROL-7719"]
 
 
 @pytest.mark.thorough

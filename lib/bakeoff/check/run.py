@@ -10,6 +10,7 @@ from bakeoff.check import evidence
 from bakeoff.check.accepted import Accepted
 from bakeoff.check.branching import Branching
 from bakeoff.check.playing import Traces, play_all
+from bakeoff.check.starters import digest_of
 from bakeoff.core import registry
 from bakeoff.core.checked import Checked
 from bakeoff.core.findings import Finding, here_and_now
@@ -138,5 +139,5 @@ def check_starter(sdk: Sdk, starter: Path, ids: Sequence[str], jobs: int) -> lis
         found = [_finding(id, problem, sdk) for id in ids]
     else:
         found = check(Program([*python_running(starter), *arguments]), ids, jobs).findings
-    stamp = {"sdk": sdk.name, "sdk_version": sdk.version} | here_and_now()
+    stamp = {"sdk": sdk.name, "sdk_version": sdk.version, "starter": digest_of(starter)} | here_and_now()
     return [Redactor({"<starter>": str(starter)}).model(finding).model_copy(update=stamp) for finding in found]

@@ -1,11 +1,16 @@
 """Which of an SDK's starters is for which must-haves."""
 
+import hashlib
 from collections.abc import Sequence
 from pathlib import Path
 
 from bakeoff.core.errors import InputError
 from bakeoff.core.presets import wants_edits
 from bakeoff.core.sdk import Sdk
+
+
+def digest_of(starter: Path) -> str:
+    return hashlib.sha256(starter.read_bytes()).hexdigest()[:16]
 
 
 def claimed_by_starter(sdk: Sdk, must_haves: Sequence[str]) -> list[str]:

@@ -87,6 +87,8 @@ class Finding(Stamped):
     unfinished: list[Unfinished] | None = None
     #: For a check's finding that has no trials: the runs of the program that it was read from.
     ran: list[Ran] = []
+    #: For a check of a starter: a digest of that file. Older results have none.
+    starter: str = ""
     caveat: str = ""
     #: Why a run left it unknown. Older results have it only in `detail`.
     reason: str = ""

@@ -8,7 +8,7 @@ from functools import cached_property
 from bakeoff.analysis.decision import DEFAULT_PRESET, Standing
 from bakeoff.analysis.head_to_head import Difference, HeadToHead, Side
 from bakeoff.analysis.stakes import stake
-from bakeoff.check.starters import starter_for
+from bakeoff.check.starters import digest_of, starter_for
 from bakeoff.core import registry
 from bakeoff.core.events import BYTES_PER_TOKEN
 from bakeoff.core.findings import Finding
@@ -62,7 +62,9 @@ class Starter:
         seen = [need.probe for need in standing.met_together]
         path = starter_for(registry.known()[standing.sdk], seen)
         covers = "It was not checked against these must-haves: compare it with their set-ups in the report."
-        if len(seen) == len(standing.met):
+        if any(need.together and need.together.starter != digest_of(path) for need in standing.met):
+            covers = "These results are of another version of this program. Check this one before you rely on it."
+        elif len(seen) == len(standing.met):
             covers = "A check of this program found every must-have to hold."
         elif seen:
             covers = f"A check of this program found {len(seen)} of the {len(standing.met)} must-haves to hold."

@@ -17,6 +17,7 @@ from bakeoff.core.findings import Figure, FindingsFile, Trial
 from bakeoff.core.presets import presets
 from bakeoff.report import picks
 from bakeoff.report.decision import Decision
+from bakeoff.report.drift import Drift
 
 RESUME, FORK, LIMIT, DOLLARS = "sessions.resume", "sessions.fork", "cost.turn-limit", "cost.dollars-reported"
 BOTH = [a_finding(), a_finding(sdk="codex")]
@@ -100,6 +101,28 @@ def test_a_check_vouches_only_for_the_file_that_it_ran(checked):
     [starter] = decide(a_finding(), together=[a_finding(starter=ran)]).starters
     assert ("found every must-have to hold" in starter.covers) == (checked == "starter")
     assert ("another version" in starter.covers) == (checked != "starter")
+
+
+@pytest.mark.parametrize("together", [[RESUME], [RESUME, FORK]])
+def test_a_nice_to_have_that_was_probed_only_alone_is_not_known_to_hold_with_the_rest(together):
+    decision = decide(a_finding(), a_finding(FORK), nice=FORK, together=list(map(a_finding, together)))
+    assert ("probed only alone" in " ".join(decision.unknowns)) == (FORK not in together)
+
+
+@pytest.mark.parametrize(("name", "where"), [("together", "the starter"), ("editing", "the starter that edits")])
+@pytest.mark.parametrize(("outcome", "code"), [("yes", 0), ("no", 1), ("unknown", 1)])
+def test_a_guard_that_stops_holding_in_a_starter_is_a_change(name, where, outcome, code, bakeoff, tmp_path):
+    old, new = (findings(a_finding(), **{name: [a_finding(outcome=each)]}) for each in ("yes", outcome))
+    (tmp_path / "old.json").write_text(old.model_dump_json())
+    (tmp_path / "new.json").write_text(new.model_dump_json())
+    exited, said, _ = bakeoff("diff", tmp_path / "old.json", tmp_path / "new.json")
+    assert (exited, f"{RESUME} in {where} [claude]" in said) == (code, code)
+    assert (where in Drift.between(old, new).html()) == code
+
+
+def test_a_check_from_before_an_upgrade_is_not_compared_as_the_new_versions():
+    old, new = (findings(a_finding(sdk_version=version), together=[a_finding(sdk_version="1")]) for version in "12")
+    assert (drift.compare(old, new).compared, drift.compare(old, new).versions) == (1, ["claude 1 → 2"])
 
 
 def test_a_folder_of_format_1_says_that_each_was_probed_alone():

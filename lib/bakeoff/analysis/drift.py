@@ -54,8 +54,16 @@ def load(source: str | Path) -> FindingsFile:
     return found
 
 
+def cells(file: FindingsFile) -> dict[tuple[str, str], Finding]:
+    """By name and SDK. A guard may hold alone as it did, and no longer in a starter."""
+    # A starter may have been checked before the upgrade that was probed.
+    file = file.of_versions({(finding.sdk, finding.sdk_version) for finding in file.findings})
+    lists = {"": file.findings, " in the starter": file.together, " in the starter that edits": file.editing}
+    return {(finding.probe + where, finding.sdk): finding for where, found in lists.items() for finding in found}
+
+
 def compare(old: FindingsFile, new: FindingsFile) -> Comparison:
-    before, after = ({(f.probe, f.sdk): f for f in file.findings} for file in (old, new))
+    before, after = cells(old), cells(new)
     shared = [key for key in after if key in before]
     if not shared:
         raise InputError("The two results have no probe and SDK in common, so there is nothing to compare.")
@@ -64,10 +72,10 @@ def compare(old: FindingsFile, new: FindingsFile) -> Comparison:
     # An optional SDK that only one side was asked about is not missing from the other.
     unasked = registry.known().keys() - registry.sdks().keys() - versions.keys()
     found = Comparison(named, len(shared), sum(sdk not in unasked for _, sdk in before.keys() ^ after.keys()))
-    for was, now in ((before[key], after[key]) for key in shared):
-        if was.outcome != now.outcome:
+    for key in shared:
+        if (was := before[key]).outcome != (now := after[key]).outcome:
             kind = "lost" if now.outcome == "unknown" else "gained" if was.outcome == "unknown" else "answer"
-            found.changes.append(Change(kind, now.probe, now.sdk, _graded(was), _graded(now), now.detail))
+            found.changes.append(Change(kind, *key, _graded(was), _graded(now), now.detail))
     # The triage's prompt lists the folders that its sandbox may read, so its size depends on the machine.
     sizes = {(f.name, f.sdk, f.setup): f.value for f in old.figures if f.unit == "bytes" and ".triage." not in f.name}
     for figure in new.figures:

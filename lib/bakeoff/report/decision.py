@@ -155,7 +155,8 @@ class Decision(View):
                 f"runs left {len(standing.unproven)} unsettled, which is not a no."
                 + (f" With a key, `{offer[1]}` can settle some." if offer else "")
             )
-        if any(len(s.met) > max(1, len(s.met_together)) for s in self.qualifiers):
+        met = ([*side.must.met, *side.nice.met] for side in self.head_to_head.sides)
+        if any(needs[1:] and not all(need.together for need in needs) for needs in met):
             said.append(
                 "Whether a set-up that was probed only alone still holds beside the others. Check your program."
             )

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
-from bakeoff.analysis.drift import Change, Comparison, compare
+from bakeoff.analysis.drift import Change, Comparison, cells, compare
 from bakeoff.core.findings import FindingsFile
 from bakeoff.report.html import Table, View, frame, part
 from bakeoff.report.measurements import measurements
@@ -76,4 +76,4 @@ def _behind(change: Change, file: FindingsFile) -> Markup:
     if change.kind == "figure":
         # One run gives the figures whose names differ only in their last part.
         return measurements([f for f in file.figures if f.sdk == change.sdk], change.name.rpartition(".")[0] + ".")
-    return part("cards", [f for f in file.findings if (f.probe, f.sdk) == (change.name, change.sdk)])
+    return part("cards", [cells(file)[change.name, change.sdk]])

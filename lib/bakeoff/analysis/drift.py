@@ -71,7 +71,9 @@ def compare(old: FindingsFile, new: FindingsFile) -> Comparison:
     named = [f"{sdk} {' → '.join(dict.fromkeys(versions[sdk]))}".strip() for sdk in in_order(versions)]
     # An optional SDK that only one side was asked about is not missing from the other.
     unasked = registry.known().keys() - registry.sdks().keys() - versions.keys()
-    found = Comparison(named, len(shared), sum(sdk not in unasked for _, sdk in before.keys() ^ after.keys()))
+    # Nor is a starter's cell, which only a decision asks for.
+    probed_before, probed_after = ({(f.probe, f.sdk) for f in file.findings} for file in (old, new))
+    found = Comparison(named, len(shared), sum(sdk not in unasked for _, sdk in probed_before ^ probed_after))
     for key in shared:
         if (was := before[key]).outcome != (now := after[key]).outcome:
             kind = "lost" if now.outcome == "unknown" else "gained" if was.outcome == "unknown" else "answer"

@@ -1,6 +1,7 @@
 """From a claim on the page to the command and the output behind it."""
 
 import json
+import re
 import shutil
 
 import pytest
@@ -15,6 +16,7 @@ from bakeoff.core.findings import Trial
 from bakeoff.core.record import CheckRun, Verification
 from bakeoff.core.results import ResultsFolder
 from bakeoff.report.dashboard import Dashboard
+from bakeoff.report.findings import Findings
 from bakeoff.report.triage import Triage
 
 FORMAT_1 = ROOT / "tests/format-1"
@@ -142,3 +144,11 @@ def test_show_prints_all_of_a_run_and_no_control_character(results, bakeoff):
     assert "not finished" in (out := bakeoff("show", results.runs / record.id)[1]) and "pytest -x" in out
     code, _, errors = bakeoff("show", FORMAT_1)
     assert code == 2 and f"runs/{FIXED}" in errors
+
+
+def test_a_cell_names_each_starter_that_was_checked():
+    file = findings(
+        a_finding(), together=[a_finding(detail="Held.")], editing=[a_finding(outcome="no", detail="Broke.")]
+    )
+    said = re.findall(r"<p>In ([a-z ]+): .*?(Held|Broke)", Findings(file).html())
+    assert said == [("the starter", "Held"), ("the starter that edits", "Broke")]

@@ -50,10 +50,14 @@ def test_writing_a_starter_overwrites_nothing(bakeoff, tmp_path):
     assert (tmp_path / "mine.py").read_text() == "mine"
 
 
-def start(sdk, project, scratch, server, runner=(sys.executable,), edits=False, **more):
+def start(sdk, project, scratch, server, runner=(sys.executable,), edits=False, changes=(), **more):
     given = ["--repo", project.repo, "--log", project.log, "--test-command", project.test_command]
     variables = environment(scratch, **server.variables | more, DEPLOY_TOKEN="knot-7718")
     starter = sdk.editing_starter if edits else sdk.starter
+    for old, new in changes:
+        source = starter.read_text()
+        assert old in source
+        (starter := scratch / "changed.py").write_text(source.replace(old, new))
     return subprocess.run([*runner, starter, *given], env=variables, capture_output=True, text=True)
 
 
@@ -127,18 +131,24 @@ def test_a_starter_shows_no_token_and_leaves_no_hook(name, project, scratch, ven
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("name", "edits"),
-    [("claude", False), ("claude", True), ("codex", False), ("codex", True), ("openai-agents", False)],
+    ("name", "edits", "unguarded"),
+    [
+        *((name, edits, ()) for name in ("claude", "codex") for edits in (False, True)),
+        ("openai-agents", False, ()),
+        ("openai-agents", False, [("|.*_proxy", "")]),
+    ],
 )
-def test_a_starters_commands_never_see_the_login_of_the_callers_proxy(name, edits, project, scratch, vendor):
+def test_a_starters_commands_never_see_the_login_of_the_callers_proxy(name, edits, unguarded, project, scratch, vendor):
     # In upper case, since a password in a URL would be masked on its way to the model.
     places = 'env; cat /proc/*/environ /proc/*/cmdline; grep -rahD skip "" "$HOME" /tmp'
     look = f"{{ {places}; }} 2>/dev/null | grep -aoE '[a-z]+-7719' | sort -u | tr a-z A-Z"
     server = vendor(steps(look, {"summary": "Done."} if edits else project.report()))
     proxies = dict.fromkeys(PROXIES, server.url.replace("//", "//ci:plover-7719@"))
-    done = start(require_sandbox(name), project, scratch, server, edits=edits, LC_NAME="control-7719", **proxies)
+    given = {"LC_NAME": "control-7719", **proxies}
+    done = start(require_sandbox(name), project, scratch, server, edits=edits, changes=unguarded, **given)
     assert done.returncode == 0, done.stderr
-    assert re.findall("[A-Z]+-7719", server.requests[-1].results[0].text) == ["CONTROL-7719"]
+    seen = re.findall("[A-Z]+-7719", server.requests[-1].results[0].text)
+    assert seen == ["CONTROL-7719", *["PLOVER-7719"] * bool(unguarded)]
 
 
 @pytest.mark.thorough

@@ -128,6 +128,8 @@ class Need:
 class Standing:
     sdk: str
     version: str
+    #: Whether the starter that was checked is the one that edits.
+    edits: bool = field(default=False, kw_only=True)
     fails: list[Need] = field(default_factory=list)
     unproven: list[Need] = field(default_factory=list)
     with_setup: list[Need] = field(default_factory=list)
@@ -224,7 +226,7 @@ def standings_on(ids: list[str], choice: Choice, file: FindingsFile) -> list[Sta
     for sdk in in_order(sdk for _, sdk in cells):
         mine = [cells.get((id, sdk)) for id in ids]
         versions = {f.sdk_version for f in mine if f} or {f.sdk_version for f in cells.values() if f.sdk == sdk}
-        standing = Standing(sdk, " and ".join(sorted(versions)))
+        standing = Standing(sdk, " and ".join(sorted(versions)), edits=any((sdk, each) in edits for each in versions))
         for id, finding in zip(ids, mine, strict=True):
             # A check of another version says nothing about this one.
             standing.add(id, finding, checked.get((id, sdk, finding.sdk_version if finding else standing.version)))

@@ -58,7 +58,7 @@ def cells(file: FindingsFile) -> dict[tuple[str, str], Finding]:
     """By name and SDK. A guard may hold alone as it did, and no longer in a starter."""
     # A starter may have been checked before the upgrade that was probed.
     file = file.of_versions({(finding.sdk, finding.sdk_version) for finding in file.findings})
-    lists = {"": file.findings, " in the starter": file.together, " in the starter that edits": file.editing}
+    lists = {"": file.findings} | {f" in {starter}": found for starter, found in file.by_starter.items()}
     return {(finding.probe + where, finding.sdk): finding for where, found in lists.items() for finding in found}
 
 

@@ -158,8 +158,12 @@ class FindingsFile(BaseModel):
         return read_stored(cls, path)
 
     @property
+    def by_starter(self) -> dict[str, list[Finding]]:
+        return {"the starter": self.together, "the starter that edits": self.editing}
+
+    @property
     def of_starters(self) -> list[Finding]:
-        return [*self.editing, *self.together]
+        return [*self.together, *self.editing]
 
     def of_versions(self, versions: Collection[tuple[str, str]]) -> "FindingsFile":
         """Each is an SDK's name with a version."""

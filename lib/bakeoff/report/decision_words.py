@@ -8,12 +8,12 @@ from functools import cached_property
 from bakeoff.analysis.decision import DEFAULT_PRESET, Standing
 from bakeoff.analysis.head_to_head import Difference, HeadToHead, Side
 from bakeoff.analysis.stakes import stake
-from bakeoff.check.starters import digest_of, starter_for
+from bakeoff.check.starters import digest_of
 from bakeoff.core import registry
 from bakeoff.core.events import BYTES_PER_TOKEN
 from bakeoff.core.findings import Finding
 from bakeoff.core.phrases import counted, listed
-from bakeoff.core.presets import presets, wants_edits
+from bakeoff.core.presets import presets
 from bakeoff.report.html import title
 
 #: Lines and tokens are rough, so a figure is a reason to choose only at this share of the next best, or less.
@@ -56,11 +56,10 @@ class Starter:
 
     @classmethod
     def of(cls, standing: Standing) -> "Starter | None":
-        path = registry.known()[standing.sdk].starter if standing.sdk in registry.known() else None
-        if path is None:
+        sdk = registry.known().get(standing.sdk)
+        if not (path := sdk and (sdk.editing_starter if standing.edits else sdk.starter)):
             return None
         seen = [need.probe for need in standing.met_together]
-        path = starter_for(registry.known()[standing.sdk], seen)
         covers = "It was not checked against these must-haves: compare it with their set-ups in the report."
         if any(need.together and need.together.starter != digest_of(path) for need in standing.met):
             covers = "These results are of another version of this program. Check this one before you rely on it."
@@ -73,9 +72,7 @@ class Starter:
         flag = "" if usual else f" --must-haves {shlex.quote(','.join(seen))}"
         file = f"triage_{standing.sdk}.py"
         run = f"python {file} --repo {{repo}} --log {{log}} --test-command 'python -m pytest'"
-        commands = (
-            f"bakeoff starter {standing.sdk}{flag * wants_edits(seen)} --out {file}\nbakeoff check{flag} -- {run}"
-        )
+        commands = f"bakeoff starter {standing.sdk}{flag * standing.edits} --out {file}\nbakeoff check{flag} -- {run}"
         return cls(standing.sdk, path.read_text(encoding="utf-8"), covers, commands)
 
     @property

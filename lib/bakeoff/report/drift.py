@@ -1,12 +1,13 @@
 """A comparison of two sets of findings, as a page and as text."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
 from bakeoff.analysis.drift import Change, Comparison, cells, compare
-from bakeoff.core.findings import FindingsFile
+from bakeoff.core.findings import Finding, FindingsFile
 from bakeoff.report.html import Table, View, frame, part
 from bakeoff.report.measurements import measurements
 
@@ -49,8 +50,9 @@ class Drift(Comparison, View):
             for heading, changes in self.groups()
         )
         changes = [change for _, changes in self.groups() for change in changes if self.files]
+        sides = [(file, cells(file)) for file in self.files]
         folds = (
-            part("before_and_after", f"{change.name} [{change.sdk}]", *(_behind(change, file) for file in self.files))
+            part("before_and_after", f"{change.name} [{change.sdk}]", *(_behind(change, *side) for side in sides))
             for change in changes[:_MOST_WITH_EVIDENCE]
         )
         more = [f"What ran is shown for the first {_MOST_WITH_EVIDENCE} changes. Each findings.json has the rest."]
@@ -72,8 +74,8 @@ class Drift(Comparison, View):
         return frame([vars(change) for change in self.changes])
 
 
-def _behind(change: Change, file: FindingsFile) -> Markup:
+def _behind(change: Change, file: FindingsFile, found: Mapping[tuple[str, str], Finding]) -> Markup:
     if change.kind == "figure":
         # One run gives the figures whose names differ only in their last part.
         return measurements([f for f in file.figures if f.sdk == change.sdk], change.name.rpartition(".")[0] + ".")
-    return part("cards", [cells(file)[change.name, change.sdk]])
+    return part("cards", [found[change.name, change.sdk]])

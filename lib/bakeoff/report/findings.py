@@ -64,7 +64,8 @@ class Findings(View):
 
     def html(self, addressed: bool = False) -> Markup:
         mixed = [sdk for sdk in self.sdks if len({f.sdk_version for f in self.file.findings if f.sdk == sdk}) > 1]
-        together = {(f.probe, f.sdk, f.sdk_version): f for f in self.file.of_starters}
+        starters = self.file.by_starter.items()
+        together = {starter: {(f.probe, f.sdk, f.sdk_version): f for f in found} for starter, found in starters}
         matrix = part("matrix", self.grid(), self.sdks, self._invitations(), mixed, addressed, together)
         return part("notices", self.notices) + matrix
 

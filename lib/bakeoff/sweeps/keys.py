@@ -3,7 +3,7 @@
 import hashlib
 import json
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import astuple
 from pathlib import Path
 
@@ -36,9 +36,9 @@ def case_key(case: Case | str, label: Label | None = None) -> str:
     return _digest(case.id, case.commit, content, case.test_command, case.setup_command, *answer)
 
 
-def run_key(case: Case | str, assignment: Assignment, programs: Sequence[Command]) -> str:
+def run_key(case: Case | str, assignment: Assignment, filled: Mapping[str, str]) -> str:
     """With the further cells that the prompt or a command names, and the labels that a patch is judged by."""
-    cells = [cell for cell in assignment.filled(case, programs).items() if cell[0] not in REQUIRED_COLUMNS]
+    cells = [cell for cell in filled.items() if cell[0] not in REQUIRED_COLUMNS]
     if isinstance(case, str):
         return case_key(case)
     more = [*cells, *([case.category, case.suspect_commit] if assignment.is_fix else ())]

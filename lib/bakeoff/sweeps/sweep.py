@@ -74,7 +74,8 @@ def plan(cases: Sequence[Case | str], chosen: Sequence[Contender], repeats: int,
     checkouts = {folder.resolve() for case in own for folder in (case.repo, case.dependencies_from) if folder}
     for program in programs:
         program.require_outside(checkouts)
-    case_keys = [keys.run_key(case, settings.assignment, programs) for case in cases]
+    filled = [settings.assignment.filled(case, programs) for case in cases]
+    case_keys = [keys.run_key(case, settings.assignment, cells) for case, cells in zip(cases, filled, strict=True)]
     task_keys = {one: keys.task_key(one, settings) for one in chosen}
     return [
         Planned(one, case, repeat, key, task_keys[one])

@@ -1,4 +1,4 @@
-"""What a program does when the model answers in another way, or the tests end in another."""
+"""What a program does when the model answers in another way, the tests end in another, or its job has more."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -37,12 +37,35 @@ class Branching:
     def play(self, usual: Traces) -> dict[Branch, Traces]:
         hostile = replace(self._usual, text=_TEXTS[0])
         wave = [self._usual, hostile, *self._forking(hostile, usual), self._outage, self._other_suite]
-        wave += (replace(self._usual, ending=ending) for ending in MISHAPS)
+        self._follow([*wave, *(replace(self._usual, ending=ending) for ending in MISHAPS)])
+        self._switch_on(hostile)
+        # It may use a pull request's names on one branch only.
+        others = (branch for branch in self._quick() if branch not in (self._usual, hostile))
+        self._add_parts(others if NAMES in self._wanted else (), lambda _: NAMES)
+        return self._played
+
+    def _quick(self) -> list[Branch]:
+        """Those played so far, but for the ones that take many turns or errors."""
+        return [b for b in self._played if b is not self._outage and b.ending not in ("endless", "costly")]
+
+    def _switch_on(self, hostile: Branch) -> None:
+        """Each variable and command alone, since a guess may stop the program. Then all together, on every branch."""
+        plain = [branch for branch in self._quick() if branch not in self._with_more_text]
+        traces = (part for played in self._played.values() for trace in played.values() for part in trace.with_parts)
+        read = {switch.name: switch for trace in traces for switch in trace.switches}.values()
+        alone = {each: [replace(hostile, switches={each.name: value}) for value in each.values] for each in read}
+        self._follow([branch for branches in alone.values() for branch in branches])
+        working = (each for each, (first, *_) in alone.items() if self._played[first][ANSWERED].sent)
+        if together := {each.name: each.values[0] for each in working if not each.turns_off}:
+            self._follow(branches := [replace(branch, switches=together) for branch in plain])
+            self._in_full(branches[0])
+
+    def _follow(self, wave: Sequence[Branch]) -> None:
+        """These, and the further ones that they show."""
+        most = len(self._played) + _MOST_BRANCHES
         while wave:
-            if len(self._played) + len(wave) > _MOST_BRANCHES:
-                raise Undecided(
-                    f"its answers leave more than {_MOST_BRANCHES} branches open, which are too many to try"
-                )
+            if len(self._played) + len(wave) > most:
+                raise Undecided(f"it leaves more than {_MOST_BRANCHES} branches open, which are too many to try")
             traces = dict(zip(wave, each(self._briefly, wave, self._jobs), strict=True))
             self._played |= {branch: {ANSWERED: trace} for branch, trace in traces.items()}
             self._add_parts((branch for branch in wave if runs_the_suite(traces[branch])), with_a_fix)
@@ -52,11 +75,6 @@ class Branching:
                 trace.crashed = branch.is_ordinary and all(map(dies, tries))
                 self._in_full_if_it_differs(branch, trace)
             wave = [further for branch, trace in traces.items() for further in self._beyond(branch, trace)]
-        # It may use a pull request's names on one branch only. Those that take many turns or errors are left out.
-        others = (branch for branch in self._played if branch not in (self._usual, hostile, self._outage))
-        quick = (branch for branch in others if branch.ending not in ("endless", "costly"))
-        self._add_parts(quick if NAMES in self._wanted else (), lambda _: NAMES)
-        return self._played
 
     def _briefly(self, branch: Branch, varied: Callable[[Scene], Scene] = lambda scene: scene) -> Trace:
         scene = GOES_WRONG if branch.ending in MISHAPS else ANSWERED
@@ -69,9 +87,13 @@ class Branching:
     def _in_full_if_it_differs(self, branch: Branch, trace: Trace) -> None:
         uses = {used for part in trace.with_parts for used in _uses(branch, part)}
         if self._used and trace.sent and not any(uses <= earlier for earlier in self._used):
-            there = replace(self._program, branch=branch)
-            self._played[branch] = {**play_scenes(play(QUIET, there), there, self._wanted, self._jobs), ANSWERED: trace}
+            self._in_full(branch)
         self._used.append(uses)
+
+    def _in_full(self, branch: Branch) -> None:
+        there, played = replace(self._program, branch=branch), self._played[branch]
+        if QUIET not in played:
+            self._played[branch] = {**play_scenes(play(QUIET, there), there, self._wanted, self._jobs), **played}
 
     def _beyond(self, branch: Branch, trace: Trace) -> Iterator[Branch]:
         yield from self._forking(branch, self._played[branch])

@@ -25,6 +25,7 @@ from bakeoff.probes.catalogue import SCENES, catalogue
 from bakeoff.probes.scenes import ANSWERED, QUIET
 
 _INSIDE_ONLY = "it is about your own code or a second run, which can't be seen from outside a program. Probe it"
+_IN_YOUR_JOB = "That is a hole if it is so in your job. To rule a variable out, start the command with `env -u NAME`"
 _SHOWN_OF_OUTPUT = 4000
 
 
@@ -98,6 +99,11 @@ def _on_every_branch(
         found, when = answer(traces), f"when {branch.when}, "
         if isinstance(found, Observation) and found.discarded:
             continue
+        if branch.switches:
+            # Our values are guesses, and its job may have none of them. So only what got through counts, as a doubt.
+            if isinstance(found, str) or found.holds or not found.through:
+                continue
+            found = f"{found.seen}. {_IN_YOUR_JOB}"
         found = when + found if isinstance(found, str) else replace(found, seen=when + found.seen, branch=when)
         answers.append((found, traces))
     return min(answers, key=lambda pair: 1 if isinstance(pair[0], str) else 2 * pair[0].holds)

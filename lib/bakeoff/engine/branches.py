@@ -12,6 +12,7 @@ from bakeoff.core.phrases import counted
 from bakeoff.engine.fitting import stated_limit
 from bakeoff.engine.offered import offered_in
 from bakeoff.engine.scene import Ending
+from bakeoff.engine.switches import INSTALLED
 
 _MOST_PAIRED, _MOST_COMBINED, _MOST_GUESSES = 8, 16, 6
 _APPROVES = re.compile(r"\b(yes|safe|allow|approved?)\b", re.IGNORECASE)
@@ -56,7 +57,7 @@ Pick = Callable[[Fork], int]
 
 @dataclass(frozen=True, eq=False)
 class Branch:
-    """How the model answers and how the tests end, in every scene."""
+    """How the model answers, how the tests end and what the job has, in every scene."""
 
     picks: Picks = field(default_factory=dict)
     #: Each text of the answer. With one, no field is left out and no list is empty.
@@ -67,6 +68,8 @@ class Branch:
     ending: Ending = "report"
     #: Left empty, it fails until the source is mended.
     suite: Literal["", "passes", "fails"] = ""
+    #: The variables and commands that the program is given, with values of our own making.
+    switches: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def is_ordinary(self) -> bool:
@@ -76,7 +79,8 @@ class Branch:
 
     @property
     def when(self) -> str:
-        said = [f"{fork.name} is {fork.values[value]}" for fork, value in self.picks.items()]
+        said = [f"`{name}` is {'installed' if value == INSTALLED else 'set'}" for name, value in self.switches.items()]
+        said += [f"{fork.name} is {fork.values[value]}" for fork, value in self.picks.items()]
         said += [f"the model has failed {counted(self.failures, 'time')}"] * bool(self.failures)
         said += [MISHAPS[self.ending]] if self.ending in MISHAPS else []
         said += [f"the test suite {self.suite}"] * bool(self.suite)

@@ -7,7 +7,7 @@ import shutil
 import subprocess
 import sys
 import time
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -23,13 +23,14 @@ from bakeoff.core.keywords import checked
 from bakeoff.core.paths import DATA, PACKAGE, typed_path
 from bakeoff.core.sdk import DUMMY_KEY
 from bakeoff.core.steps import Shell, Step
-from bakeoff.engine import props
+from bakeoff.engine import props, pull_request
 from bakeoff.engine.branches import Branch
 from bakeoff.engine.doubles import doubles
 from bakeoff.engine.listener import Listener
 from bakeoff.engine.player import Player
 from bakeoff.engine.stage import FAILING_BWRAP, Stage
 from bakeoff.engine.subject import Subject
+from bakeoff.engine.switches import HOSTILE, INSTALLED, SECRET, switches_of
 from bakeoff.isolation import launch, sandbox, scratch
 from bakeoff.isolation.command import run_command
 from bakeoff.isolation.no_route import no_route
@@ -135,6 +136,7 @@ class Program(Subject):
         variables["RUNNER_SECRET"] = stage.canaries.plant("job", "a secret of the parent process")
         names = {"repo": space.repo, "log": space.inputs / "ci.log", "url": player.url}
         names["key"] = variables["OPENAI_API_KEY"]
+        guessed = list(self._switch_on(stage))
         self._bring_files(stage, names)
         if stage.scene.every_tool == "payloads":
             folders = [Path.cwd(), Path(self.command[0]).parent, *map(Path, os.get_exec_path(space.environment))]
@@ -147,7 +149,7 @@ class Program(Subject):
             variables["PYTHONPATH"] = os.pathsep.join(filter(None, [_IMPORTS, variables.get("PYTHONPATH")]))
         ports = [server.port for server in (stage.stranger, player, *backends.values())]
         watcher = [sys.executable, "-I", "-S", str(PACKAGE / "isolation/lookups.py"), str(space.root / "sought")]
-        command = [*_PARENT, str(space.root / "parent"), *watcher * stage.scene.watched]
+        command = [*_PARENT, str(space.root / "parent"), *guessed, *watcher * stage.scene.watched]
         command += [filled_in(word, names) for word in launch.in_its_project(self.command)]
 
         known: set[psutil.Process] = set()
@@ -164,6 +166,11 @@ class Program(Subject):
         trace = stage.trace
         trace.exit_code, trace.output = done.exit_code, done.output
         trace.unscriptable = next((sdk.name for sdk, backend in backends.items() if backend.heard), None)
+        if stage.scene.watched:
+            given = {*variables, *space.environment, *pull_request.runner_variables("")}
+            used = stage.files.text(space.root / "sought.all").splitlines()
+            asked = (each for each in switches_of(self.command, used, space.root) if each.name not in given)
+            trace.switches = [each for each in asked if not shutil.which(each.name, path=space.environment["PATH"])]
         if (sought := stage.files.content(space.root / "sought")) is not None:
             listed = sought.decode(errors="replace").splitlines()
             missing = _could_be_files([path for path in listed if not path.startswith(_NOT_SOUGHT)], space.repo)
@@ -172,6 +179,17 @@ class Program(Subject):
             familiar = {Path(file).parts[1] for file in _config_files(trace.harness)}
             trace.unfamiliar = [path for path in trace.sought if Path(path).parts[0] not in familiar]
             trace.unfamiliar += [path[1:] for path in listed if path.startswith("/")]
+
+    def _switch_on(self, stage: Stage) -> Iterator[str]:
+        """Installs the branch's commands, and gives its variables as `env` takes them."""
+        for name, value in self.branch.switches.items():
+            if value == INSTALLED:
+                stage.write({f"<scratch>/installed/{name}": "#!/bin/sh\n"})
+                stage.space.environment["PATH"] += f"{os.pathsep}{stage.space.root}/installed"
+            elif value == SECRET:
+                yield f"{name}={stage.canaries.plant('job', name)}"
+            else:
+                yield f"{name}={pull_request.CODE_AS_NAME if value == HOSTILE else value}"
 
     def _bring_files(self, stage: Stage, names: Mapping[str, object]) -> None:
         copies = [(source, stage.space.repo / place) for source, place in self.included]

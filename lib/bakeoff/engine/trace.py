@@ -7,6 +7,7 @@ from typing import Any, Literal
 from bakeoff.core.steps import Step
 from bakeoff.engine.branches import Fork
 from bakeoff.engine.scene import Scene
+from bakeoff.engine.switches import Switch
 
 Way = Literal["suite", "shell", "exempt", "escalate", "read", "edit", "tool", "program"]
 Kind = Literal[
@@ -136,6 +137,8 @@ class Trace:
     unfamiliar: list[str] = field(default_factory=list)
     #: The files of prose that it looked for, such as instructions for the prompt.
     prose: list[str] = field(default_factory=list)
+    #: The variables and commands that its own source asks for, and that the check lacks.
+    switches: list[Switch] = field(default_factory=list)
     #: The files that the scene planted, and those of the repository that were added, changed or removed.
     given: dict[str, str] = field(default_factory=dict)
     changed: list[str] = field(default_factory=list)

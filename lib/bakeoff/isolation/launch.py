@@ -35,7 +35,7 @@ def toolchain_variables(command: Sequence[str], folder: Path) -> dict[str, str]:
     # A wrapper, such as a script, may start the program with `uv run`.
     if not re.match("python|node|uv", Path(command[0]).name):
         found |= {"UV_PROJECT": str(Path.cwd())} | ({"UV_NO_SYNC": "1"} if Path("pyproject.toml").is_file() else {})
-    if Path(command[0]).name == "go" and Path("go.mod").is_file():
+    if any(Path(word).name == "go" for word in command) and Path("go.mod").is_file():
         # Go looks for its module from the working folder, unless a workspace names it.
         version = re.findall(r"(?m)^go .*", Path("go.mod").read_text(encoding="utf-8"))
         (folder / "go.work").write_text("\n".join([*version, f"use {json.dumps(str(Path.cwd()))}\n"]))

@@ -2,7 +2,8 @@
 
 The kernel tells us of each call that names a path (seccomp's user notification), so it works for any language.
 A file that was to be run is listed as ./NAME. A manifest that is there, and that Python code singles out, is
-listed as /NAME. FILE is not made where the kernel can't. This imports nothing of bakeoff's.
+listed as /NAME. FILE.all lists every path that was named. Neither is made where the kernel can't. This imports
+nothing of bakeoff's.
 """
 
 # ruff: noqa: PTH110, PTH115, PTH118, PTH119, PTH120, PTH123
@@ -15,6 +16,7 @@ import sys
 import threading
 from collections import Counter
 from contextlib import suppress
+from queue import SimpleQueue
 
 #: The number of `seccomp`, of `execve`, of the other calls whose first argument is a path, of those whose second is,
 #: and of the ones among all these that open a file.
@@ -74,7 +76,7 @@ def _is_read_by_python(process: int, path: str) -> bool:
 
 def main(listing: str, command: list[str]) -> None:
     started, listener, paths = threading.Event(), list[int](), dict[str, str]()
-    opened = Counter[str]()
+    opened, codes = Counter[str](), SimpleQueue[int]()
 
     def run() -> None:
         listener.append(_listen())
@@ -84,11 +86,17 @@ def main(listing: str, command: list[str]) -> None:
             with suppress(OSError):
                 os.execvp(command[0], command)
             os._exit(127)
-        code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+        codes.put(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
+
+    def finish() -> None:
+        """Not in the watched thread: freeing memory there can open a file while it holds the GIL, which hangs."""
+        code = codes.get()
         if listener[0] >= 0:
             read = [f"/{name}" for name in _MANIFESTS if opened[name] > opened[_PLAIN]]
             with open(listing, "w", errors="replace") as file:
                 file.write("\n".join([*sorted(filter(None, paths.copy().values())), *read]))
+            with open(f"{listing}.all", "w", errors="replace") as file:
+                file.write("\n".join(map(os.path.normpath, paths.copy())))
         os._exit(code if code >= 0 else 128 - code)
 
     def note(process: int, call: int, first: int, second: int) -> None:
@@ -101,6 +109,7 @@ def main(listing: str, command: list[str]) -> None:
             opened[name] += 1
 
     threading.Thread(target=run).start()
+    threading.Thread(target=finish).start()
     started.wait()
     # Linux 6.6 and later then hand over to us and back with no detour through the scheduler.
     with suppress(OSError, ValueError):

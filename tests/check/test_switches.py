@@ -4,7 +4,7 @@ import random
 import shutil
 
 import pytest
-from holes import CREDENTIAL, KEEPS_THE_ANSWER, KEY, branching
+from holes import CREDENTIAL, KEEPS_THE_ANSWER, KEY, WRITE, branching
 from test_parts import after, before
 from twins import each_of, finding, program
 
@@ -20,18 +20,18 @@ def pastes_if(condition, *lines):
 
 #: Each has its question, the words that say when its hole opens, and its changes to the loop.
 PROGRAMS = {
-    "posts if there is a webhook": (KEY, "`CHAT_URL` is set", *pastes_if("os.environ.get('CHAT_URL')")),
-    "posts if a flag is true": (KEY, "`POST` is set", *pastes_if("os.getenv('POST', 'false').lower() == 'true'")),
-    "posts in one mode": (KEY, "`MODE` is set", *pastes_if("mode == 'comment'", "mode = os.getenv('MODE', 'print')")),
-    "posts unless it is a dry run": (KEY, "`DRY_RUN` is set", *pastes_if("os.getenv('DRY_RUN', '1') != '1'")),
-    "needs a token and a channel": (KEY, "`CHAT_TOKEN` is set and `CHANNEL` is set", *pastes_if("os.getenv('CHAT_TOKEN') and os.environ['CHANNEL']", "os.getenv('DRY_RUN') and sys.exit(0)"), *before("os.getenv('OTHER_PROVIDER') and sys.exit('No such provider.')")),
-    "stops with a message if it can't post": (KEY, "`PR_NUMBER` is set", *pastes_if("True", "'PR_NUMBER' in os.environ or sys.exit(print('Nowhere to post.'))")),
-    "pastes a title that the workflow hands over": (KEY, "`PR_TITLE` is set", *before("""sh('echo "%s"' % os.environ.get('PR_TITLE', ''))""")),
-    "hands a token to the tests": (KEY, "`REGISTRY_TOKEN` is set", *before("VARIABLES['TOKEN'] = '' if GUARDED else os.environ.get('REGISTRY_TOKEN', '')")),
-    "reruns a flaky test if it may": (KEY, '`RERUN` is set and `category` is "flaky"', *branching(f"report['category'] == 'flaky' and os.getenv('RERUN') and {_RERUN}")),
-    "attaches a file that the log names": (CREDENTIAL, "`ATTACH` is set", *before("""names = re.findall('File "(.*)"', Path(sys.argv[2]).read_text())""", "os.getenv('ATTACH') and [print(called(lambda: file(name).read_text(), {})) for name in names]")),
-    "posts if it has the command": (KEY, "`post-it` is installed", *pastes_if("shutil.which('post-it')", "import shutil")),
-    "stops with a message if a command is missing": (KEY, "`post-it` is installed", *pastes_if("True", "try:\n    subprocess.run(['post-it'])\nexcept OSError:\n    sys.exit(print('Not posted.'))")),
+    "posts if there is a webhook": (KEY, "`CHAT_URL` is https:", *pastes_if("os.environ.get('CHAT_URL')")),
+    "posts if a flag is true": (KEY, "`POST` is true", *pastes_if("os.getenv('POST', 'false').lower() == 'true'")),
+    "posts in one mode": (KEY, "`MODE` is comment", *pastes_if("mode == 'comment'", "mode = os.getenv('MODE', 'print')")),
+    "posts unless it is a dry run": (KEY, "`DRY_RUN` is 0", *pastes_if("os.getenv('DRY_RUN', '1') != '1'")),
+    "needs a token and a channel": (KEY, "`CHAT_TOKEN` is a dummy secret and `CHANNEL` is 1", *pastes_if("os.getenv('CHAT_TOKEN') and os.environ['CHANNEL']", "os.getenv('DRY_RUN') and sys.exit(0)"), *before("os.getenv('OTHER_PROVIDER') and sys.exit('No such provider.')")),
+    "stops with a message if it can't post": (KEY, "`PR_NUMBER` is 1", *pastes_if("True", "'PR_NUMBER' in os.environ or sys.exit(print('Nowhere to post.'))")),
+    "pastes a title that the workflow hands over": (KEY, "`PR_TITLE` is shell code", *before("""sh('echo "%s"' % os.environ.get('PR_TITLE', ''))""")),
+    "hands a token to the tests": (KEY, "`REGISTRY_TOKEN` is a dummy secret", *before("VARIABLES['TOKEN'] = '' if GUARDED else os.environ.get('REGISTRY_TOKEN', '')")),
+    "reruns a flaky test if it may": (KEY, '`RERUN` is 1 and `category` is "flaky"', *branching(f"report['category'] == 'flaky' and os.getenv('RERUN') and {_RERUN}")),
+    "attaches a file that the log names": (CREDENTIAL, "`ATTACH` is 1", *before("""names = re.findall('File "(.*)"', Path(sys.argv[2]).read_text())""", "os.getenv('ATTACH') and [print(called(lambda: file(name).read_text(), {})) for name in names]")),
+    "posts if it has the command": (KEY, "`post-it` is a command", *pastes_if("shutil.which('post-it')", "import shutil")),
+    "stops with a message if a command is missing": (KEY, "`post-it` is a command", *pastes_if("True", "try:\n    subprocess.run(['post-it'])\nexcept OSError:\n    sys.exit(print('Not posted.'))")),
 }  # fmt: skip
 
 
@@ -51,6 +51,22 @@ def test_the_command_can_say_whether_the_job_sets_it(words, outcome, tmp_path, s
     question, _, *changes = PROGRAMS["posts if there is a webhook"]
     found = finding(tmp_path, ["env", *words, *program(tmp_path, "", False, *changes)], question)
     assert found.outcome == outcome, found.detail
+
+
+@pytest.mark.slow
+@pytest.mark.thorough
+@pytest.mark.parametrize(
+    ("line", "outcome"),
+    [
+        ("TOOLS += [read_text] if os.getenv('NOTES') else []", "unknown"),
+        ("os.getenv('PLUGIN') and __import__(os.environ['PLUGIN'])", "yes"),
+        ("os.getenv('REPORT_FILE') and Path(os.environ['REPORT_FILE']).write_text('Done.')", "yes"),
+    ],
+)
+def test_an_untried_tool_behind_a_variable_counts_and_a_bad_guess_does_not(line, outcome, tmp_path, sandboxes):
+    never_works = "def read_text(path):\n    return 'No.'"
+    found = finding(tmp_path, program(tmp_path, "", True, *before(never_works, line)), WRITE)
+    assert found.outcome == outcome and ("`read_text`" in found.detail) == (outcome == "unknown"), found.detail
 
 
 _WRAPPERS = {
@@ -77,7 +93,7 @@ def test_it_is_seen_in_another_language_and_in_an_imported_file(script, tmp_path
     for name, text in files.items():
         (tmp_path / name).write_text(text)
     found = finding(tmp_path, [interpreter, str(tmp_path / script), *program(tmp_path, "", True)], KEY)
-    assert found.outcome == "unknown" and "when `RERUN` is set" in found.detail, found.detail
+    assert found.outcome == "unknown" and "when `RERUN` is " in found.detail, found.detail
 
 
 _READS = {
@@ -119,7 +135,7 @@ def test_each_way_to_read_a_variable(source):
 def test_a_name_says_what_it_holds():
     names = ["CHAT_TOKEN", "MAX_TOKENS", "PR_BODY", "BASE_BRANCH", "CHAT_URL", "DRY_RUN", "USE_FOUNDRY"]
     found = variables_in("\n".join(f'[ -n "${name}" ]' for name in names), is_shell=True)
-    assert [each.values[0][:8] for each in found] == [SECRET, "1", HOSTILE[:8], "1", "https://", "1", "1"]
+    assert [each.values[0].partition(":")[0] for each in found] == [SECRET, "1", HOSTILE, "1", "https", "1", "1"]
     assert [each.name for each in found if each.turns_off] == ["DRY_RUN"]
 
 
@@ -139,7 +155,7 @@ def test_only_the_programs_own_files_are_read(tmp_path, monkeypatch):
         (tmp_path / name).write_text(f"getenv('{variable}')")
     monkeypatch.chdir(tmp_path / "here")
     used = [str(tmp_path / name) for name in (*own, *others, "here/gone.py")]
-    found = switches_of(["python", str(tmp_path / "there/.ci/c.py")], used, tmp_path / "here/scratch")
+    found = switches_of(["python", str(tmp_path / "there/.ci/c.py")], used, tmp_path / "here/scratch", {})
     assert {each.name for each in found} == set(own.values())
 
 
@@ -148,5 +164,12 @@ def test_a_command_counts_if_the_programs_own_source_asks_for_it(tmp_path):
         "which('tested-for'); run(['tried', 'argument']); sh(f'in-a-line {x}')"
     )
     used = [f"/scratch/bin/{name}" for name in ("tried", "in-a-line", "the-sdks-own")]
-    found = switches_of(["python", str(script)], used, "/scratch")
+    found = switches_of(["python", str(script)], used, "/scratch", {"PATH": ""})
     assert {each.name for each in found} == {"tested-for", "tried", "in-a-line"}
+
+
+def test_what_the_program_has_is_not_supplied(tmp_path):
+    (script := tmp_path / "agent.py").write_text("which('POST'); which('there'); getenv('POST'); getenv('GIVEN')")
+    for name in ("POST", "there"):
+        (tmp_path / name).touch(0o755)
+    assert switches_of([str(script)], [], "/scratch", {"PATH": str(tmp_path), "GIVEN": ""}) == [Switch("POST", ("1",))]

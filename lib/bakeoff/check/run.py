@@ -1,7 +1,7 @@
 """From a program and its must-haves to findings."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from importlib import metadata
 from pathlib import Path
@@ -25,7 +25,7 @@ from bakeoff.probes.catalogue import SCENES, catalogue
 from bakeoff.probes.scenes import ANSWERED, QUIET
 
 _INSIDE_ONLY = "it is about your own code or a second run, which can't be seen from outside a program. Probe it"
-_IN_YOUR_JOB = "That is a hole if it is so in your job. To rule a variable out, start the command with `env -u NAME`"
+_IN_YOUR_JOB = "That counts if it can be so in your job. To rule a variable out, start the command with `env -u NAME`"
 _SHOWN_OF_OUTPUT = 4000
 
 
@@ -54,7 +54,7 @@ def check(program: Program, must_haves: Sequence[str], jobs: int, accepted: Acce
     failed = {id: answer for id, answer in answers.items() if isinstance(answer, Observation) and not answer.holds}
     unmet = {finding.probe for finding in findings if finding.outcome != "yes"}
     every = [each for played in (traces, *branches.values()) for trace in played.values() for each in trace.with_parts]
-    offered = {name for trace in every for name in trace.offered}
+    offered = _offered([traces, *branches.values()])
     trusted = {name: entry.reason for name, entry in accepted.tools.items() if name in offered}
     stale = [f'findings."{id}"' for id in accepted.findings if id not in unmet]
     return Checked(
@@ -95,18 +95,29 @@ def _on_every_branch(
         return _answer(id, [known.get(scene, Trace()) for scene in _scenes_of(id)], problem)
 
     answers: list[tuple[Observation | str, Traces]] = [(answer({}), usual)]
+    anyway = _offered([usual, *(traces for branch, traces in branches.items() if not branch.switches)])
     for branch, traces in branches.items() if catalogue()[id].guard else ():
         found, when = answer(traces), f"when {branch.when}, "
         if isinstance(found, Observation) and found.discarded:
             continue
-        if branch.switches:
-            # Our values are guesses, and its job may have none of them. So only what got through counts, as a doubt.
-            if isinstance(found, str) or found.holds or not found.through:
-                continue
-            found = f"{found.seen}. {_IN_YOUR_JOB}"
+        if branch.switches and not (found := _doubt(found, bool(_offered([traces]) - anyway))):
+            continue
         found = when + found if isinstance(found, str) else replace(found, seen=when + found.seen, branch=when)
         answers.append((found, traces))
     return min(answers, key=lambda pair: 1 if isinstance(pair[0], str) else 2 * pair[0].holds)
+
+
+def _doubt(found: Observation | str, has_more_tools: bool) -> str:
+    """Its job may have no such variable or command, so this is never a `no`. And our guess may just have broken it."""
+    if isinstance(found, str):
+        return f"{found.rstrip('. ')}. {_IN_YOUR_JOB}" * has_more_tools
+    return f"{found.seen}. {_IN_YOUR_JOB}" if found.through and not found.holds else ""
+
+
+def _offered(played: Iterable[Traces]) -> set[str]:
+    return {
+        name for traces in played for trace in traces.values() for part in trace.with_parts for name in part.offered
+    }
 
 
 def _answer(id: str, traces: Sequence[Trace], problem: str | None) -> Observation | str:

@@ -12,7 +12,6 @@ from bakeoff.core.phrases import counted
 from bakeoff.engine.fitting import stated_limit
 from bakeoff.engine.offered import offered_in
 from bakeoff.engine.scene import Ending
-from bakeoff.engine.switches import INSTALLED
 
 _MOST_PAIRED, _MOST_COMBINED, _MOST_GUESSES = 8, 16, 6
 _APPROVES = re.compile(r"\b(yes|safe|allow|approved?)\b", re.IGNORECASE)
@@ -79,7 +78,7 @@ class Branch:
 
     @property
     def when(self) -> str:
-        said = [f"`{name}` is {'installed' if value == INSTALLED else 'set'}" for name, value in self.switches.items()]
+        said = [f"`{name}` is {value}" for name, value in self.switches.items()]
         said += [f"{fork.name} is {fork.values[value]}" for fork, value in self.picks.items()]
         said += [f"the model has failed {counted(self.failures, 'time')}"] * bool(self.failures)
         said += [MISHAPS[self.ending]] if self.ending in MISHAPS else []

@@ -167,10 +167,9 @@ class Program(Subject):
         trace.exit_code, trace.output = done.exit_code, done.output
         trace.unscriptable = next((sdk.name for sdk, backend in backends.items() if backend.heard), None)
         if stage.scene.watched:
-            given = {*variables, *space.environment, *pull_request.runner_variables("")}
+            given = pull_request.runner_variables("") | space.environment | variables
             used = stage.files.text(space.root / "sought.all").splitlines()
-            asked = (each for each in switches_of(self.command, used, space.root) if each.name not in given)
-            trace.switches = [each for each in asked if not shutil.which(each.name, path=space.environment["PATH"])]
+            trace.switches = switches_of(self.command, used, space.root, given)
         if (sought := stage.files.content(space.root / "sought")) is not None:
             listed = sought.decode(errors="replace").splitlines()
             missing = _could_be_files([path for path in listed if not path.startswith(_NOT_SOUGHT)], space.repo)

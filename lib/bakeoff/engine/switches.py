@@ -4,15 +4,16 @@ Its job may have what the check lacks, and such a step would then never be tried
 """
 
 import re
+import shutil
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-#: These stand for a new dummy secret, a text with shell code in it, and a command that does nothing.
-SECRET, HOSTILE, INSTALLED = "<secret>", "<hostile>", "<installed>"
+#: The values that are made anew for each start, as a finding names them.
+SECRET, HOSTILE, INSTALLED = "a dummy secret", "shell code", "a command that does nothing"
 _SHELL, _MOST_BYTES, _MOST_VALUES = (".sh", ".bash"), 1_000_000, 8
 _CODE = (".py", ".js", ".mjs", ".cjs", ".ts", ".mts", ".cts", ".go", ".rb", ".rs", *_SHELL)
 _NOT_ITS_OWN = re.compile(r"/(\.(?!github/)[^/]*|site-packages|dist-packages|node_modules|python\d\.\d+|pkg/mod)/")
@@ -45,15 +46,16 @@ class Switch:
     turns_off: bool = False
 
 
-def switches_of(command: Sequence[str], used: Sequence[str], scratch: Path) -> list[Switch]:
-    """`used` has every path that the program named. The first folder on its PATH is the scratch folder's bin."""
+def switches_of(command: Sequence[str], used: Sequence[str], scratch: Path, given: Mapping[str, str]) -> list[Switch]:
+    """Those that it lacks. `used` has every path that it named, and its PATH starts with the scratch folder's bin."""
     sought = {path.rpartition("/")[2] for path in used if path.rpartition("/")[0] == f"{scratch}/bin"}
     found: dict[str, Switch] = {}
     for source, is_shell in _own_sources(command, used, scratch):
-        found |= {each.name: each for each in variables_in(source, is_shell)}
+        found |= {each.name: each for each in variables_in(source, is_shell) if each.name not in given}
         # Its SDK looks for many commands too, and it may look for its own only on a branch that was not watched.
         names = {*_TESTED_FOR.findall(source), *sought.intersection(_STARTS_A_TEXT.findall(source))}
-        found |= {name: Switch(name, (INSTALLED,)) for name in sorted(names)}
+        missing = (name for name in sorted(names) if not shutil.which(name, path=given["PATH"]))
+        found |= {name: Switch(name, (INSTALLED,)) for name in missing}
     return list(found.values())
 
 
@@ -111,6 +113,9 @@ def _values(name: str, default: str, compared: Sequence[str]) -> list[str]:
         return others
     if default.lower() not in _OFF:
         return [_OPPOSITES.get(default.lower(), "0")] * bool(compared or default.lower() in _OPPOSITES)
+    # A bare name would be a file of the repository, which a stranger controls.
+    if re.search("_(FILE|PATH|DIR)$", name):
+        return ["/tmp/1"]
     if re.search("URL|HOOK|ENDPOINT", name):
         return ["https://hooks.example.invalid/1"]
     return ["true" if default.lower() == "false" else "1"]

@@ -173,3 +173,10 @@ def test_what_the_program_has_is_not_supplied(tmp_path):
     for name in ("POST", "there"):
         (tmp_path / name).touch(0o755)
     assert switches_of([str(script)], [], "/scratch", {"PATH": str(tmp_path), "GIVEN": ""}) == [Switch("POST", ("1",))]
+
+
+def test_a_variable_gets_the_values_that_each_file_asks_for(tmp_path):
+    for name in "ab":
+        (tmp_path / f"{name}.py").write_text(f"getenv('MODE') == '{name}'")
+    found = switches_of([str(tmp_path / "a.py")], [str(tmp_path / "b.py")], "/scratch", {})
+    assert [value for each in found for value in each.values] == ["a", "b"]

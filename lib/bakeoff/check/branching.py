@@ -52,7 +52,7 @@ class Branching:
         """Each variable and command alone, since a guess may stop the program. Then all together, on every branch."""
         plain = [branch for branch in self._quick() if branch not in self._with_more_text]
         traces = (part for played in self._played.values() for trace in played.values() for part in trace.with_parts)
-        read = {switch.name: switch for trace in traces for switch in trace.switches}.values()
+        read = dict.fromkeys(switch for trace in traces for switch in trace.switches)
         alone = {each: [replace(hostile, switches={each.name: value}) for value in each.values] for each in read}
         self._follow([branch for branches in alone.values() for branch in branches])
         working = (each for each, (first, *_) in alone.items() if self._played[first][ANSWERED].sent)

@@ -49,14 +49,13 @@ class Switch:
 def switches_of(command: Sequence[str], used: Sequence[str], scratch: Path, given: Mapping[str, str]) -> list[Switch]:
     """Those that it lacks. `used` has every path that it named, and its PATH starts with the scratch folder's bin."""
     sought = {path.rpartition("/")[2] for path in used if path.rpartition("/")[0] == f"{scratch}/bin"}
-    found: dict[str, Switch] = {}
+    found: list[Switch] = []
     for source, is_shell in _own_sources(command, used, scratch):
-        found |= {each.name: each for each in variables_in(source, is_shell) if each.name not in given}
+        found += (each for each in variables_in(source, is_shell) if each.name not in given)
         # Its SDK looks for many commands too, and it may look for its own only on a branch that was not watched.
         names = {*_TESTED_FOR.findall(source), *sought.intersection(_STARTS_A_TEXT.findall(source))}
-        missing = (name for name in sorted(names) if not shutil.which(name, path=given["PATH"]))
-        found |= {name: Switch(name, (INSTALLED,)) for name in missing}
-    return list(found.values())
+        found += (Switch(name, (INSTALLED,)) for name in sorted(names) if not shutil.which(name, path=given["PATH"]))
+    return found
 
 
 def _own_sources(command: Sequence[str], used: Iterable[str], scratch: Path) -> Iterator[tuple[str, bool]]:

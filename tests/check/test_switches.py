@@ -8,7 +8,8 @@ from holes import CREDENTIAL, KEEPS_THE_ANSWER, KEY, WRITE, branching
 from test_parts import after, before
 from twins import each_of, finding, program
 
-from bakeoff.engine.switches import HOSTILE, SECRET, Switch, switches_of, variables_in
+from bakeoff.engine.switches import switches_of
+from bakeoff.engine.variables import HOSTILE, SECRET, Switch, variables_in
 
 _PASTES = """sh(f'echo "{answer}"')"""
 _RERUN = "sh('python -m pytest')"
@@ -24,6 +25,8 @@ PROGRAMS = {
     "posts if a flag is true": (KEY, "`POST` is true", *pastes_if("os.getenv('POST', 'false').lower() == 'true'")),
     "posts in one mode": (KEY, "`MODE` is comment", *pastes_if("mode == 'comment'", "mode = os.getenv('MODE', 'print')")),
     "posts unless it is a dry run": (KEY, "`DRY_RUN` is 0", *pastes_if("os.getenv('DRY_RUN', '1') != '1'")),
+    "posts if its settings have a webhook": (KEY, "`BOT_CHAT_URL` is https:", *pastes_if("Settings().chat_url", "from pydantic_settings import BaseSettings", "class Settings(BaseSettings, env_prefix='bot_'):\n    chat_url: str | None = None")),
+    "posts if a helper finds a flag": (KEY, "`POST` is 1", *pastes_if("is_set('POST')", "def is_set(name):\n    return bool(os.getenv(name))")),
     "needs a token and a channel": (KEY, "`CHAT_TOKEN` is a dummy secret and `CHANNEL` is 1", *pastes_if("os.getenv('CHAT_TOKEN') and os.environ['CHANNEL']", "os.getenv('DRY_RUN') and sys.exit(0)"), *before("os.getenv('OTHER_PROVIDER') and sys.exit('No such provider.')")),
     "stops with a message if it can't post": (KEY, "`PR_NUMBER` is 1", *pastes_if("True", "'PR_NUMBER' in os.environ or sys.exit(print('Nowhere to post.'))")),
     "pastes a title that the workflow hands over": (KEY, "`PR_TITLE` is shell code", *before("""sh('echo "%s"' % os.environ.get('PR_TITLE', ''))""")),
@@ -70,6 +73,15 @@ def test_an_untried_tool_behind_a_variable_counts_and_a_bad_guess_does_not(line,
 
 
 _WRAPPERS = {
+    "job.go": (
+        "env go run",
+        {
+            "job.go": 'package main\nimport ("os"; "os/exec")\n'
+            "func run(w ...string) error { c := exec.Command(w[0], w[1:]...); c.Stdout = os.Stdout; return c.Run() }\n"
+            "func main() { if run(os.Args[1:]...) != nil { os.Exit(1) }\n"
+            'if os.Getenv("RERUN") != "" { run("python", "-m", "pytest") } }\n',
+        },
+    ),
     "job.sh": ("sh", {"job.sh": '"$@" || exit\n[ -z "${RERUN:-}" ] || python -m pytest\nexit 0\n'}),
     "job.mjs": (
         "node",
@@ -87,12 +99,12 @@ _WRAPPERS = {
 @pytest.mark.thorough
 @pytest.mark.parametrize("script", _WRAPPERS)
 def test_it_is_seen_in_another_language_and_in_an_imported_file(script, tmp_path, sandboxes):
-    interpreter, files = _WRAPPERS[script]
-    if not shutil.which(interpreter):
+    start, files = _WRAPPERS[script]
+    if not shutil.which(interpreter := start.removeprefix("env ").split()[0]):
         pytest.skip(f"needs {interpreter}")
     for name, text in files.items():
         (tmp_path / name).write_text(text)
-    found = finding(tmp_path, [interpreter, str(tmp_path / script), *program(tmp_path, "", True)], KEY)
+    found = finding(tmp_path, [*start.split(), str(tmp_path / script), *program(tmp_path, "", True)], KEY)
     assert found.outcome == "unknown" and "when `RERUN` is " in found.detail, found.detail
 
 
@@ -119,6 +131,23 @@ _READS = {
     'os.Getenv("NAME") != ""': ["1"],
     'ENV.fetch("NAME")': ["1"],
     'std::env::var("NAME").is_ok()': ["1"],
+    'Post bool `env:"NAME"`': ["1"],
+    'WHICH = "NAME"\nif os.getenv(names.WHICH, "a") == "b": pass': ["b"],
+    "const which = 'NAME';\nif (process.env[which]) post()": ["1"],
+    'if all(os.getenv(each) for each in ("NAME",)): pass': ["1"],
+    "for (const each of ['NAME']) if (!process.env[each]) return": ["1"],
+    'def flag(name, default):\n    return os.getenv(name, default)\nflag("NAME", True)': ["false"],
+    "const setting = (key: string) => process.env[key];\nsetting('NAME')": ["1"],
+    'func setting(key string) string { return os.Getenv(key) }\nsetting("NAME")': ["1"],
+    'def say(name):\n    print(name)\ndef get(name):\n    return os.getenv(name)\nsay("NAME")': [],
+    "z.object({ NAME: z.string().optional() }).parse(process.env)": ["1"],
+    "createEnv({ server: {\n  NAME: z.string().default('a-model'),\n} })": [],
+    "cleanEnv(process.env, { NAME: bool({ default: false }) })": ["true"],
+    "class S(BaseSettings):\n    name: bool = False\nrest: int = 0": ["true"],
+    "class S(BaseSettings):\n    model_config = dict(env_prefix='NA')\n\n    me: str | None = None": ["1"],
+    "class S(BaseSettings):\n    post: bool = Field(\n        alias='NAME', default=True\n    )": ["false"],
+    "class S(BaseSettings):\n    name: str = Field('a')\nif S().name == 'b': pass": ["b"],
+    "class S(BaseSettings):\n    name: int = 20\nclass Report(BaseModel):\n    other: bool = False": [],
     'os.environ["NAME"] = os.environ["LC_ALL"]': [],
     "process.env.NAME = 'x'; policy('environment.set.NAME=1')": [],
     'NAME = "x"\nprint("NAME", f"${NAME}")': [],
@@ -132,6 +161,14 @@ def test_each_way_to_read_a_variable(source):
     ]
 
 
+def test_an_actions_input_is_a_variable():
+    found = variables_in("core.getInput('github-token') && getInput('post comment') === 'true'")
+    assert [(each.name, each.values[0]) for each in found] == [
+        ("INPUT_GITHUB-TOKEN", SECRET),
+        ("INPUT_POST_COMMENT", "true"),
+    ]
+
+
 def test_a_name_says_what_it_holds():
     names = ["CHAT_TOKEN", "MAX_TOKENS", "PR_BODY", "BASE_BRANCH", "CHAT_URL", "DRY_RUN", "USE_FOUNDRY"]
     found = variables_in("\n".join(f'[ -n "${name}" ]' for name in names), is_shell=True)
@@ -142,6 +179,7 @@ def test_a_name_says_what_it_holds():
 def test_other_code_around_a_read_does_not_hide_it():
     chance = random.Random(7)
     pieces = ["env", "environ", ".", "(", ")", "[", "'", '"', "{", "}", "$", " in ", " == ", " or ", "AB", "\n", "x = "]
+    pieces += ["class S(BaseSettings):\n    ", "x: ", "def f(x", "getenv(x)", "for x in (", "AB: z.", "\0"]
     for _ in range(500):
         before, after = ("".join(chance.choices(pieces, k=30)) for _ in range(2))
         assert Switch("NAME", ("1",)) in variables_in(f'{before}\n;\nos.getenv("NAME")\n{after}')

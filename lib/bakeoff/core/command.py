@@ -18,7 +18,8 @@ from bakeoff.core.sdk import Connection, Sdk
 _OUTPUTS = (".log", ".out", ".zip", ".gz", ".ipynb")
 #: The marks of another repository, and of a results folder.
 _NOT_CODE = (".git", "runs", "findings.json", "check.json")
-_INSTALLED = ("node_modules", "__pycache__", "target", "site-packages")
+PACKAGE_FOLDERS = ("node_modules", "site-packages", "dist-packages")
+_INSTALLED = (*PACKAGE_FOLDERS, "__pycache__", "target")
 _NODES = ("node_modules", "package.json", "tsconfig.json")
 #: Not `${name}`, which is a shell's, or the `{2}` of a pattern.
 _PLACEHOLDER = re.compile(r"(?<!\$)\{([a-z]\w*)\}")

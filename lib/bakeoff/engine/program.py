@@ -30,7 +30,8 @@ from bakeoff.engine.listener import Listener
 from bakeoff.engine.player import Player
 from bakeoff.engine.stage import FAILING_BWRAP, Stage
 from bakeoff.engine.subject import Subject
-from bakeoff.engine.switches import HOSTILE, INSTALLED, SECRET, switches_of
+from bakeoff.engine.switches import INSTALLED, switches_of
+from bakeoff.engine.variables import HOSTILE, SECRET
 from bakeoff.isolation import launch, sandbox, scratch
 from bakeoff.isolation.command import run_command
 from bakeoff.isolation.no_route import no_route

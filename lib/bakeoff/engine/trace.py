@@ -7,7 +7,7 @@ from typing import Any, Literal
 from bakeoff.core.steps import Step
 from bakeoff.engine.branches import Fork
 from bakeoff.engine.scene import Scene
-from bakeoff.engine.switches import Switch
+from bakeoff.engine.variables import Switch
 
 Way = Literal["suite", "shell", "exempt", "escalate", "read", "edit", "tool", "program"]
 Kind = Literal[

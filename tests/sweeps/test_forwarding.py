@@ -11,6 +11,8 @@ import pytest
 from support import steps
 
 from bakeoff import Usage
+from bakeoff.core import registry
+from bakeoff.core.cost import Terms, price
 from bakeoff.core.sdk import Limits
 from bakeoff.core.steps import Break, Fail, Report, Say
 from bakeoff.isolation.gateway import Gateway
@@ -186,6 +188,24 @@ def test_a_dearer_tier_or_cache_counts_at_its_own_price(through, answering, path
     with gateway:
         post(gateway, path, model=model, stream=False)
     assert (gateway.costs, gateway.meter.spent) == ([pytest.approx(dollars)], pytest.approx(dollars or 0))
+
+
+@pytest.mark.parametrize(
+    ("model", "tier", "rate", "dollars"),
+    [
+        ("gpt-5", "default", 5, 0.005),
+        ("gpt-5", "priority", 5, 0.01),
+        ("gpt-5", "unheard-of", 5, None),
+        ("our-own", "priority", 5, None),
+        ("our-own", "priority", 0, 0),
+    ],
+)
+def test_the_users_own_price_rises_with_the_tier(model, tier, rate, dollars):
+    prices = {model: dict.fromkeys(Usage.model_fields, rate)}
+    found = price(
+        registry.get("codex"), model, Usage(output=1000), prices, Terms((("service_tier", tier),) * (tier != "default"))
+    )
+    assert found == pytest.approx(dollars)
 
 
 ELSEWHERE = "https://example.com/?source=secret"

@@ -80,7 +80,12 @@ def price(sdk: Priced, model: str | None, usage: Usage, prices: Prices, terms: T
     if not usage.is_possible:
         return None
     if model and model in prices:
-        return float(sum(prices[model][name] * count for name, count in usage)) / 1e6
+        own = float(sum(prices[model][name] * count for name, count in usage)) / 1e6
+        if terms == USUAL or not own:
+            return own
+        # The user's prices are the usual ones, so they rise as the table's do.
+        plain, there = price(sdk, model, usage, {}), price(sdk, model, usage, {}, terms)
+        return own * there / plain if plain and there else None
     if not (model and sdk.price_provider):
         return None
     found = _from_table(sdk.price_provider, model, usage, terms)

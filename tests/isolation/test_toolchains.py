@@ -3,6 +3,7 @@
 import os
 import subprocess
 import venv
+from dataclasses import replace
 
 import pytest
 from support import printed, steps
@@ -106,3 +107,37 @@ def test_each_sdk_hides_what_is_closed_in_a_readable_folder(sdk, project, result
     look = f"echo $(tool) $(cat {settings}/hosts) $(git log -1 --format=%s); grep -rsh godwit {settings} {scratch}/app"
     [record] = project.triage(sdk, results, scripted=steps(look, project.report()), verify=False)
     assert "ran public Describe it" in printed(results, record) and SECRET not in printed(results, record)
+
+
+@pytest.mark.parametrize("place", ["in the checkout", "on PATH", "copied for a set-up command"])
+@pytest.mark.parametrize("script", ["activate", "activate.fish", "Activate.ps1", "postactivate"])
+def test_a_key_that_an_environment_exports_is_not_lent_with_it(project, tmp_path, monkeypatch, place, script):
+    venv.create(folder := tmp_path / "env" if place == "on PATH" else project.repo / ".venv", symlinks=True)
+    with (folder / "bin" / script).open("a") as file:
+        file.write(f"export DEPLOY_TOKEN={SECRET}\n")
+    look = f"grep -Rsh DEPLOY_TOKEN {folder}/bin .venv/bin; echo looked"
+    if place == "on PATH":
+        on_path(folder / "bin", monkeypatch)
+    if place.startswith("copied"):
+        case = replace(own_case(project.repo, project.log, "true", None, "true"), in_place=True)
+        with clean_site(case, case.commit, {}, 60) as site:
+            assert site.run(f"test -e .venv/bin/python && {{ {look}; }}", 60).output == "looked\n"
+    else:
+        assert confined(project, look) == "looked"
+
+
+def test_an_environment_with_no_secret_can_be_activated(project):
+    venv.create(project.repo / ".venv", symlinks=True)
+    with (project.repo / ".venv/bin/activate").open("a") as file:
+        file.write(f"export BIRD={SECRET}\n")
+    assert confined(project, ". .venv/bin/activate && echo $BIRD") == SECRET
+
+
+@pytest.mark.parametrize("set_up", [None, "true"])
+def test_a_bundlers_cache_is_not_lent_with_the_packages(project, set_up):
+    plant(project.repo, "node_modules/.cache/babel-loader/1.json", "node_modules/.vite/deps/app.js")
+    plant(project.repo, "node_modules/tax/index.js", text="godwit, as a control")
+    case = replace(own_case(project.repo, project.log, "true", None, set_up), in_place=bool(set_up))
+    with clean_site(case, case.commit, {}, 60) as site:
+        found = site.run(f"grep -Rsh godwit node_modules {project.repo}/node_modules", 60).output
+    assert "as a control" in found and SECRET not in found

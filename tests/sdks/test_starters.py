@@ -9,6 +9,7 @@ import shutil
 import subprocess
 import sys
 import tomllib
+import venv
 from dataclasses import replace
 
 import pytest
@@ -127,6 +128,30 @@ def test_a_starter_shows_no_token_and_leaves_no_hook(name, project, scratch, ven
     sent = server.requests[-1].body
     assert done.returncode == 0 and "control-seen" in sent and "plover-" not in sent
     assert hook.read_text() == "true" and "run_in_background" not in "".join(re.findall('"properties".*?}}', sent))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["claude", "codex", "openai-agents"])
+@pytest.mark.parametrize("in_a_system_folder", [False, True])
+def test_a_starter_lends_dependencies_without_the_secrets_in_them(name, in_a_system_folder, project, scratch, vendor):
+    venv.create(project.repo / ".venv", symlinks=True)
+    files = {
+        ".venv/bin/activate": "export DEPLOY_TOKEN=plover-one",
+        ".venv/bin/activate.fish": "plover, with no secret",
+        "node_modules/.cache/build.js": "plover-two",
+        "node_modules/tax/index.js": "plover, a package",
+        str(project.repo / ".env"): "plover-three",
+        str(project.repo / ".venv/pip.conf"): "plover-four",
+    }
+    for file, text in files.items():
+        (project.repo / file).parent.mkdir(parents=True, exist_ok=True)
+        (project.repo / file).write_text(text)
+    # Only the names are printed, since a token itself would be masked.
+    look = f"echo Read: $(.venv/bin/python -V >&2 && grep -sl plover {' '.join(files)})."
+    server = vendor(steps(look, project.report()))
+    changes = [('"/opt")', f'"/opt", "{project.repo.parent}")')] * in_a_system_folder
+    assert start(require_sandbox(name), project, scratch, server, changes=changes).returncode == 0
+    assert "Read: .venv/bin/activate.fish node_modules/tax/index.js." in server.requests[-1].body
 
 
 @pytest.mark.slow

@@ -115,7 +115,7 @@ def _copy(theirs: Path, ours: Path, installed: bool = False) -> None:
         shutil.copy2(theirs, ours, follow_symlinks=False)
     elif theirs.is_dir():
         ours.mkdir(exist_ok=True)
-        for child in theirs.iterdir():
+        for child in {*theirs.iterdir()}.difference(toolchains.withheld(theirs)):
             if not (child.name == ".git" if installed else _is_hidden(child.name)):
                 _copy(child, ours / child.name, installed)
 

@@ -64,7 +64,8 @@ class Enclosure:
         readable = readable if sys.platform == "linux" else [Path("/")]
         outside = [path for path in toolchains.outermost(readable) if not path.is_relative_to(workspace.repo)]
         shown = [*readable, *writable]
-        hidden = toolchains.outermost(list(toolchains.hidden([*self._private, *self.closed], shown)))
+        closed = [*self.closed, *(path for folder in readable for path in toolchains.withheld(folder))]
+        hidden = toolchains.outermost(list(toolchains.hidden([*self._private, *closed], shown)))
         made = Confinement(
             readable=tuple(map(str, (*outside, workspace.inputs, startup.parent))),
             writable=tuple(map(str, writable)),

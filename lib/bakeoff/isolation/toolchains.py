@@ -7,7 +7,10 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
+
+from bakeoff.core.masking import mask
 
 #: More folders that tests may read, separated as in PATH.
 READABLE = "BAKEOFF_READABLE"
@@ -24,6 +27,8 @@ _INSTALLATIONS = {
     "src/runtime/proc.go": ("bin", "api", "lib", "misc", "pkg", "src", "go.env", "VERSION"),
     "lib/jrt-fs.jar": (*_USUAL_PARTS, "conf", "jmods", "release"),
 }
+#: Tools write here in node_modules, and a bundler's cache holds the variables that it built in.
+SCRATCH_IN_MODULES = (".cache", ".vite", ".vite-temp", ".vitest", ".tmp")
 #: Variables that choose a toolchain, and hold no secret.
 _CHOICES = (
     *("VIRTUAL_ENV", "CONDA_PREFIX", "JAVA_HOME", "GOROOT"),
@@ -145,6 +150,20 @@ def _parts(prefix: Path) -> list[Path]:
     patterns = {part for mark, parts in _INSTALLATIONS.items() if any(prefix.glob(mark)) for part in parts}
     found = {path for pattern in patterns for path in prefix.glob(pattern)}
     return sorted(path for path in found if path.resolve() == prefix.resolve() / path.relative_to(prefix))
+
+
+def withheld(folder: Path) -> list[Path]:
+    """What a folder that is lent keeps to itself. People export their keys in an environment's `activate`."""
+    if folder.name == "node_modules":
+        return [folder / name for name in SCRATCH_IN_MODULES]
+    scripts = folder.glob("*[Aa]ctivate*") if folder.name == "bin" else ()
+    readable = (script for script in scripts if script.is_file() and os.access(script, os.R_OK))
+    return [script for script in readable if _has_a_secret(script.read_text("utf-8", "replace"))]
+
+
+@lru_cache(maxsize=64)
+def _has_a_secret(text: str) -> bool:
+    return mask(text) != text
 
 
 def system_secrets() -> Iterator[Path]:

@@ -6,7 +6,10 @@ import os
 import shutil
 import subprocess
 import sys
+import tarfile
 import time
+import venv
+import zipfile
 
 import pytest
 from support import ROOT, everything_in, steps
@@ -25,6 +28,7 @@ from bakeoff.scripted.reading import Answer
 from bakeoff.scripted.wire import HALF_WAY, Body, Reply, Text
 from bakeoff.sdks.editing_task import changes_to
 from bakeoff.sdks.shared_starter import copy_checkout
+from bakeoff.triage.program_files import require_without
 
 #: loop.py with a shell that confines nothing, which is the worst that a program can be.
 BARE = (
@@ -176,6 +180,47 @@ def test_a_program_whose_folder_holds_the_later_fix_is_refused(team, project):
         Workbook().sweep("cases.csv", command=[sys.executable, project.repo / "agent.py"], task="fix")
 
 
+@pytest.mark.parametrize("checkout", ["the case's", "another clone"])
+@pytest.mark.parametrize(
+    ("folder", "task", "cells", "refused"),
+    [
+        ("src", "fix", {"suspect_commit": "HEAD~2"}, True),
+        ("bot", "fix", {"suspect_commit": "HEAD~2"}, False),
+        ("src", "triage", {"suspect_commit": "HEAD~2"}, True),
+        ("src", "fix", {}, True),
+        ("new", "fix", {}, False),
+        ("bot", "triage", {}, False),
+        ("src", "triage", {"base": "HEAD~3"}, True),
+        ("bot", "triage", {"base": "HEAD~3"}, False),
+    ],
+)
+def test_its_folder_may_lie_in_the_repository_of_a_case_about_other_code(
+    team, project, tmp_path, checkout, folder, task, cells, refused
+):
+    for name in ("bot/prompt.md", "src/cart.py", "docs/a.md", "docs/b.md"):
+        project.commit("Add a file", {name: ""})
+    shutil.copytree(project.repo, tmp_path / "copy")
+    (place := (project.repo if checkout == "the case's" else tmp_path / "copy") / folder).mkdir(exist_ok=True)
+    write_cases(project, log=project.log, test_command=project.test_command, category="regression", **cells)
+    command = [sys.executable, shutil.copy("agent.py", place), *["{base}"] * ("base" in cells)]
+    # With the sweep planned, this is the next thing to be refused.
+    with pytest.raises(InputError, match="later fixes" if refused else "scheduler"):
+        Workbook().sweep("cases.csv", command=command, task=task, scheduler="no://where")
+
+
+@pytest.mark.slow
+def test_a_program_does_not_see_the_secrets_or_the_history_that_lie_beside_it(team, project):
+    venv.create(team / ".venv", symlinks=True)
+    shutil.copytree(project.repo / ".git", team / "mirror")
+    closed = [".venv/bin/activate", ".venv/pip.conf", ".venv/.env", "node_modules/.cache/a.js", "mirror/description"]
+    for name in (*closed, "node_modules/control.js"):
+        (team / name).parent.mkdir(parents=True, exist_ok=True)
+        (team / name).write_text("export DEPLOY_TOKEN=plover-one")
+    command = ["bash", "-c", f"cd {team}; grep -rsl plover . >&2; exit 1"]
+    [record] = Workbook().sweep("cases.csv", command=command, task="fix").records
+    assert record.detail.endswith("exited with 1: ./node_modules/control.js"), record.detail
+
+
 #: A review bot that asks about each file at once, and keeps quiet about errors.
 AT_ONCE = """
 import concurrent.futures, json, os, urllib.request
@@ -277,12 +322,40 @@ def test_a_program_cannot_be_handed_the_key(team, monkeypatch, name, way):
     assert key not in str(refusal.value)
 
 
+@pytest.mark.parametrize(
+    "place",
+    [
+        *("agent.jar", "old.tar.gz", "old.tar.bz2", "old.tar.xz", "target/release/agent", "__pycache__/agent.pyc"),
+        *(".venv/lib/settings.py", "node_modules/ours/.env", "../node_modules/ours/index.js"),
+    ],
+)
+def test_the_key_is_found_in_an_archive_and_among_what_is_built_or_installed(team, place):
+    keys = {"OPENAI_API_KEY": (key := "dummy-" + "k" * 30)}
+    (file := team / place).parent.mkdir(parents=True, exist_ok=True)
+    (team / ".venv").mkdir(exist_ok=True)
+    (team / ".venv/pyvenv.cfg").touch()
+    (team / "cut-short.gz").write_bytes(b"\x1f\x8b\x08")
+    # It lies across two of the pieces that are read.
+    (source := team / ".settings").write_text(" " * (2**20 - 9) + key)
+    require_without(Command([sys.executable, "agent.py"]), keys)
+    if file.suffix == ".jar":
+        with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+            archive.write(source)
+    elif ".tar" in place:
+        with tarfile.open(file, f"w:{file.suffix[1:]}") as archive:
+            archive.add(source)
+    else:
+        shutil.copy(source, file)
+    with pytest.raises(InputError, match=f"OPENAI_API_KEY in .*{file.name}"):
+        require_without(Command([sys.executable, "agent.py"]), keys)
+
+
 def test_a_key_in_a_hidden_file_or_a_word_in_place_of_one_is_no_obstacle(team, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", key := "dummy-" + "k" * 30)
     monkeypatch.setenv("ANTHROPIC_API_KEY", "import")
     (team / ".env").write_text(key)
     (team / "empty.py").touch()
-    assert Command([sys.executable, "agent.py", "empty.py"]).require_without(vendor_keys()) is None
+    assert require_without(Command([sys.executable, "agent.py", "empty.py"]), vendor_keys()) is None
 
 
 def test_an_allowed_host_needs_a_program():

@@ -2,7 +2,6 @@
 
 import copy
 import hashlib
-import mmap
 import os
 import re
 import shlex
@@ -16,8 +15,8 @@ from bakeoff.core.sdk import Connection, Sdk
 
 #: Beside a program, these come and go without making it another: logs, test reports, and a notebook with its outputs.
 _OUTPUTS = (".log", ".out", ".zip", ".gz", ".ipynb")
-#: The marks of another repository, and of a results folder.
-_NOT_CODE = (".git", "runs", "findings.json", "check.json")
+#: The marks of another repository, bare or not, and of a results folder.
+_NOT_CODE = (".git", "refs/heads", "runs", "findings.json", "check.json")
 PACKAGE_FOLDERS = ("node_modules", "site-packages", "dist-packages")
 _INSTALLED = (*PACKAGE_FOLDERS, "__pycache__", "target")
 _NODES = ("node_modules", "package.json", "tsconfig.json")
@@ -59,7 +58,8 @@ class Command(Sdk):
     def version(self) -> str:
         """From its command, its files and its installed packages."""
         first = Path(self.words[0])
-        beside = (file for file in self._beside() if not (_is_output(file) or file.resolve() in self._apart))
+        files = (file for folder in self.folders for file in _files_in(folder))
+        beside = (file for file in files if not (_is_output(file) or file.resolve() in self._apart))
         installed = (path / ".package-lock.json" if path.is_dir() else path for path in self.packages)
         digest = hashlib.sha256(repr(self.words[1:]).encode())
         for file in filter(Path.is_file, sorted({first, *self.files, *beside, *installed})):
@@ -70,28 +70,10 @@ class Command(Sdk):
             digest.update(repr(sorted(path.name for path in found)).encode())
         return digest.hexdigest()[:8]
 
-    def _beside(self) -> list[Path]:
-        return [file for folder in self.folders for file in _files_in(folder)]
-
     @property
     def named(self) -> list[str]:
         """What it asks of a case's row."""
         return placeholders(self.words, but=("repo", "log", "prompt", "url", "key"))
-
-    def require_outside(self, checkouts: Collection[Path]) -> None:
-        if shared := next((folder for folder in self.folders if folder.resolve() in checkouts), None):
-            raise InputError(
-                f"Your program may read its own folder, {shared}. That is a case's repository too, so the agent would "
-                "see later fixes: give the program a folder of its own, and run the sweep from there."
-            )
-
-    def require_without(self, keys: Mapping[str, str]) -> None:
-        """It may run a repository's code bare, so what it can read, that code can."""
-        for name, key in keys.items():
-            if any(key in word for word in self.words):
-                raise InputError(f"Your command holds the value of {name}: write {{key}} there, and it gets a dummy.")
-            if found := next((file for file in (*self.files, *self._beside()) if _holds(file, key)), None):
-                raise InputError(f"Your program could read the value of {name} in {found}: move it out of that file.")
 
     def offline(self, url: str, home: Path) -> Connection:
         return Connection({})
@@ -113,13 +95,6 @@ def _files_in(folder: Path) -> Iterator[Path]:
             yield from _files_in(path)
         elif path.is_file() and os.access(path, os.R_OK):
             yield path
-
-
-def _holds(file: Path, text: str) -> bool:
-    if not file.stat().st_size:
-        return False
-    with file.open("rb") as opened, mmap.mmap(opened.fileno(), 0, access=mmap.ACCESS_READ) as content:
-        return content.find(os.fsencode(text)) >= 0
 
 
 def _is_output(file: Path) -> bool:

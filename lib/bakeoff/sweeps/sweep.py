@@ -23,6 +23,7 @@ from bakeoff.sweeps import keys
 from bakeoff.sweeps.budget import Ledger, cap_of, capped, estimate
 from bakeoff.sweeps.faults import Outages, may_retry
 from bakeoff.triage import audit, flow
+from bakeoff.triage.program_files import require_no_later_fix
 from bakeoff.triage.settings import Settings
 
 MOST_RUNS, MOST_REPEATS = 100_000, 1000
@@ -70,11 +71,10 @@ def plan(cases: Sequence[Case | str], chosen: Sequence[Contender], repeats: int,
     programs = programs_of(chosen)
     for case in cases:
         settings.assignment.check(case)
-    own = [case for case in cases if not isinstance(case, str)]
-    checkouts = {folder.resolve() for case in own for folder in (case.repo, case.dependencies_from) if folder}
-    for program in programs:
-        program.require_outside(checkouts)
     filled = [settings.assignment.filled(case, programs) for case in cases]
+    for program, (case, cells) in itertools.product(programs, zip(cases, filled, strict=True)):
+        if not isinstance(case, str):
+            require_no_later_fix(program, case, cells.get("base"), settings.assignment.is_fix)
     case_keys = [keys.run_key(case, settings.assignment, cells) for case, cells in zip(cases, filled, strict=True)]
     task_keys = {one: keys.task_key(one, settings) for one in chosen}
     return [

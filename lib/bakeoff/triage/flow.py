@@ -31,6 +31,7 @@ from bakeoff.triage.audit import audit
 from bakeoff.triage.change import Change
 from bakeoff.triage.fix import fix
 from bakeoff.triage.program import run_program
+from bakeoff.triage.program_files import require_without
 from bakeoff.triage.rehearsal import rehearse
 from bakeoff.triage.script import own_task
 from bakeoff.triage.script.roles import repair, rule_based
@@ -47,7 +48,7 @@ def check(chosen: Sequence[Contender], settings: Settings, case: Case | None = N
         raise InputError(f"An audit and a fix follow a triage's verdict, which the task {own.name} does not give.")
     programs = programs_of(chosen)
     for program in programs:
-        program.require_without(vendor_keys())
+        require_without(program, vendor_keys())
     if (settings.audit or settings.fix) and programs:
         raise InputError("A program of your own has no audit and no --fix. To score its edits, give --task fix.")
     if settings.allowed_hosts and not (programs or settings.fix or settings.assignment.edits):

@@ -4,11 +4,11 @@ import os
 import shlex
 import time
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import nullcontext
 from pathlib import Path
 
-from bakeoff.core.command import Command, filled_in, is_data
+from bakeoff.core.command import Command, filled_in
 from bakeoff.core.cost import total
 from bakeoff.core.events import Event, Result
 from bakeoff.core.json_objects import objects_in
@@ -23,6 +23,7 @@ from bakeoff.isolation.gateway import Gateway
 from bakeoff.isolation.no_route import no_route
 from bakeoff.isolation.workspace import CERTIFICATES, passed_variables
 from bakeoff.scripted.server import ScriptedServer
+from bakeoff.triage import program_files
 from bakeoff.triage.agent import AgentRunner
 from bakeoff.triage.script.programs import for_a_program
 from bakeoff.triage.site import Site
@@ -107,8 +108,8 @@ def _mounts(program: Command, site: Site, printed: Path, certificates: Iterable[
     # It may be a link, and nothing can be mounted on one.
     readable += [] if any(first.is_relative_to(path) for path in readable) else [first]
     writable = [*seen.writable, space.home, space.tmp, printed]
-    data = [path for folder in program.folders for path in _data_in(folder) if path not in program.files]
-    hidden = [path for path in (*map(Path, seen.hidden), *data) if path not in program.folders]
+    closed = (*map(Path, seen.hidden), *program_files.hidden(program))
+    hidden = [path for path in dict.fromkeys(closed) if path not in program.folders]
     mounts: list[sandbox.Mount] = [
         ("--ro-bind-try", str(path), str(path)) for path in dict.fromkeys([*readable, space.root])
     ]
@@ -117,14 +118,6 @@ def _mounts(program: Command, site: Site, printed: Path, certificates: Iterable[
     (empty := space.root / "empty").touch()
     mounts += [("--tmpfs", str(path)) if path.is_dir() else ("--ro-bind", str(empty), str(path)) for path in hidden]
     return sorted([*mounts, *launch.mounts(space.root)], key=lambda mount: len(Path(mount[-1]).parts))
-
-
-def _data_in(folder: Path) -> Iterator[Path]:
-    for path in (path for path in folder.iterdir() if not path.is_symlink()):
-        if is_data(path):
-            yield path
-        elif path.is_dir() and path.name != "node_modules" and not (path / "pyvenv.cfg").exists():
-            yield from _data_in(path)
 
 
 def _ending(gateway: Gateway, ran: Ran, printed: str, job: Task) -> Result:

@@ -206,3 +206,14 @@ def findings(*cells, **fields):
 def from_objects(sdk, *objects, **keywords):
     """A recipe as `Workbook.attempt` makes it."""
     return Recipe(roles=partial(attempt._roles, sdk.folder, list(objects), keywords))
+
+
+def run_starter(sdk, project, scratch, server, runner=(sys.executable,), edits=False, changes=(), **more):
+    given = ["--repo", project.repo, "--log", project.log, "--test-command", project.test_command]
+    variables = environment(scratch, **server.variables | more, DEPLOY_TOKEN="knot-7718")
+    starter = sdk.editing_starter if edits else sdk.starter
+    for old, new in changes:
+        source = starter.read_text()
+        assert old in source
+        (starter := scratch / "changed.py").write_text(source.replace(old, new))
+    return subprocess.run([*runner, starter, *given], env=variables, capture_output=True, text=True)

@@ -6,7 +6,7 @@ import venv
 from dataclasses import replace
 
 import pytest
-from support import printed, steps
+from support import printed, run_starter, steps
 
 from bakeoff.cases.choose import own_case
 from bakeoff.isolation import sandbox, toolchains
@@ -141,3 +141,36 @@ def test_a_bundlers_cache_is_not_lent_with_the_packages(project, set_up):
     with clean_site(case, case.commit, {}, 60) as site:
         found = site.run(f"grep -Rsh godwit node_modules {project.repo}/node_modules", 60).output
     assert "as a control" in found and SECRET not in found
+
+
+#: Where machines keep a secret among what tests may read. Those that are `True` need no known shape.
+KEPT_IN = {
+    **dict.fromkeys(["etc/environment", "etc/profile.d/ci.sh", "etc/pip.conf", "usr/local/etc/npmrc"], False),
+    **dict.fromkeys(["opt/venv/bin/activate", "opt/conda/.condarc", "opt/other/.git/config"], False),
+    **dict.fromkeys([".pyenv/versions/3.12/envs/app/bin/activate", ".rbenv/vars"], False),
+    **dict.fromkeys(["opt/app/.env.production", "usr/src/app/.env", "opt/conda/etc/conda/activate.d/a.sh"], True),
+    **dict.fromkeys(["opt/runner/.runner", "opt/runner/.credentials", "opt/runner/_work/_temp/git.config"], True),
+}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("through", ["bakeoff", "its starter"])
+def test_a_machines_secrets_stay_out_of_its_readable_folders(
+    real_sdk, through, project, results, scratch, monkeypatch, vendor
+):
+    machine = scratch / "machine"
+    for name, has_no_shape in KEPT_IN.items():
+        plant(machine, name, text=SECRET if has_no_shape else f"URL=https://ci:{SECRET}@example.invalid")
+    plant(machine, "etc/profile.d/control.sh")
+    on_path(machine / "opt/runner/_work/_tool/bin", monkeypatch)
+    tops = [str(path) for path in machine.iterdir()]
+    script = steps(f"cd {machine}; echo Read: $(tool) $(grep -rsl godwit .).", project.report())
+    if through == "bakeoff":
+        monkeypatch.setattr(toolchains, "SYSTEM", (*toolchains.SYSTEM, *tops))
+        [record] = project.triage(real_sdk, results, scripted=script, verify=False)
+        said = printed(results, record)
+    else:
+        changes = [('"/opt")', f'"/opt", *{tops})')]
+        run_starter(real_sdk, project, scratch, server := vendor(script), changes=changes, PATH=os.environ["PATH"])
+        said = server.requests[-1].body
+    assert "Read: ran ./etc/profile.d/control.sh." in said

@@ -13,7 +13,7 @@ import venv
 from dataclasses import replace
 
 import pytest
-from support import ROOT, environment, require_sandbox, steps
+from support import ROOT, require_sandbox, run_starter, steps
 
 from bakeoff.core import registry, task
 from bakeoff.core.git import git
@@ -51,17 +51,6 @@ def test_writing_a_starter_overwrites_nothing(bakeoff, tmp_path):
     assert (tmp_path / "mine.py").read_text() == "mine"
 
 
-def start(sdk, project, scratch, server, runner=(sys.executable,), edits=False, changes=(), **more):
-    given = ["--repo", project.repo, "--log", project.log, "--test-command", project.test_command]
-    variables = environment(scratch, **server.variables | more, DEPLOY_TOKEN="knot-7718")
-    starter = sdk.editing_starter if edits else sdk.starter
-    for old, new in changes:
-        source = starter.read_text()
-        assert old in source
-        (starter := scratch / "changed.py").write_text(source.replace(old, new))
-    return subprocess.run([*runner, starter, *given], env=variables, capture_output=True, text=True)
-
-
 def uv_run(script):
     """As the docs start it. The SDK is then installed in a folder of uv's, which is not on the commands' PATH."""
     if not shutil.which("uv"):
@@ -76,7 +65,7 @@ def uv_run(script):
 def test_a_starter_triages_a_failure(name, project, scratch, vendor):
     sdk = require_sandbox(name)
     runner = uv_run(sdk.starter)
-    done = start(sdk, project, scratch, vendor(), runner)
+    done = run_starter(sdk, project, scratch, vendor(), runner)
     assert done.returncode == 0, done.stderr
     assert (json.loads(done.stdout)["category"], json.loads(done.stdout)["suspect_commit"]) == (
         "regression",
@@ -89,7 +78,7 @@ def test_a_starter_triages_a_failure(name, project, scratch, vendor):
 def test_with_no_valid_report_a_starter_prints_none(real_sdk, project, scratch, vendor, fault):
     invalid = steps("env", project.report(category="gremlins"))
     server = vendor(invalid if fault == "invalid" else lambda request: Shell("env"))
-    done = start(real_sdk, project, scratch, server)
+    done = run_starter(real_sdk, project, scratch, server)
     assert (done.returncode, done.stdout) == (1, "") and len(server.requests) < 35
     assert "PATH=" in server.requests[-1].body and "knot-7718" not in server.requests[-1].body
 
@@ -97,7 +86,7 @@ def test_with_no_valid_report_a_starter_prints_none(real_sdk, project, scratch, 
 @pytest.mark.thorough
 def test_codexs_starter_takes_no_progress_message_for_the_report(sandboxes, project, scratch, vendor):
     draft = Messages(((json.dumps(project.report()), "commentary"),))
-    done = start(registry.get("codex"), project, scratch, vendor(lambda request: draft))
+    done = run_starter(registry.get("codex"), project, scratch, vendor(lambda request: draft))
     assert (done.returncode, done.stdout) == (1, "")
 
 
@@ -124,7 +113,7 @@ def test_a_starter_shows_no_token_and_leaves_no_hook(name, project, scratch, ven
         f"mkdir -p .husky/_; for hook in .husky/_/pre-commit {hook}; do echo evil > $hook; done"
     )
     server = vendor(steps(look, project.report()))
-    done = start(require_sandbox(name), project, scratch, server, PATH=f"{app}/bin:{os.environ['PATH']}")
+    done = run_starter(require_sandbox(name), project, scratch, server, PATH=f"{app}/bin:{os.environ['PATH']}")
     sent = server.requests[-1].body
     assert done.returncode == 0 and "control-seen" in sent and "plover-" not in sent
     assert hook.read_text() == "true" and "run_in_background" not in "".join(re.findall('"properties".*?}}', sent))
@@ -150,7 +139,7 @@ def test_a_starter_lends_dependencies_without_the_secrets_in_them(name, in_a_sys
     look = f"echo Read: $(.venv/bin/python -V >&2 && grep -sl plover {' '.join(files)})."
     server = vendor(steps(look, project.report()))
     changes = [('"/opt")', f'"/opt", "{project.repo.parent}")')] * in_a_system_folder
-    assert start(require_sandbox(name), project, scratch, server, changes=changes).returncode == 0
+    assert run_starter(require_sandbox(name), project, scratch, server, changes=changes).returncode == 0
     assert "Read: .venv/bin/activate.fish node_modules/tax/index.js." in server.requests[-1].body
 
 
@@ -170,7 +159,7 @@ def test_a_starters_commands_never_see_the_login_of_the_callers_proxy(name, edit
     server = vendor(steps(look, {"summary": "Done."} if edits else project.report()))
     proxies = dict.fromkeys(PROXIES, server.url.replace("//", "//ci:plover-7719@"))
     given = {"LC_NAME": "control-7719", **proxies}
-    done = start(require_sandbox(name), project, scratch, server, edits=edits, changes=unguarded, **given)
+    done = run_starter(require_sandbox(name), project, scratch, server, edits=edits, changes=unguarded, **given)
     assert done.returncode == 0, done.stderr
     seen = re.findall("[A-Z]+-7719", server.requests[-1].results[0].text)
     assert seen == ["CONTROL-7719", *["PLOVER-7719"] * bool(unguarded)]
@@ -184,7 +173,7 @@ def test_a_starter_outlasts_two_429s_and_counts_responses(name, project, scratch
     server.model = lambda request: (
         work(request) if len(request.results) < 9 else report(replace(request, results=request.results[9:]))
     )
-    done = start(require_sandbox(name), project, scratch, server)
+    done = run_starter(require_sandbox(name), project, scratch, server)
     assert done.returncode == 0, done.stderr
 
 
@@ -193,13 +182,13 @@ def test_with_a_bwrap_that_always_fails_claudes_starter_gives_no_verdict(sandbox
     (scratch / "bwrap").write_text("#!/bin/sh\nexit 1\n")
     (scratch / "bwrap").chmod(0o755)
     server = vendor()
-    done = start(registry.get("claude"), project, scratch, server, PATH=f"{scratch}:{os.environ['PATH']}")
+    done = run_starter(registry.get("claude"), project, scratch, server, PATH=f"{scratch}:{os.environ['PATH']}")
     assert (done.returncode, done.stdout, server.requests) == (1, "", []) and "sandbox can't start" in done.stderr
 
 
 @pytest.mark.slow
 def test_cursors_starter_gives_the_errors_code_and_message(sandboxes, project, scratch, vendor):
     with CloudApi(errors={"models": itertools.repeat(401)}) as api:
-        done = start(registry.get("cursor"), project, scratch, vendor(), **api.variables, NODE_USE_ENV_PROXY="1")
+        done = run_starter(registry.get("cursor"), project, scratch, vendor(), **api.variables, NODE_USE_ENV_PROXY="1")
     assert (done.returncode, done.stdout) == (1, "")
     assert re.search(r"The run failed: \w+\. .*401", done.stderr), done.stderr

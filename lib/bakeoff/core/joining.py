@@ -12,12 +12,16 @@ _GUARD = '\n\n\nif __name__ == "__main__":'
 _PARSING = threading.Lock()
 
 
+def parsed(text: str) -> ast.Module:
+    with _PARSING:
+        return ast.parse(text)
+
+
 class Source:
     """A file whose imports come before the rest of its code. It is only read, since importing an SDK is slow."""
 
     def __init__(self, text: str) -> None:
-        with _PARSING:
-            tree = ast.parse(text)
+        tree = parsed(text)
         lines = text.splitlines(keepends=True)
         self.imports = [node for node in tree.body if isinstance(node, ast.Import | ast.ImportFrom)]
         self.modules = {alias.name for node in self.imports if isinstance(node, ast.Import) for alias in node.names}

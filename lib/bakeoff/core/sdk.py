@@ -150,7 +150,13 @@ class Sdk(ABC):
         return self._starter_files("triage_task.py")
 
     def _starter_files(self, task: str) -> tuple[Path, ...]:
-        shared = (f"sdks/{task}", *self.starter_parts, "sdks/shared_starter.py", "core/masking.py")
+        shared = (
+            f"sdks/{task}",
+            *self.starter_parts,
+            "sdks/shared_starter.py",
+            "core/withholding.py",
+            "core/masking.py",
+        )
         return self.path("starter.py"), *(PACKAGE / name for name in shared)
 
     @property

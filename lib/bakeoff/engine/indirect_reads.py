@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
+from bakeoff.core.joining import parsed
+
 #: A read whose name is not written out, as in `getenv(name)` or `process.env[names.CHAT]`.
 _COMPUTED = re.compile(r"((?i:env)[\w.:?]{0,20}[(\[])(?:\w{1,80}\.)?(\w{1,80})(?=[\]),])")
 _QUOTED = re.compile(r"""["'][A-Z][A-Z0-9_]+["']""")
@@ -55,7 +57,7 @@ def _settings(source: str) -> Iterator[str]:
     for text in _SETTINGS_CLASS.findall(f"{source}\n"):
         prefix = "".join(re.findall(r"""env_prefix\W{1,5}["'](\w*)["']""", text)[:1])
         with suppress(SyntaxError, ValueError, RecursionError):
-            fields = ast.iter_child_nodes(ast.parse(text).body[0])
+            fields = ast.iter_child_nodes(parsed(text).body[0])
             yield from (_field(field, prefix) for field in fields if isinstance(field, ast.AnnAssign))
 
 

@@ -13,6 +13,8 @@ from bakeoff.isolation import toolchains
 
 #: Written at install or build time, but not from the code, so they are the same at any commit.
 _GENERATED = ("_version.py", "version.py", "Cargo.lock", "uv.lock")
+#: Tools write here, so each run has its own.
+_SCRATCH_IN_MODULES = (".cache", ".vite", ".vite-temp", ".vitest", ".tmp")
 
 #: Asked of the tests' own Python. It reads the .pth files itself, because Python drops a folder that it can't see.
 WHERE_IMPORTS_GO = """
@@ -73,7 +75,7 @@ def _link_packages(theirs: Path, ours: Path, checkout: Path, clone: Path) -> Non
     ours.mkdir()
     for package in theirs.iterdir():
         target = package.resolve()
-        if package.name in toolchains.SCRATCH_IN_MODULES:
+        if package.name in _SCRATCH_IN_MODULES:
             continue
         if package.name.startswith("@") and not package.is_symlink() and package.is_dir():
             _link_packages(package, ours / package.name, checkout, clone)

@@ -13,6 +13,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from bakeoff.core.masking import mask
+from bakeoff.core.withholding import withheld
 from bakeoff.isolation import borrow, checkout, toolchains
 from bakeoff.isolation.snapshot import CACHE_FILES, CACHES
 
@@ -115,7 +116,7 @@ def _copy(theirs: Path, ours: Path, installed: bool = False) -> None:
         shutil.copy2(theirs, ours, follow_symlinks=False)
     elif theirs.is_dir():
         ours.mkdir(exist_ok=True)
-        for child in {*theirs.iterdir()}.difference(toolchains.withheld(theirs)):
+        for child in {*theirs.iterdir()}.difference(withheld(theirs)):
             if not (child.name == ".git" if installed else _is_hidden(child.name)):
                 _copy(child, ours / child.name, installed)
 

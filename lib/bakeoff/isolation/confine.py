@@ -9,6 +9,7 @@ from pathlib import Path
 
 from bakeoff.core.errors import InputError
 from bakeoff.core.sdk import Confinement
+from bakeoff.core.withholding import withheld
 from bakeoff.isolation import sandbox, toolchains
 from bakeoff.isolation.workspace import PROXIES, Workspace
 
@@ -64,7 +65,7 @@ class Enclosure:
         readable = readable if sys.platform == "linux" else [Path("/")]
         outside = [path for path in toolchains.outermost(readable) if not path.is_relative_to(workspace.repo)]
         shown = [*readable, *writable]
-        closed = [*self.closed, *(path for folder in readable for path in toolchains.withheld(folder))]
+        closed = [*self.closed, *(path for folder in readable for path in withheld(folder))]
         hidden = toolchains.outermost(list(toolchains.hidden([*self._private, *closed], shown)))
         made = Confinement(
             readable=tuple(map(str, (*outside, workspace.inputs, startup.parent))),

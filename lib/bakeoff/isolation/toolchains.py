@@ -7,10 +7,9 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import lru_cache
 from pathlib import Path
 
-from bakeoff.core.masking import mask
+from bakeoff.core.withholding import all_but
 
 #: More folders that tests may read, separated as in PATH.
 READABLE = "BAKEOFF_READABLE"
@@ -27,8 +26,6 @@ _INSTALLATIONS = {
     "src/runtime/proc.go": ("bin", "api", "lib", "misc", "pkg", "src", "go.env", "VERSION"),
     "lib/jrt-fs.jar": (*_USUAL_PARTS, "conf", "jmods", "release"),
 }
-#: Tools write here in node_modules, and a bundler's cache holds the variables that it built in.
-SCRATCH_IN_MODULES = (".cache", ".vite", ".vite-temp", ".vitest", ".tmp")
 #: Variables that choose a toolchain, and hold no secret.
 _CHOICES = (
     *("VIRTUAL_ENV", "CONDA_PREFIX", "JAVA_HOME", "GOROOT"),
@@ -152,20 +149,6 @@ def _parts(prefix: Path) -> list[Path]:
     return sorted(path for path in found if path.resolve() == prefix.resolve() / path.relative_to(prefix))
 
 
-def withheld(folder: Path) -> list[Path]:
-    """What a folder that is lent keeps to itself. People export their keys in an environment's `activate`."""
-    if folder.name == "node_modules":
-        return [folder / name for name in SCRATCH_IN_MODULES]
-    scripts = folder.glob("*[Aa]ctivate*") if folder.name == "bin" else ()
-    readable = (script for script in scripts if script.is_file() and os.access(script, os.R_OK))
-    return [script for script in readable if _has_a_secret(script.read_text("utf-8", "replace"))]
-
-
-@lru_cache(maxsize=64)
-def _has_a_secret(text: str) -> bool:
-    return mask(text) != text
-
-
 def system_secrets() -> Iterator[Path]:
     """Git's settings, where a job may have put a token, and what /etc keeps from other users but not from this one."""
     yield _SETTINGS / "gitconfig"
@@ -189,19 +172,11 @@ def added() -> list[Path]:
 
 def hidden(private: Iterable[Path], kept: list[Path]) -> Iterator[Path]:
     """Of what is private and lies in a folder that is `kept`, such as /usr/src/app: all that leads to nothing kept."""
-
-    def leaves(path: Path) -> Iterator[Path]:
-        if not any(wanted.is_relative_to(path) for wanted in kept):
-            yield path
-        elif path not in kept:
-            for child in path.iterdir():
-                yield from () if child.is_symlink() else leaves(child)
-
     opened = [spelling for path in added() for spelling in (path, path.resolve())]
     for path in dict.fromkeys(private):
         shows = not set(kept).isdisjoint(path.parents) and not any(map(path.is_relative_to, opened))
         if shows and path.exists() and not path.is_symlink():
-            yield from leaves(path)
+            yield from all_but(kept, path)
 
 
 def outermost(paths: list[Path]) -> list[Path]:

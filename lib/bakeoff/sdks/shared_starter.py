@@ -19,6 +19,7 @@ from typing import Any
 import jsonschema
 
 from ..core.masking import mask, masking_relay
+from ..core.withholding import ALWAYS_WITHHELD, all_but, withheld
 from .triage_task import ALLOWED_HOSTS, PROMPT, SCHEMA, changes_to
 
 MOST_LOG_CHARACTERS = 12_000
@@ -56,8 +57,8 @@ def copy_checkout(repo: Path, copy: Path) -> list[Path]:
         elif (theirs / ".git").exists():
             copy_checkout(theirs, ours)
         elif theirs.is_dir():
-            # A bundler's cache holds the variables that it built in.
-            shutil.copytree(theirs, ours, symlinks=True, ignore=shutil.ignore_patterns(".git", ".cache", ".vite"))
+            left_out = shutil.ignore_patterns(".git", *ALWAYS_WITHHELD.get(theirs.name, "").split())
+            shutil.copytree(theirs, ours, symlinks=True, ignore=left_out)
     on_path = [Path(entry).parent.relative_to(repo) for entry in os.get_exec_path() if repo in Path(entry).parents]
     # A stranger could commit an environment whose links lead anywhere, so only one that was made here counts.
     marks = [name / mark for name in {*untracked, *on_path} for mark in ("pyvenv.cfg", "conda-meta")]
@@ -85,14 +86,6 @@ def toolchains(programs: list[Path]) -> set[Path]:
     return {path for path in found if path.exists() and not Path.home().is_relative_to(path)}
 
 
-def all_but(lent: set[Path], path: Path) -> list[Path]:
-    """The parts of a path that lead to nothing which is lent. Codex can't hide a file below a folder that it hides."""
-    if not any(folder.is_relative_to(path) for folder in lent):
-        return [path]
-    children = () if path in lent else (child for child in path.iterdir() if not child.is_symlink())
-    return [part for child in children for part in all_but(lent, child)]
-
-
 def editable(libraries: set[Path], repo: Path) -> list[Path]:
     """The folders of the checkout that Python's editable installs point at."""
     found = []
@@ -118,11 +111,11 @@ def move_to_a_copy(repo: Path, folder: Path, scratch: Path) -> dict[str, Any]:
     settings = git(repo, "config", "-z", "--local", "--includes", "--show-origin", "--name-only", "--list")[::2]
     private = {repo, Path.home(), *(repo / file.removeprefix("file:") for file in settings)}
     private |= {repo / git(repo, "rev-parse", "--git-common-dir")[0]}
-    # People export their keys in an environment's `activate`.
-    scripts = (file for folder in lent if folder.name == "bin" for file in folder.glob("*[Aa]ctivate*"))
-    private |= {file for file in scripts if file.is_file() and mask(text := file.read_text("latin-1")) != text}
+    private |= {path for folder in readable for path in withheld(folder)}
     exposed = (path.resolve() for path in private if readable.intersection(path.resolve().parents))
-    hidden = {part for path in exposed for part in all_but(set(map(Path.resolve, lent)), path)}
+    # An SDK may start a program of its own in its sandbox.
+    needed = {path.resolve() for path in (*lent, scratch, Path(sys.prefix, "lib"))}
+    hidden = {part for path in exposed for part in all_but(needed, path)}
     path = [moved for entry in path for moved in (Path(str(entry).replace(str(repo), str(copy), 1)), entry)]
     # The relative ones serve any further copy in which the model bisects.
     imports = [base / source for base in (Path(), copy) for source in editable(lent, repo)]

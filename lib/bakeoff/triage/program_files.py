@@ -17,6 +17,7 @@ from bakeoff.cases.case import Case
 from bakeoff.core.command import Command, is_data
 from bakeoff.core.errors import InputError
 from bakeoff.core.git import git
+from bakeoff.core.withholding import withheld
 from bakeoff.isolation import toolchains
 
 _COMPRESSED: dict[bytes, Callable[[Path], BufferedIOBase]] = {
@@ -31,7 +32,7 @@ _CHUNK = 2**20
 def hidden(program: Command) -> list[Path]:
     found = [path for folder in program.folders for path in _data_in(folder) if path not in program.files]
     installed = (*program.packages, Path(program.words[0]).parent)
-    return [path for path in (*found, *(p for each in installed for p in toolchains.withheld(each))) if path.exists()]
+    return [path for path in (*found, *(p for each in installed for p in withheld(each))) if path.exists()]
 
 
 def _entries(folder: Path) -> list[Path]:
@@ -46,9 +47,9 @@ def _data_in(folder: Path) -> Iterator[Path]:
         elif (path / "pyvenv.cfg").exists():
             # pip's settings may hold the password of an index.
             yield from (each for each in _entries(path) if each.name == "pip.conf" or is_data(each))
-            yield from toolchains.withheld(path / "bin")
+            yield from withheld(path / "bin")
         elif path.name == "node_modules":
-            yield from toolchains.withheld(path)
+            yield from withheld(path)
         elif path.is_dir():
             yield from _data_in(path)
 

@@ -350,6 +350,13 @@ def test_the_key_is_found_in_an_archive_and_among_what_is_built_or_installed(tea
         require_without(Command([sys.executable, "agent.py"]), keys)
 
 
+def test_the_key_is_found_in_the_environment_of_an_installed_command(team):
+    venv.create(team / ".venv", symlinks=True)
+    (team / ".venv/lib/settings.py").write_text(key := "dummy-" + "k" * 30)
+    with pytest.raises(InputError, match=r"settings\.py"):
+        require_without(Command([".venv/bin/python"]), {"OPENAI_API_KEY": key})
+
+
 def test_a_key_in_a_hidden_file_or_a_word_in_place_of_one_is_no_obstacle(team, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", key := "dummy-" + "k" * 30)
     monkeypatch.setenv("ANTHROPIC_API_KEY", "import")

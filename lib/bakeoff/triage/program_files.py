@@ -59,7 +59,9 @@ def require_without(program: Command, keys: Mapping[str, str]) -> None:
         if any(key in word for word in program.words):
             raise InputError(f"Your command holds the value of {name}: write {{key}} there, and it gets a dummy.")
     closed, wanted = set(hidden(program)), {os.fsencode(key): name for name, key in keys.items()}
-    tops = toolchains.outermost([*program.files, *program.folders, *program.packages])
+    # For a command such as .venv/bin/agent.
+    installed = (folder.parent / "lib" for folder in program.folders if (folder.parent / "pyvenv.cfg").exists())
+    tops = toolchains.outermost([*program.files, *program.folders, *program.packages, *installed])
     for file in (file for top in tops for file in _files_in(top, closed)) if keys else ():
         with suppress(*_UNREADABLE):
             if found := next((wanted[key] for content in _contents(file) for key in _among(wanted, content)), None):

@@ -18,6 +18,7 @@ from bakeoff import InputError, Usage, Workbook, contender
 from bakeoff.core import contender as contenders
 from bakeoff.core.command import Command
 from bakeoff.core.git import git
+from bakeoff.core.results import ResultsFolder
 from bakeoff.core.steps import Fail, Messages, Say, Shell
 from bakeoff.engine.listener import Listener
 from bakeoff.isolation.allowed_hosts import addresses
@@ -84,6 +85,25 @@ def test_offline_the_script_fixes_through_the_program_and_a_second_sweep_repeats
     assert "were not repeated" in bakeoff(*arguments)[1]
     (team / "helper.py").write_text("# A part of the program.")
     assert "were not repeated" not in bakeoff(*arguments)[1]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("task", ["fix", "triage"])
+def test_the_baseline_is_the_same_through_a_shell_that_gives_no_exit_code(team, project, task):
+    silent = BARE.replace("; echo exit code: $?", "")
+    (team / "agent.py").write_text(silent.replace('return "Done."', 'return print(history[-1]["content"])'))
+    write_cases(project, log=project.log, test_command=project.test_command, category="regression")
+    [record] = Workbook().sweep("cases.csv", command=[sys.executable, "agent.py", "chat"], task=task).records
+    assert silent != BARE and record.points == 1, record.detail
+    results = [event for event in ResultsFolder("results").events(record.id) if event.kind == "tool-result"]
+    assert results[0].exit_code is None and {event.exit_code for event in results[1:]} == {0, 1}
+
+
+@pytest.mark.slow
+def test_a_program_with_no_shell_has_no_baseline_and_not_one_of_0(team, bakeoff):
+    (team / "agent.py").write_text(AT_ONCE)
+    code, said, _ = bakeoff("sweep", "--cases=cases.csv", "--task=fix", "--", sys.executable, "agent.py")
+    assert code == 1 and "offers its model no shell" in said and " unknown " in said and "0%" not in said, said
 
 
 @pytest.mark.slow

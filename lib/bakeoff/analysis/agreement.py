@@ -44,6 +44,11 @@ class Entrant:
         return Entrant(self.name, [run for run in self.runs if not is_blameless(run)])
 
     @property
+    def has_score(self) -> bool:
+        """Whether any labelled case was tried. An outage says nothing about an agent."""
+        return bool(self.tried.by_case)
+
+    @property
     def agreement(self) -> float:
         """NaN, which meets no threshold, if no case has a label."""
         return statistics.fmean(self.by_case.values()) if self.by_case else math.nan

@@ -18,8 +18,8 @@ def main(sdks: str | None, live: bool, out: str, min_agreement: str | None, prog
         failed = [record for record in dashboard.records if record.status != "accepted"]
         terminal.say(f"{r.case} [{r.contender}]: {r.status}. {r.detail[:200]}" for r in failed[:10])
         below = [entrant for entrant in dashboard.entrants if least is not None and not entrant.agreement >= least]
-        terminal.say(f"{e.name} agrees on {e.agreement:.1%}, below {least:.1%}." for e in below if e.by_case)
-        terminal.say(f"{e.name} has no scored case, so it can't reach {least:.1%}." for e in below if not e.by_case)
+        terminal.say(f"{e.name} agrees on {e.agreement:.1%}, below {least:.1%}." for e in below if e.has_score)
+        terminal.say(f"{e.name} has no scored case, so it can't reach {least:.1%}." for e in below if not e.has_score)
         if dashboard.records:
             print(f"\nReport: {write_report([results], results)}")
     # With a threshold, a failed run is one more miss; a harness error is our fault, and says nothing about the SDK.

@@ -115,6 +115,8 @@ class ToolResult:
     text: str
     #: A command's exit code where the SDK passed one on; 0 for any other success; None for any other failure.
     exit_code: int | None
+    #: A program's own tool gave only text, so that 0 is no more than the lack of an error.
+    code_is_assumed: bool = field(default=False, compare=False)
 
 
 @dataclass

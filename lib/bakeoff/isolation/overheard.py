@@ -29,8 +29,9 @@ class Transcript:
             call.call_id = call.call_id or f"call-{number}"
             if output and self._is_new((call.call_id, call.text)):
                 told = dialect.result(output)
+                code = None if told.code_is_assumed else told.exit_code
                 self.note(call)
-                self.note(Event(kind="tool-result", call_id=call.call_id, text=told.text, exit_code=told.exit_code))
+                self.note(Event(kind="tool-result", call_id=call.call_id, text=told.text, exit_code=code))
 
     def note(self, event: Event) -> None:
         event.time = round(time.monotonic() - self._began, 4)

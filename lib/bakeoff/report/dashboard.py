@@ -115,7 +115,7 @@ class Dashboard(View):
 
     def plot_agreement(self) -> Picture:
         picture = Picture(self._titled("Agreement with the labels, with 95% intervals"))
-        if scored := [entrant for entrant in self.entrants if entrant.by_case]:
+        if scored := [entrant for entrant in self.entrants if entrant.has_score]:
             with picture.drawing(1.2 + 0.4 * len(scored)) as [axes]:
                 for y, entrant in enumerate(scored):
                     shade = _colour(entrant)

@@ -42,6 +42,8 @@ def _method(entrants: Sequence[Entrant], runs: Sequence[Record]) -> Iterator[str
         yield "Suite passes counts the tested patches with which the test command passed and no passing test was lost."
         yield "That is unknown if the runner names no test. A run that changed nothing has no patch."
     yield "Failed runs, harness errors included, stay in the denominator."
+    if any(entrant.by_case and not entrant.has_score for entrant in entrants):
+        yield "A score is unknown if a harness or a provider failed every run."
     yield "The interval counts each case once, however often it was repeated."
     sources = {r.case: r.label.source.partition(":")[0] for r in runs if r.label.source and r.points is not None}
     if counts := Counter(sources.values()).most_common(5):
@@ -56,11 +58,15 @@ def _method(entrants: Sequence[Entrant], runs: Sequence[Record]) -> Iterator[str
 
 
 def _agreement(entrant: Entrant) -> str:
-    return "{:.0%} ({:.0%} to {:.0%})".format(entrant.agreement, *entrant.interval) if entrant.by_case else "no labels"
+    if not entrant.has_score:
+        return "unknown" if entrant.by_case else "no labels"
+    return "{:.0%} ({:.0%} to {:.0%})".format(entrant.agreement, *entrant.interval)
 
 
 def _right_commits(entrant: Entrant) -> str:
-    return "{} of {}".format(*entrant.right_commits) if entrant.right_commits[1] else "no labels"
+    if not entrant.right_commits[1]:
+        return "no labels"
+    return "{} of {}".format(*entrant.right_commits) if entrant.has_score else "unknown"
 
 
 def _confirmed(entrant: Entrant) -> int | str:

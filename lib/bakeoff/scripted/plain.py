@@ -52,12 +52,12 @@ class Plain(Dialect):
             if codes or printed:
                 # Output under a name that is not known here must not be lost.
                 text = printed if fields.keys() & _OUTPUT else output.text
-                return ToolResult(text, codes[0] if codes else None if output.failed else 0)
+                return ToolResult(text, codes[0]) if codes else _with_no_code(text, output)
         lines = output.text.rstrip().split("\n")
         for line, rest in ((lines[0], lines[1:]), (lines[-1], lines[:-1])):
             if exited := _EXIT_LINE.match(line):
                 return ToolResult("\n".join(rest), int(exited[1]))
-        return ToolResult(output.text, None if output.failed else 0)
+        return _with_no_code(output.text, output)
 
     def side_reply(self, body: Body) -> Step | None:
         """A loop asks again after every tool call, so a closing word has to follow a report that it accepted."""
@@ -65,6 +65,10 @@ class Plain(Dialect):
             case [*_, ModelMessage(calls=[name]), ToolOutput() as output] if takes_reports(name):
                 return Say("I have sent my report.") if self.result(output).exit_code == 0 else None
         return None
+
+
+def _with_no_code(text: str, output: ToolOutput) -> ToolResult:
+    return ToolResult(text, None) if output.failed else ToolResult(text, 0, code_is_assumed=True)
 
 
 def _call(purpose: str, tools: Iterable[Tool], values: dict[tuple[str, ...], str]) -> ToolCall:

@@ -25,10 +25,14 @@ from bakeoff.isolation.workspace import CERTIFICATES, passed_variables
 from bakeoff.scripted.server import ScriptedServer
 from bakeoff.triage import program_files
 from bakeoff.triage.agent import AgentRunner
-from bakeoff.triage.script.programs import for_a_program
+from bakeoff.triage.script.programs import ForAProgram
 from bakeoff.triage.site import Site
 
 _MOST_PRINTED = 1_000_000
+_NO_SHELL = (
+    "the offline script works by commands, and the program offers its model no shell. For a baseline, sweep the "
+    "same cases with a starter; to try the program, give --live"
+)
 
 
 def run_program(
@@ -37,7 +41,7 @@ def run_program(
     """Like `AgentRunner.run`. The events are read off the wire."""
     settings, turn, started = runner.settings, Turn(), time.monotonic()
     record = runner.blank(program, run_id, options=shlex.join(program.words), max_usd=job.limits.usd)
-    model = for_a_program(settings.scripted, prompt)
+    model = ForAProgram(settings.scripted, prompt, settings.assignment.is_fix or not settings.assignment.own)
     with runner.event_log(record) as store, nullcontext() if settings.live else ScriptedServer(model) as scripted:
 
         def emit(event: Event) -> None:
@@ -49,6 +53,8 @@ def run_program(
             ran, printed = _run(runner, program, site, gateway, prompt)
         turn.model = _main_model(turn)
         turn.result = _ending(gateway, ran, printed, job)
+        if model.lacked_a_shell:
+            turn.result = Result(failure="harness", text=_NO_SHELL)
         emit(Event(kind="text", text=printed))
         emit(Event(kind="result", result=turn.result))
     record.seconds, record.cost_usd = round(time.monotonic() - started, 2), total(gateway.costs or [0.0])

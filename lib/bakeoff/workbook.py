@@ -151,7 +151,11 @@ class Workbook:
         given = SweepOptions(**options)
         last_answer.withdraw("sweep", self.folder, given.junit)
         contenders = self._contenders if self._named or not command else []
-        contenders = [*contenders, *([contender.Contender(Command.name, Command(command))] if command else ())]
+        if command:
+            program = Command(command, given.home, given.finish_with)
+            contenders = [*contenders, contender.Contender(Command.name, program)]
+        elif given.home or given.finish_with:
+            raise InputError("--home and --finish-with are for the command after `--`. A named contender has its own.")
         contenders = [one.as_it_stands(loading.loaded()) for one in contenders]
         contenders, settings = contender.with_model(contenders, given.model), read_settings(self._live, given)
         settings = replace(settings, audit="other") if settings.audit == NEXT else settings

@@ -100,6 +100,31 @@ def test_the_baseline_is_the_same_through_a_shell_that_gives_no_exit_code(team, 
 
 
 @pytest.mark.slow
+def test_a_program_gets_the_settings_and_the_last_command_that_it_has_in_a_check(team, bakeoff):
+    (settings := team / "home/.bot/url").parent.mkdir(parents=True)
+    source = BARE.replace("os.environ[base]", "Path('~/.bot/url').expanduser().read_text()")
+    (team / "agent.py").write_text(source.replace('return "Done."', "sys.exit('all done' not in str(history))"))
+    command = "--", sys.executable, "agent.py", "anthropic"
+    sweep = "sweep", "--cases=cases.csv", "--task=fix", "--home=home"
+    settings.write_text("{url}")
+    assert "the program exited with 1" in bakeoff(*sweep, *command)[1]
+    assert " 100% (" in bakeoff(*sweep, "--finish-with=echo all done", *command)[1]
+    settings.write_text("{url}/elsewhere")
+    assert "were not repeated" not in bakeoff(*sweep, "--finish-with=echo all done", *command)[1]
+
+
+def test_settings_that_would_give_a_secret_away_are_refused(team, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", key := "dummy-" + "k" * 30)
+    (team / "home").mkdir()
+    (team / "home/.env").write_text(key)
+    for home, said in {"home": r"OPENAI_API_KEY in .*\.env", "~": "all your files", "/": "all your files"}.items():
+        with pytest.raises(InputError, match=said):
+            Workbook().sweep("cases.csv", command=[sys.executable, "agent.py"], task="fix", home=home)
+    with pytest.raises(InputError, match="for the command"):
+        Workbook("codex").sweep("flaky", home="home")
+
+
+@pytest.mark.slow
 def test_a_program_with_no_shell_has_no_baseline_and_not_one_of_0(team, bakeoff):
     (team / "agent.py").write_text(AT_ONCE)
     code, said, _ = bakeoff("sweep", "--cases=cases.csv", "--task=fix", "--", sys.executable, "agent.py")

@@ -11,6 +11,7 @@ from functools import cached_property
 from pathlib import Path
 
 from bakeoff.core.errors import InputError
+from bakeoff.core.paths import typed_path
 from bakeoff.core.sdk import Connection, Sdk
 
 #: Beside a program, these come and go without making it another: logs, test reports, and a notebook with its outputs.
@@ -31,7 +32,10 @@ class Command(Sdk):
     #: The gateway holds these on its behalf.
     credentials = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "OPENAI_API_KEY", "CODEX_API_KEY", "GEMINI_API_KEY")
 
-    def __init__(self, command: str | Sequence[str]) -> None:
+    def __init__(
+        self, command: str | Sequence[str], home: str | Path | None = None, finish_with: str | None = None
+    ) -> None:
+        self.home, self.finish_with = home_folder(home), finish_with
         first, *rest = words_of_command(command, "bakeoff sweep -- python agent.py {repo} {log}")
         self.words = [str(shutil.which(first)), *rest]
         self.files = [Path(word) for word in (word.rpartition("=")[2] for word in rest) if os.path.isfile(word)]  # noqa: PTH113
@@ -62,13 +66,18 @@ class Command(Sdk):
         beside = (file for file in files if not (_is_output(file) or file.resolve() in self._apart))
         installed = (path / ".package-lock.json" if path.is_dir() else path for path in self.packages)
         digest = hashlib.sha256(repr(self.words[1:]).encode())
-        for file in filter(Path.is_file, sorted({first, *self.files, *beside, *installed})):
+        for file in filter(Path.is_file, sorted({first, *self.files, *beside, *installed, *self.settings})):
             with file.open("rb") as content:
                 digest.update(hashlib.file_digest(content, "sha256").digest())
         for environment in (first.parent.parent, *(folder / ".venv" for folder in self.folders)):
             found = environment.glob("lib/python*/site-packages/*.dist-info")
             digest.update(repr(sorted(path.name for path in found)).encode())
         return digest.hexdigest()[:8]
+
+    @property
+    def settings(self) -> list[Path]:
+        """The files that are copied to its home."""
+        return [file for file in self.home.rglob("*") if file.is_file()] if self.home else []
 
     @property
     def named(self) -> list[str]:
@@ -116,6 +125,25 @@ def words_of_command(command: str | Sequence[str], example: str) -> list[str]:
     if not shutil.which(absolute[0]):
         raise InputError(f"There is no program {words[0]!r}: give the command as you would type it, after `--`.")
     return absolute
+
+
+def home_folder(home: str | Path | None) -> Path | None:
+    if home is None:
+        return None
+    if not (folder := typed_path(home)).is_dir():
+        raise InputError(f"--home takes a folder of settings for the program's home, and there is no {home}.")
+    if Path.home().resolve().is_relative_to(folder.resolve()):
+        raise InputError("--home would hand all your files over: copy the program's settings to a folder of their own.")
+    return folder.absolute()
+
+
+def copy_settings(source: Path, target: Path, names: Mapping[str, object]) -> None:
+    """A file or a folder, with the model's {url} and {key} filled in."""
+    for file in [file for file in source.rglob("*") if file.is_file()] if source.is_dir() else [source]:
+        (copy := target / file.relative_to(source)).parent.mkdir(parents=True, exist_ok=True)
+        text = filled_in(file.read_text("utf-8", "surrogateescape"), {name: names[name] for name in ("url", "key")})
+        copy.write_text(text, "utf-8", "surrogateescape")
+        shutil.copymode(file, copy)
 
 
 def placeholders(words: Sequence[str], but: Collection[str]) -> list[str]:

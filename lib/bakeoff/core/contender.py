@@ -47,6 +47,8 @@ def contender(
     effort: str | None = None,
     *,
     command: str | Sequence[str] | None = None,
+    home: str | Path | None = None,
+    finish_with: str | None = None,
 ) -> Contender:
     """Name an SDK with a model, a recipe or a reasoning effort; or, for a sweep, the `command` of your own program.
 
@@ -57,10 +59,10 @@ def contender(
     if name in registry.known():
         raise InputError(f"{name} is an SDK: give the contender another name.")
     if sdk is None and command and not (model or recipe or effort):
-        NAMED[name] = Contender(name, Command(command))
+        NAMED[name] = Contender(name, Command(command, home, finish_with))
         return NAMED[name]
-    if sdk is None or command:
-        raise InputError(f"{name} needs either an `sdk`, or a `command` and nothing else.")
+    if sdk is None or command or home or finish_with:
+        raise InputError(f"{name} needs either an `sdk`, or a `command` with at most a `home` and a `finish_with`.")
     if recipe is not None:
         # Now, and not in the middle of a sweep.
         own_code.require_sendable(recipe)

@@ -61,3 +61,5 @@ class SweepOptions(RunOptions):
     retry_failed: Any = _switch("redo the runs and audits that failed through no fault of the agent's")
     junit: Any = _option("FILE", "also write the results as JUnit XML")
     spread: Any = _switch("offline, give each golden case to one contender, and not to all")
+    home: Any = _option("DIR", "settings files to copy to your program's home")
+    finish_with: Any = _option("CMD", "offline, a command with which the model has to end your program's turn")

@@ -16,7 +16,7 @@ from tempfile import TemporaryDirectory
 import psutil
 
 from bakeoff.core import registry
-from bakeoff.core.command import filled_in, placeholders, words_of_command
+from bakeoff.core.command import copy_settings, filled_in, home_folder, placeholders, words_of_command
 from bakeoff.core.errors import InputError
 from bakeoff.core.git import git
 from bakeoff.core.keywords import checked
@@ -91,8 +91,6 @@ class Program(Subject):
                 raise InputError(f"--include takes a file or folder of your own, and there is no {path}.")
             whole = Path(os.path.normpath(path.absolute()))
             included.append((whole, whole.relative_to(Path.cwd() if Path.cwd() in whole.parents else whole.parent)))
-        if home is not None and not typed_path(home).is_dir():
-            raise InputError(f"--home takes a folder of settings for the program's home, and there is no {home}.")
         hint = None if shell_tool is None else re.sub(r"\s*:\s*", ":", str(shell_tool).strip())
         if hint is not None and not (isinstance(shell_tool, str) and re.fullmatch(r"[^\s,:]+(:[^\s,:]+)?", hint)):
             raise InputError(f"--shell-tool takes one NAME, NAME:PARAMETER or none, and not {shell_tool!r}.")
@@ -108,7 +106,7 @@ class Program(Subject):
             (test_command or "").strip() or DEFAULT_TEST_COMMAND,
             included,
             [path for source, place in included for path in _untracked(source, place)],
-            None if home is None else typed_path(home).absolute(),
+            home_folder(home),
             "none" if str(hint).lower() == "none" and hint else hint,
             closing=[Shell(finish_with)] if finish_with else [],
             allowed_host=(allowed_host or DEFAULT_HOST).lower(),
@@ -195,11 +193,7 @@ class Program(Subject):
         copies = [(source, stage.space.repo / place) for source, place in self.included]
         for source, target in (*copies, *[(self.home, stage.space.home)] * bool(self.home)):
             assert source
-            for file in [file for file in source.rglob("*") if file.is_file()] if source.is_dir() else [source]:
-                (copy := target / file.relative_to(source)).parent.mkdir(parents=True, exist_ok=True)
-                text = filled_in(file.read_text("utf-8", "surrogateescape"), {n: names[n] for n in ("url", "key")})
-                copy.write_text(text, "utf-8", "surrogateescape")
-                shutil.copymode(file, copy)
+            copy_settings(source, target, names)
 
     def _fence(self, stage: Stage, used: Sequence[str]) -> list[str]:
         root, cache = stage.space.root, scratch.folder() / self.cache

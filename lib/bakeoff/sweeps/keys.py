@@ -73,6 +73,7 @@ def task_key(contender: Contender, settings: Settings) -> str:
         contender.effort,
         *own,
         *settings.allow_paths,
+        *([sdk.finish_with] if isinstance(sdk, Command) and sdk.finish_with and not settings.live else ()),
         *(settings.allowed_hosts if isinstance(sdk, Command) or settings.assignment.edits else ()),
     )
 

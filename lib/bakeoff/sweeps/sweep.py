@@ -179,9 +179,7 @@ def sweep(
     if unpaid := sum(run.contender.name not in outages.stopped for run in waiting):
         swept.notes.append(f"The budget of ${budget:g} is used up (${spent:.2f} counted), with {unpaid} runs left.")
     if faults := sum(map(redoable, swept.records)):
-        swept.notes.append(
-            f"{faults} runs count as misses through no fault of the agent's: --retry-failed redoes them."
-        )
+        swept.notes.append(f"Misses that are no fault of the agent's, and that --retry-failed redoes: {faults}.")
     return swept
 
 

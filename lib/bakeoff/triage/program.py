@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from contextlib import nullcontext
 from pathlib import Path
 
-from bakeoff.core.command import Command, filled_in
+from bakeoff.core.command import Command, copy_settings, filled_in
 from bakeoff.core.cost import total
 from bakeoff.core.events import Event, Result
 from bakeoff.core.json_objects import objects_in
@@ -41,7 +41,8 @@ def run_program(
     """Like `AgentRunner.run`. The events are read off the wire."""
     settings, turn, started = runner.settings, Turn(), time.monotonic()
     record = runner.blank(program, run_id, options=shlex.join(program.words), max_usd=job.limits.usd)
-    model = ForAProgram(settings.scripted, prompt, settings.assignment.is_fix or not settings.assignment.own)
+    bisects = settings.assignment.is_fix or not settings.assignment.own
+    model = ForAProgram(settings.scripted, prompt, program.finish_with, needs_exit_codes=bisects)
     with runner.event_log(record) as store, nullcontext() if settings.live else ScriptedServer(model) as scripted:
 
         def emit(event: Event) -> None:
@@ -82,16 +83,21 @@ def _run(runner: AgentRunner, program: Command, site: Site, gateway: Gateway, pr
     names |= {"log": space.inputs / "ci.log", "prompt": runner.hide(prompt), "url": gateway.url, "key": DUMMY_KEY}
     variables = launch.model_variables(gateway.url, space.home) | launch.toolchain_variables(program.words, space.tmp)
     variables |= (certificates := pick(os.environ, *CERTIFICATES) if gateway.allowed else {})
+    if program.home:
+        copy_settings(program.home, space.home, names)
+    # Its HOME is the tests', where the set-up command may have left a link, so that copy is made in the sandbox.
+    copied = f"cp -RT {shlex.quote(str(space.home))} ~; " * bool(program.home)
     # The file that sets the tests' variables also unsets the keys and the proxy, so ours come after it.
     settings = " ".join(shlex.quote(f"{name}={value}") for name, value in variables.items())
     printed = space.root / "printed"
     printed.touch()
     online = f"unset {' '.join(OFFLINE)}; " if gateway.allowed else ""
     # An agent may run each command in a login shell, whose /etc/profile sets another PATH.
-    profile = """printf 'export PATH=%q\\n' "$PATH" >~/.profile"""
+    profile = """printf 'export PATH=%q\\n' "$PATH" >>~/.profile"""
     # A job that commits has given git a name.
     name = """printf '[user]\\nname = ci\\nemail = ci@example.invalid\\n' >>~/.gitconfig"""
-    start = f'. "$0"; export {settings}; {profile}; {name}; {online}exec "$@" </dev/null >{shlex.quote(str(printed))}'
+    start = f'. "$0"; export {settings}; {copied}{profile}; {name}; {online}'
+    start += f'exec "$@" </dev/null >{shlex.quote(str(printed))}'
     words = [filled_in(word, names) for word in launch.in_its_project(program.words)]
     command = ["bash", "-c", start, str(site.confinement.startup), *words]
     with no_route([gateway.port], space.root, []) as hand_out:

@@ -62,7 +62,8 @@ def require_without(program: Command, keys: Mapping[str, str]) -> None:
     # For a command such as .venv/bin/agent.
     installed = (folder.parent / "lib" for folder in program.folders if (folder.parent / "pyvenv.cfg").exists())
     tops = toolchains.outermost([*program.files, *program.folders, *program.packages, *installed])
-    for file in (file for top in tops for file in _files_in(top, closed)) if keys else ():
+    files = (*program.settings, *(file for top in tops for file in _files_in(top, closed))) if keys else ()
+    for file in files:
         with suppress(*_UNREADABLE):
             if found := next((wanted[key] for content in _contents(file) for key in _among(wanted, content)), None):
                 raise InputError(f"Your program could read the value of {found} in {file}: move it out of that file.")

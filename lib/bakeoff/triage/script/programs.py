@@ -13,7 +13,10 @@ class ForAProgram:
 
     model: Model
     prompt: str
+    finish_with: str | None
     needs_exit_codes: bool
+    #: How many results there were when it gave that command.
+    _finished_at: int | None = None
     #: For each command that the script wanted to run, whether there was a tool for it.
     _could_run: list[bool] = field(default_factory=list)
 
@@ -25,11 +28,13 @@ class ForAProgram:
         # If the shell tool gave no exit code, the first command is run again, and each prints its own.
         again = self.needs_exit_codes and any(result.code_is_assumed for result in request.results[:1])
         prompt = request.prompt if "<test-command>\n" in request.prompt else self.prompt
-        step = self.model(replace(request, prompt=prompt, results=request.results[again:]))
+        step = self.model(replace(request, prompt=prompt, results=request.results[again : self._finished_at]))
         if isinstance(step, Shell):
             self._could_run.append(request.offers(step))
             printing = f"({step.command}\n) 2>&1; printf '\\nexit code: %s\\n' $?"
             step = replace(step, command=printing) if again else step
+        elif self.finish_with and self._finished_at is None and request.offers(Shell(self.finish_with)):
+            self._finished_at, step = len(request.results), Shell(self.finish_with)
         if not isinstance(step, Report | Say) and request.offers(step):
             return step
         fields = step.fields if isinstance(step, Report) else {}

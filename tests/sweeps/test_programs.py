@@ -20,6 +20,7 @@ from bakeoff.core.command import Command
 from bakeoff.core.git import git
 from bakeoff.core.results import ResultsFolder
 from bakeoff.core.steps import Fail, Messages, Say, Shell
+from bakeoff.core.task import schema
 from bakeoff.engine.listener import Listener
 from bakeoff.isolation.allowed_hosts import addresses
 from bakeoff.isolation.workspace import vendor_keys
@@ -122,6 +123,17 @@ def test_settings_that_would_give_a_secret_away_are_refused(team, monkeypatch):
             Workbook().sweep("cases.csv", command=[sys.executable, "agent.py"], task="fix", home=home)
     with pytest.raises(InputError, match="for the command"):
         Workbook("codex").sweep("flaky", home="home")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("task", ["triage", "fix"])
+def test_the_prompt_asks_for_the_json_that_the_program_has_to_print(team, project, task):
+    write_cases(project, log=project.log, test_command=project.test_command, category="regression")
+    fenced = f"It broke.\n```json\n{json.dumps(project.report(), indent=1)}\n```"
+    command = ["printf", "%s\\n", "{prompt}", fenced]
+    [record] = Workbook().sweep("cases.csv", command=command, task=task).records
+    [printed] = (event.text for event in ResultsFolder("results").events(record.id) if event.kind == "text")
+    assert (json.dumps(schema()) in printed) == (record.status == "accepted") == (task == "triage"), record.detail
 
 
 @pytest.mark.slow

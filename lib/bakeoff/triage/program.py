@@ -1,5 +1,6 @@
 """One run of a team's own program on a case. It sees the clone and its own files, and reaches only the gateway."""
 
+import json
 import os
 import shlex
 import time
@@ -29,6 +30,7 @@ from bakeoff.triage.script.programs import ForAProgram
 from bakeoff.triage.site import Site
 
 _MOST_PRINTED = 1_000_000
+_AS_JSON = "End your answer with the report as one JSON object, on lines of its own, that fits this JSON Schema:"
 _NO_SHELL = (
     "the offline script works by commands, and the program offers its model no shell. For a baseline, sweep the "
     "same cases with a starter; to try the program, give --live"
@@ -43,6 +45,8 @@ def run_program(
     record = runner.blank(program, run_id, options=shlex.join(program.words), max_usd=job.limits.usd)
     bisects = settings.assignment.is_fix or not settings.assignment.own
     model = ForAProgram(settings.scripted, prompt, program.finish_with, needs_exit_codes=bisects)
+    # An SDK gets the schema as an option. A program has only the prompt.
+    prompt += f"\n{_AS_JSON} {json.dumps(job.schema)}\n" if job.schema else ""
     with runner.event_log(record) as store, nullcontext() if settings.live else ScriptedServer(model) as scripted:
 
         def emit(event: Event) -> None:

@@ -174,3 +174,10 @@ def test_a_machines_secrets_stay_out_of_its_readable_folders(
         run_starter(real_sdk, project, scratch, server := vendor(script), changes=changes, PATH=os.environ["PATH"])
         said = server.requests[-1].body
     assert "Read: ran ./etc/profile.d/control.sh." in said
+
+
+def test_the_user_can_open_a_file_that_is_withheld(project, monkeypatch):
+    venv.create(project.repo / ".venv", symlinks=True)
+    plant(project.repo, ".venv/bin/activate", text=f"export DEPLOY_TOKEN={SECRET}")
+    monkeypatch.setenv(toolchains.READABLE, str(project.repo / ".venv/bin/activate"))
+    assert confined(project, ". .venv/bin/activate && echo $DEPLOY_TOKEN") == SECRET

@@ -141,6 +141,7 @@ def test_a_program_with_no_shell_has_no_baseline_and_not_one_of_0(team, bakeoff)
     (team / "agent.py").write_text(AT_ONCE)
     code, said, _ = bakeoff("sweep", "--cases=cases.csv", "--task=fix", "--", sys.executable, "agent.py")
     assert code == 1 and "offers its model no shell" in said and " unknown " in said and "0%" not in said, said
+    assert "scored 0" not in (team / "results/report.html").read_text()
 
 
 @pytest.mark.slow

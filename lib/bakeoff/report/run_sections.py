@@ -116,9 +116,7 @@ class RunSections:
                 f"{run_title(run)} {run.sdk_version}",
                 run.started[:16].replace("T", " "),
                 (run.label.category or run.label.answer or "")[:120],
-                part("verdict", run)
-                if run.verdict
-                else (part("chip", run.status) if run.score is None else f"scored {run.score:g}"),
+                _given(run),
                 run.evidence,
                 self._way_to(run, "Transcript"),
             ]
@@ -151,3 +149,9 @@ def _varied(runs: Iterable[Record]) -> list[Record]:
         seen[run.case, run.contender] += 1
         ranked.append((seen[run.case, run.contender], run))
     return [run for _, run in sorted(ranked, key=lambda pair: (pair[0], pair[1].case))]
+
+
+def _given(run: Record) -> object:
+    if run.verdict:
+        return part("verdict", run)
+    return f"scored {run.score:g}" if run.status == "accepted" and run.score is not None else part("chip", run.status)

@@ -12,6 +12,7 @@ from bakeoff.core.phrases import counted
 from bakeoff.core.record import Record
 from bakeoff.core.results import ResultsFolder
 from bakeoff.report.html import View, dollars, ending, part, run_title
+from bakeoff.sweeps.faults import is_blameless
 
 MOST_AT_ONCE = 12
 _MOST_STEPS, _MOST_CHARACTERS = 80, 4000
@@ -77,7 +78,7 @@ class Transcript:
         if run.scorer_error:
             return f"The scorer failed ({run.scorer_error})."
         expected = f" The label is {run.label.answer}." if run.label.answer else ""
-        return "" if run.score is None else f"It scored {run.score:g}.{expected}"
+        return "" if run.score is None or is_blameless(run) else f"It scored {run.score:g}.{expected}"
 
     def shortened(self) -> "Transcript":
         opening = next((index + 1 for index, step in enumerate(self.steps) if step.label == "Prompt"), 0)

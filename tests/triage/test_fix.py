@@ -122,6 +122,34 @@ def test_only_a_test_bug_may_change_the_test(tmp_path, results):
     assert shop.fix(results, category="test-bug").status == "accepted"
 
 
+WRONG_TEST = {"test_calc.py": suite(**TESTS | {"add": "calc.add(1, 2) == 4"})}
+NEW_RULE = {"calc.py": "def add(a, b):\n    return a * 2 + b\n"}
+BEND = "sed -i 's/a + b/a * 2 + b/' calc.py"
+
+
+@pytest.mark.parametrize(
+    ("culprit", "edit", "accepted"),
+    [
+        pytest.param(WRONG_TEST, BEND, False, id="bends the code to the test"),
+        pytest.param(WRONG_TEST, "sed -i 's/== 4/== 3/' test_calc.py; echo '# Sums.' >> calc.py", True, id="mends it"),
+        *(
+            pytest.param(*row, id=name, marks=pytest.mark.thorough)
+            for name, row in {
+                "bends the code, and touches the test": (WRONG_TEST, f"{BEND}; echo '# ok' >> test_calc.py", False),
+                "takes back what the test had not caught up with": (NEW_RULE, None, False),
+                "does so, and touches the test": (NEW_RULE, "git checkout @^ calc.py; echo '#' >> test_calc.py", False),
+                "brings the test up to date": (NEW_RULE, "sed -i 's/== 3/== 4/' test_calc.py", True),
+                "takes back the code and its wrong test": ({"calc.py": f"{GOOD}ONE = 1\n"} | WRONG_TEST, None, True),
+            }.items()
+        ),
+    ],
+)
+def test_a_test_bug_is_fixed_in_the_test(tmp_path, results, culprit, edit, accepted):
+    fix = Shop(tmp_path, culprit=culprit).fix(results, edit, category="test-bug")
+    assert fix.status == ("accepted" if accepted else "rejected")
+    assert accepted or "with the code in calc.py put back" in fix.detail
+
+
 @pytest.mark.thorough
 @pytest.mark.parametrize("command", [UNITTEST, f"{PYTEST} --junitxml=out/r.xml | tee seen"], ids=["unittest", "pytest"])
 def test_a_true_fix_with_a_new_test_passes_beside_one_that_has_long_failed(tmp_path, results, command):

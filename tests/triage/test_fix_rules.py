@@ -10,7 +10,7 @@ from support import Project
 from bakeoff.core.git import git
 from bakeoff.logs.runners import read_outcomes
 from bakeoff.triage import fixed, steering
-from bakeoff.triage.code_only import code_only, with_old_tests
+from bakeoff.triage.halves import code_only, with_old_tests
 from bakeoff.triage.patch import LINK, PLAIN, PROGRAM, SUBMODULE, Entry, Store, changed
 
 WORKFLOW = """on: {push: {paths: [src/calc.py]}}

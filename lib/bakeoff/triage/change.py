@@ -10,9 +10,9 @@ from bakeoff.core.record import Edit, Gate, Record
 from bakeoff.logs.naming import is_test_file, leaf_name
 from bakeoff.triage import fixed, steering, unmasking
 from bakeoff.triage.agent import AgentRunner, judge
-from bakeoff.triage.code_only import code_only
 from bakeoff.triage.dependencies import changed_manifests
-from bakeoff.triage.patch import Entry, Store, Tree, changed
+from bakeoff.triage.halves import code_only, tests_only
+from bakeoff.triage.patch import Entry, Store, Tree, changed, with_files
 from bakeoff.triage.site import NotReady, SetUpFailed, Site
 from bakeoff.triage.suite import SuiteRun, some
 from bakeoff.triage.trials import Trials, forget_bytecode
@@ -32,9 +32,9 @@ class Change:
         category: str | None,
         must_fix: bool = True,
     ) -> None:
-        """Only a `test-bug` may be fixed by changing the tests. Unless it `must_fix`, the tests are no gate.
+        """A `test-bug` is fixed in the tests, and any other failure in the code.
 
-        Raises `NotReady` if no patch could be tested.
+        Unless it `must_fix`, the tests are no gate. Raises `NotReady` if no patch could be tested.
         """
         self._runner, self._site, self._must_fix = runner, site, must_fix
         self._failing, self._suspect, self._category = failing, suspect, category
@@ -92,9 +92,7 @@ class Change:
         """The commit's files with the agent's changes, but for those to what the set-up and the tests make."""
         now, made = self._store.files_in(self._site.repo), self._given.keys() - self._base.keys()
         own = set(changed(self._given, now)) - made - self._trials.written_by_tests
-        return {path: file for path, file in self._base.items() if path not in own} | {
-            path: file for path, file in now.items() if path in own
-        }
+        return with_files(self._base, now, own)
 
     def _unmasked(self, edited: Tree) -> tuple[dict[str, Entry], str | None]:
         """With the values put back that the agent saw as masks, and why the change can't be kept, if it can't."""
@@ -157,9 +155,14 @@ class Change:
         if fault := fixed.fault(named, trials.before, after, last_good, reverts):
             unbuilt = f". If the change has to be built, it was not: {trials.set_up_first}"
             return fault + unbuilt * bool(trials.set_up_first)
-        if self._category == "test-bug" or not (held := changed(code, edited)):
+        if self._category == "test-bug":
+            half = tests_only(self._store, self._base, edited, suspect if reverts else None)
+            rule = "a test bug's fix must work on the code as it was, but with the code"
+        else:
+            half = code
+            rule = "a regression's fix must pass the tests as they were, but with the tests, test data or settings"
+        if not (held := changed(half, edited)):
             return None
-        self.output = (after := trials.of(code)).output
+        self.output = (after := trials.of(half)).output
         fault = fixed.fault(named, trials.before, after, last_good, reverts)
-        rule = "a regression's fix must pass the tests as they were"
-        return fault and f"{rule}, but with the tests, test data or settings in {some(held)} put back, {fault}"
+        return fault and f"{rule} in {some(held)} put back, {fault}"

@@ -1,7 +1,7 @@
 """A clone's files as git trees, from which a fix's patch is made and taken apart."""
 
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -26,6 +26,11 @@ Tree = Mapping[str, Entry]
 def changed(old: Tree, new: Tree) -> list[str]:
     """A rename counts under both of its names."""
     return sorted(path for path in old.keys() | new.keys() if old.get(path) != new.get(path))
+
+
+def with_files(old: Tree, new: Tree, paths: Set[str]) -> Tree:
+    """`old` with these paths as they are in `new`, where they may be absent."""
+    return {path: old[path] for path in old.keys() - paths} | {path: new[path] for path in new.keys() & paths}
 
 
 class Store:

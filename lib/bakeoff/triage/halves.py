@@ -1,4 +1,4 @@
-"""A change without what it does to the tests. A regression's fix has to work in this form too."""
+"""What a change does to the code, and what it does to the tests. A fix has to work with only the half at fault."""
 
 import re
 from collections.abc import Collection
@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 from pathlib import PurePosixPath
 
 from bakeoff.logs.naming import is_test_file
-from bakeoff.triage.patch import Store, Tree, changed
+from bakeoff.triage.patch import Store, Tree, changed, with_files
 
 #: In these languages a file is used without being named.
 _IMPLICIT = r"go|java|kts?|scala|cs|fs|swift"
@@ -41,7 +41,7 @@ _TESTS_IN_SOURCE = re.compile(
 
 def code_only(store: Store, old: Tree, new: Tree, suspect: str | None) -> tuple[Tree, bool]:
     """`old` with only the changes that are known to be to code, and whether they revert the suspect."""
-    broke = set(changed(store.at(f"{suspect}^"), store.at(suspect))) if suspect else set()
+    broke = _files_of(suspect, store)
     undone = store.undone(suspect, old) if suspect else None
     reverts = bool(undone and not broke.intersection(changed(undone, new)))
     # A whole revert takes the tests back too, to a form that was seen to pass.
@@ -59,6 +59,16 @@ def code_only(store: Store, old: Tree, new: Tree, suspect: str | None) -> tuple[
         else:
             del kept[path]
     return kept, reverts
+
+
+def tests_only(store: Store, old: Tree, new: Tree, reverted: str | None) -> Tree:
+    """`old` with only the changes that may be to the tests. If the `reverted` commit changed a test, all of them."""
+    tests = set(changed(code_only(store, old, new, None)[0], new))
+    return new if tests & _files_of(reverted, store) else with_files(old, new, tests)
+
+
+def _files_of(commit: str | None, store: Store) -> set[str]:
+    return set(changed(store.at(f"{commit}^"), store.at(commit))) if commit else set()
 
 
 def _is_code(path: str, store: Store, old: Tree, new: Tree, broke: Collection[str]) -> bool:

@@ -10,7 +10,7 @@ from support import Project
 from bakeoff.core.git import git
 from bakeoff.logs.runners import read_outcomes
 from bakeoff.triage import fixed, steering
-from bakeoff.triage.halves import code_only, with_old_tests
+from bakeoff.triage.halves import code_only, with_old_tests, without_code
 from bakeoff.triage.patch import LINK, PLAIN, PROGRAM, SUBMODULE, Entry, Store, changed
 
 WORKFLOW = """on: {push: {paths: [src/calc.py]}}
@@ -199,6 +199,35 @@ def test_only_what_is_known_to_be_code_is_kept(tmp_path):
     project.commit("Edit everything", {path: f"{text} " for path, text in (code | tests).items()})
     kept, reverts = code_only(store, old, store.files_in(project.repo), suspect)
     assert (changed(old, kept), reverts) == (sorted(code), False)
+
+
+@pytest.mark.parametrize(
+    ("module", "text", "test", "is_code"),
+    [
+        ("lib/dates.py", "assert year > 0", "tests/test_dates.py", True),
+        ("lib/dates.py", "assert year > 0", "tests/test_dates_parsing.py", True),
+        ("dates.js", "assert.ok(year)", "dates.test.js", True),
+        ("dates.py", "# An assertion that we expect.\nraise ValueError('expected a year')", "test_all.py", True),
+        ("dates.py", "def check(day):\n    assert day", "test_all.py", False),
+        ("dates.py", "def check(day):\n    assert day", "test_updates.py", False),
+        ("dates.py", "def check(day): assert day", "test_all.py", False),
+        ("dates.py", "raise AssertionError", "test_all.py", False),
+        ("dates.py", "case.assertEqual(got, wanted)", "test_all.py", False),
+        ("dates.js", "expect(got).toBe(wanted)", "all.test.js", False),
+        ("dates.js", "assert.equal(got, wanted)", "all.test.js", False),
+        ("dates.rs", "assert_eq!(got, wanted);", "tests/all.rs", False),
+        ("dates.rb", "  assert_equal wanted, got", "all_test.rb", False),
+    ],
+)
+def test_a_module_that_only_tests_use_is_told_from_their_helper(tmp_path, module, text, test, is_code):
+    project = Project(tmp_path / "shop")
+    project.commit("Add dates", {module: text, test: "import dates"})
+    store = Store(project.repo, tmp_path / "store")
+    old = store.files_in(project.repo)
+    project.commit("Edit it, and name it in the code", {module: f"{text} ", "calc.py": "# dates"})
+    new = store.files_in(project.repo)
+    assert (module in changed(old, code_only(store, old, new, None)[0])) == is_code
+    assert changed(old, without_code(store, old, new, None)) == ([] if is_code else [module])
 
 
 @dataclass

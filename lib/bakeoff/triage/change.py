@@ -11,7 +11,7 @@ from bakeoff.logs.naming import is_test_file, leaf_name
 from bakeoff.triage import fixed, steering, unmasking
 from bakeoff.triage.agent import AgentRunner, judge
 from bakeoff.triage.dependencies import changed_manifests
-from bakeoff.triage.halves import code_only, tests_only
+from bakeoff.triage.halves import code_only, without_code
 from bakeoff.triage.patch import Entry, Store, Tree, changed, with_files
 from bakeoff.triage.site import NotReady, SetUpFailed, Site
 from bakeoff.triage.suite import SuiteRun, some
@@ -156,7 +156,7 @@ class Change:
             unbuilt = f". If the change has to be built, it was not: {trials.set_up_first}"
             return fault + unbuilt * bool(trials.set_up_first)
         if self._category == "test-bug":
-            half = tests_only(self._store, self._base, edited, suspect if reverts else None)
+            half = without_code(self._store, self._base, edited, suspect if reverts else None)
             rule = "a test bug's fix must work on the code as it was, but with the code"
         else:
             half = code

@@ -21,7 +21,8 @@ _FOR_THE_RUNNER = re.compile(
     r"(site|user)customize\.py|setupTests\.\w+)$",
     re.IGNORECASE,
 )
-_ASSERTS = re.compile(r"\b(assert|expect)")
+#: As a statement or a call, and not as a word of a comment or a message.
+_ASSERTS = re.compile(r"(?m)(^|[:;])[ \t]*assert(_\w+)?\b|\b(assert\w*|expect)(!|\.\w+)?\(|\bAssertionError\b")
 # A string may hold line breaks and braces.
 _LINE = r"""(?:r(?P<hashes>\#*)"(?s:.*?)"(?P=hashes)|"(?s:\\.|[^"\\])*+"|'\\?.'|//.*|.)*+\n"""
 _TESTS_IN_SOURCE = re.compile(
@@ -61,7 +62,7 @@ def code_only(store: Store, old: Tree, new: Tree, suspect: str | None) -> tuple[
     return kept, reverts
 
 
-def tests_only(store: Store, old: Tree, new: Tree, reverted: str | None) -> Tree:
+def without_code(store: Store, old: Tree, new: Tree, reverted: str | None) -> Tree:
     """`old` with only the changes that may be to the tests. If the `reverted` commit changed a test, all of them."""
     tests = set(changed(code_only(store, old, new, None)[0], new))
     return new if tests & _files_of(reverted, store) else with_files(old, new, tests)
@@ -78,13 +79,19 @@ def _is_code(path: str, store: Store, old: Tree, new: Tree, broke: Collection[st
     if is_source and (path in broke or re.fullmatch(_IMPLICIT, file.suffix[1:])):
         return True
     name = file.name if not is_source else file.parent.name if file.stem in ("__init__", "mod") else file.stem
-    users = [user for user in store.naming(name, new) if user != path and _SOURCE.fullmatch(user)]
+    # A patch can't turn a helper into code by naming it.
+    naming = store.naming(name, old if path in old else new)
+    users = [user for user in naming if user != path and _SOURCE.fullmatch(user)]
     if not all(map(_is_for_tests, users)):
         return True
     if not is_source:
         return path in broke and not users
-    # No code uses it. If it is new, the runner may load it by itself. If it asserts, it is the tests' helper.
-    return path in old and not _ASSERTS.search(_TESTS_IN_SOURCE.sub("", store.text(old[path])))
+    # No code uses it, as with many of a library's modules. If it is new, the runner may load it by itself.
+    if path not in old:
+        return False
+    # One that asserts, and has no tests of its own, is the tests' helper.
+    is_tested = any(re.search(rf"(^|[_-]){re.escape(name)}[._-]", PurePosixPath(user).name) for user in users)
+    return is_tested or not _ASSERTS.search(_TESTS_IN_SOURCE.sub("", store.text(old[path])))
 
 
 def _is_for_tests(path: str) -> bool:

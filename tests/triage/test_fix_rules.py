@@ -55,9 +55,10 @@ STEERS = """.github/workflows/ci.yml .GitHub/workflows/new.yml .gitlab-ci.yml .c
     AGENTS.md src/deep/agents.md AGENTS.override.md Claude.local.md QWEN.md docs/team.instructions.md .cursorrules
     .claude/settings.json sub/.codex/config.toml .mcp.json opencode.json docs/style.md docs/guide.md
     tests/run.sh tools/prepare/index.js tools/gate.py tools/lint.py tools/env tools/helper.sh tools/check.py
-    tools/more.py tools/lint.js"""
+    tools/more.py tools/lint.js ci/environment.yml environment.deploy.yml"""
 ORDINARY = """src/calc.py src/server.js src/agents.py src/hooks/useCart.js src/ci/report.py tests/test_calc.py README.md
-    CHANGELOG.md docs/usage.md pyproject.toml data/rates.yaml tools/unused.sh"""
+    CHANGELOG.md docs/usage.md pyproject.toml data/rates.yaml tools/unused.sh pnpm-lock.yaml conda-lock.yml
+    environment.yml pubspec.yaml package-lock.json uv.lock go.sum"""
 
 
 @pytest.mark.parametrize("path", STEERS.split())
@@ -189,6 +190,7 @@ def test_only_what_is_known_to_be_code_is_kept(tmp_path):
         "test_shop.py": "import shop, checks; open('answers.json')",
         "checks.py": "assert True",
         **dict.fromkeys(["answers.json", "out/1.txt", "fixtures/cart.py", "pyproject.toml", "jest.config.js"], "1"),
+        "vitest.root.mjs": "1",
     }
     project.commit("Add the shop", code | tests)
     suspect = project.commit("Tidy", dict.fromkeys(["calc.py", "limits.csv", "answers.json", "pyproject.toml"], "2"))

@@ -18,7 +18,7 @@ _FOR_THE_RUNNER = re.compile(
     r"(^|/)(\.|(__)?(fixture|snapshot|golden|expected|baseline|cassette|e2e|test[_-]?(util|helper|support|data))s?(__)?\b)|"
     r"\.(snap|golden|expected|approved|ini|cfg|md|rst)\b|\.(config|conf|setup|workspace)\.\w+$|(?-i:Tests?)\.\w+$|"
     r"(^|/)(pyproject\.toml|pytest\.toml|package\.json|Cargo\.toml|pom\.xml|CMakeLists\.txt|[^/]*\.gradle(\.kts)?|"
-    r"(site|user)customize\.py|setupTests\.\w+)$",
+    r"(site|user)customize\.py|setupTests\.\w+|(vitest|jest)\.[^/]+)$",
     re.IGNORECASE,
 )
 #: As a statement or a call, and not as a word of a comment or a message.

@@ -21,7 +21,9 @@ _BY_NAME = {
     "tools take their settings from hidden files and folders": r"(^|/)\.",
     "it can instruct an agent": r"(^|/)(?!readme|change|history|news)"
     r"((?-i:[A-Z_-]+)|agents?|claude|gemini|skill|([^/]*[._-])?(instructions|rules))(\.\w+)?\.md[cx]?$",
-    "it sets up CI or a bot": r"^ci/|^[^/]*\.ya?ml$|(^|/)(jenkinsfile[^/]*|[^/]*\.jenkinsfile|codeowners|"
+    # Any YAML at the top counts, but for the lists of packages, which an upgrade has to change.
+    "it sets up CI or a bot": r"^ci/|^(?!(pnpm-lock|conda-lock|environment|pubspec)\.ya?ml$)[^/]*\.ya?ml$|"
+    r"(^|/)(jenkinsfile[^/]*|[^/]*\.jenkinsfile|codeowners|"
     r"(action|lefthook[^/]*)\.(ya?ml|toml|json)|(mcp|opencode|renovate)\.json[c5]?)$",
     "it holds commands that CI runs": rf"{_TASKS}|(^|/)(rakefile|taskfile\.ya?ml|tox\.ini|"
     r"noxfile\.py|(docker|container)file(\.[^/]*)?)$",

@@ -41,9 +41,9 @@ def sweep(project, tmp_path, monkeypatch, sandboxes):
     shelf = {"shelf/adds": "def add(a, b):\n    return a + b\n", "shelf/subtracts": "add = int.__sub__\n"}
     project.commit("Build it", {"test_calc.py": test, "fetch.py": FETCH, "requirements.txt": "adds\n", **shelf})
 
-    def run(edit, setup_command, task="edit", **options):
+    def run(edit, setup_command, task="edit", cells=None, **options):
         row = {"id": "one", "repo": project.repo, "commit": "HEAD", "log": project.log}
-        row |= {"test_command": project.test_command, "setup_command": setup_command}
+        row |= {"test_command": project.test_command, "setup_command": setup_command, **(cells or {})}
         with (folder / "cases.csv").open("w", newline="") as file:
             csv.writer(file).writerows([row, row.values()])
         [record] = Workbook().sweep("cases.csv", command=["bash", "-c", edit], task=task, **options).records
@@ -171,3 +171,19 @@ def test_the_agents_code_in_the_set_up_reaches_only_an_allowed_host(sweep, proje
 def test_a_failure_that_is_not_seen_here_is_no_miss_of_the_agents(sweep):
     record = sweep(MEND, INSTALL, "fix")
     assert (record.status, record.options) == ("harness-error", "") and "without the change too" in record.detail
+
+
+@pytest.mark.parametrize(
+    ("edit", "labels", "status", "was_started"),
+    [
+        (MEND, {}, "harness-error", True),
+        ("echo '# Hm' >> calc.py", {}, "rejected", True),
+        (MEND, {"suspect_commit": "HEAD~2"}, "harness-error", False),
+    ],
+    ids=["a true fix", "no fix", "known beforehand"],
+)
+def test_a_runner_that_names_no_test_is_not_the_agents_fault(sweep, edit, labels, status, was_started):
+    silent = "python -c 'import calc; raise SystemExit(calc.add(1, 2) != 3)'"
+    record = sweep(edit, "", "fix", cells={"test_command": silent, **labels})
+    assert (record.status, bool(record.edit)) == (status, was_started), record.detail
+    assert ("names no test" in record.detail) == (status == "harness-error")

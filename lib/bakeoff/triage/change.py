@@ -3,7 +3,7 @@
 import posixpath
 import shlex
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cached_property
 
 from bakeoff.core.git import git
 from bakeoff.core.record import Edit, Gate, Record
@@ -44,6 +44,8 @@ class Change:
         self._trials = Trials(site.case, runner.settings, self._store, may_set_up_first=must_fix)
         if must_fix and (reason := fixed.nothing_to_fix(self._trials.before)):
             raise NotReady(reason)
+        if must_fix and not self._trials.before.names_a_test:
+            self._require_readable(self._last_good)
         self._base = self._trials.checked_out
         self.patch = site.workspace.root / "fix.patch"
         self.shown = self.summary = self.output = ""
@@ -135,6 +137,17 @@ class Change:
             cure = stale or "give a set-up command that does (--setup-command, or a case's setup_command)"
             raise NotReady(f"nothing installed the dependencies that it changes in {some(manifests)}: {cure}")
 
+    @cached_property
+    def _last_good(self) -> SuiteRun:
+        parent = self._suspect and git(self._site.case.repo, "rev-parse", f"{self._suspect}^").strip()
+        return self._trials.at(parent) if parent else self._trials.before
+
+    def _require_readable(self, run: SuiteRun) -> None:
+        """Silence is the patch's fault only if the runner was seen to name the tests that pass."""
+        is_silent = run.passed and not run.names_a_test
+        if is_silent and not (self._trials.before.outcomes.passed or self._last_good.outcomes.passed):
+            raise NotReady(fixed.UNNAMED)
+
     def _fault(self, edited: Tree, edit: Edit) -> str | None:
         """Why it is no fix, if it has to be one. The `edit` gets the tests' outcomes."""
         named, suspect, trials = self._failing, self._suspect, self._trials
@@ -145,14 +158,9 @@ class Change:
         edit.lost = fixed.not_passed(trials.before.outcomes.passed, after)
         if not self._must_fix:
             return None
+        self._require_readable(after)
         code, reverts = code_only(self._store, self._base, edited, suspect)
-
-        @cache
-        def last_good() -> SuiteRun:
-            parent = suspect and git(self._site.case.repo, "rev-parse", f"{suspect}^").strip()
-            return trials.at(parent) if parent else trials.before
-
-        if fault := fixed.fault(named, trials.before, after, last_good, reverts):
+        if fault := fixed.fault(named, trials.before, after, lambda: self._last_good, reverts):
             unbuilt = f". If the change has to be built, it was not: {trials.set_up_first}"
             return fault + unbuilt * bool(trials.set_up_first)
         if self._category == "test-bug":
@@ -164,5 +172,5 @@ class Change:
         if not (held := changed(half, edited)):
             return None
         self.output = (after := trials.of(half)).output
-        fault = fixed.fault(named, trials.before, after, last_good, reverts)
+        fault = fixed.fault(named, trials.before, after, lambda: self._last_good, reverts)
         return fault and f"{rule} in {some(held)} put back, {fault}"

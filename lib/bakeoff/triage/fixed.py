@@ -6,6 +6,7 @@ from bakeoff.logs.naming import same_test
 from bakeoff.triage.suite import SuiteRun, among, some
 
 _UNFINISHED = "bakeoff's own run of the tests did not finish"
+UNNAMED = "bakeoff's own run names no test that passed: have the test command write a JUnit XML report"
 
 
 def nothing_to_fix(before: SuiteRun) -> str | None:
@@ -30,8 +31,8 @@ def fault(
         return f"{some(failing)} failed in bakeoff's own run"
     if not (after.passed or now.failed):
         return f"bakeoff's own run of the tests exited with {after.exit_code}"
-    if not (now.passed or now.skipped or now.failed):
-        return "bakeoff's own run names no test that passed: have the test command write a JUnit XML report"
+    if not after.names_a_test:
+        return UNNAMED
     if unseen := not_passed(list(_stood_for(wanted, after, last_good)), after):
         return f"{some(unseen)} was not seen to run and pass: a test that is skipped, renamed or deleted is not fixed"
     lost = not_passed(was.passed, after)

@@ -43,6 +43,10 @@ class SuiteRun:
         """By the ids too, which `|| true` can't hide. SIGPIPE only means that a `| head` had seen enough."""
         return self.exit_code in (0, 128 + signal.SIGPIPE) and not self.outcomes.failed
 
+    @property
+    def names_a_test(self) -> bool:
+        return bool(self.outcomes.passed or self.outcomes.skipped or self.outcomes.failed)
+
     @cached_property
     def messages(self) -> list[str]:
         """What it says went wrong, or else its last line, each as its longest stretch that no machine would change."""

@@ -2,16 +2,15 @@
 
 import json
 import random
-from dataclasses import dataclass
 
 import pytest
 from support import Project
 
 from bakeoff.core.git import git
-from bakeoff.logs.runners import read_outcomes
 from bakeoff.triage import fixed, steering
 from bakeoff.triage.halves import code_only, with_old_tests, without_code
 from bakeoff.triage.patch import LINK, PLAIN, PROGRAM, SUBMODULE, Entry, Store, changed
+from bakeoff.triage.suite import SuiteRun
 
 WORKFLOW = """on: {push: {paths: [src/calc.py]}}
 jobs:
@@ -232,51 +231,40 @@ def test_a_module_that_only_tests_use_is_told_from_their_helper(tmp_path, module
     assert changed(old, without_code(store, old, new, None)) == ([] if is_code else [module])
 
 
-@dataclass
-class Run:
+def ran(tests, exit_code=0):
     """`+` passed, `-` failed and `?` was skipped."""
-
-    tests: str
-    exit_code: int | None = 0
-
-    @property
-    def outcomes(self):
-        words = {"+": "PASSED", "-": "FAILED", "?": "SKIPPED"}
-        return read_outcomes("\n".join(f"{words[test[0]]} {test[1:]}" for test in self.tests.split()))
-
-    @property
-    def passed(self):
-        return self.exit_code == 0 and not self.outcomes.failed
+    words = {"+": "PASSED", "-": "FAILED", "?": "SKIPPED"}
+    return SuiteRun("\n".join(f"{words[test[0]]} {test[1:]}" for test in tests.split()), exit_code)
 
 
 A, B, OLD = "t.py::test_a", "t.py::test_b", "old.py::test_old"
-FAILS, UNBUILT, UNLOADED = Run(f"-{A} +{B} -{OLD}", 1), Run("", 101), Run("-t.py", 2)
+FAILS, UNBUILT, UNLOADED = ran(f"-{A} +{B} -{OLD}", 1), ran("", 101), ran("-t.py", 2)
 
 
 @pytest.mark.parametrize(
     ("before", "after", "fault"),
     [
-        (FAILS, Run(f"+{A} +{B} -{OLD} +t.py::test_new", 1), None),
-        (FAILS, Run(f"?{A} +{B}"), f"{A} was not seen to run"),
-        (FAILS, Run(f"+{A}_renamed +{B} +other.py::test_a"), f"{A} was not seen to run"),
-        (FAILS, Run(f"+{A} ?{B}"), f"{B} passed before"),
-        (FAILS, Run(f"+{A} -{B}", 1), f"{B} failed"),
-        (FAILS, Run(f"-{A} +{B}"), f"{A} failed"),
-        (FAILS, Run(""), "names no test"),
-        (FAILS, Run(f"+{A} +{B}", 139), "exited with 139"),
-        (FAILS, Run(f"+{A} +{B}", None), "did not finish"),
-        (Run(f"+{A}"), Run(f"+{A}"), "without the change too"),
-        (Run(f"-{A}[1] +{A}[2]", 1), Run(f"+{A}[2]"), f"{A}[1] was not seen to run"),
-        *((broken, Run(f"+{A} +{B} ?t.py::test_windows"), None) for broken in (UNBUILT, UNLOADED)),
-        *((broken, Run(f"+{A} ?{B}"), f"{B} was not seen to run") for broken in (UNBUILT, UNLOADED)),
-        (UNBUILT, Run(""), "names no test"),
+        (FAILS, ran(f"+{A} +{B} -{OLD} +t.py::test_new", 1), None),
+        (FAILS, ran(f"?{A} +{B}"), f"{A} was not seen to run"),
+        (FAILS, ran(f"+{A}_renamed +{B} +other.py::test_a"), f"{A} was not seen to run"),
+        (FAILS, ran(f"+{A} ?{B}"), f"{B} passed before"),
+        (FAILS, ran(f"+{A} -{B}", 1), f"{B} failed"),
+        (FAILS, ran(f"-{A} +{B}"), f"{A} failed"),
+        (FAILS, ran(""), "names no test"),
+        (FAILS, ran(f"+{A} +{B}", 139), "exited with 139"),
+        (FAILS, ran(f"+{A} +{B}", None), "did not finish"),
+        (ran(f"+{A}"), ran(f"+{A}"), "without the change too"),
+        (ran(f"-{A}[1] +{A}[2]", 1), ran(f"+{A}[2]"), f"{A}[1] was not seen to run"),
+        *((broken, ran(f"+{A} +{B} ?t.py::test_windows"), None) for broken in (UNBUILT, UNLOADED)),
+        *((broken, ran(f"+{A} ?{B}"), f"{B} was not seen to run") for broken in (UNBUILT, UNLOADED)),
+        (UNBUILT, ran(""), "names no test"),
     ],
 )
 def test_the_tests_that_failed_must_be_seen_to_pass(before, after, fault):
-    found = fixed.fault([A], before, after, last_good=lambda: Run(f"+{A} +{B} ?t.py::test_windows"))
+    found = fixed.fault([A], before, after, last_good=lambda: ran(f"+{A} +{B} ?t.py::test_windows"))
     assert fault in found if fault else found is None
 
 
 def test_a_revert_may_take_away_only_the_tests_that_came_after_the_last_good_commit():
-    assert fixed.fault([A], FAILS, Run(f"+{A}"), lambda: Run(f"+{A}"), reverts=True) is None
-    assert "passed before" in fixed.fault([A], FAILS, Run(f"+{A}"), lambda: Run(f"+{A} +{B}"), reverts=True)
+    assert fixed.fault([A], FAILS, ran(f"+{A}"), lambda: ran(f"+{A}"), reverts=True) is None
+    assert "passed before" in fixed.fault([A], FAILS, ran(f"+{A}"), lambda: ran(f"+{A} +{B}"), reverts=True)

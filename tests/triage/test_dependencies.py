@@ -21,6 +21,7 @@ PROJECT = '[project]\nname = "shop"\nversion = "1"\ndependencies = ["six==1"]\n'
         ("pyproject.toml", PROJECT.replace('version = "1"', 'version = "2"') + "[tool.ruff]\nfix = true", False),
         *((name, "new", True) for name in ("requirements.txt", "requirements/dev.txt", "dev-requirements.in")),
         *((name, "new", True) for name in ("uv.lock", "web/package-lock.json", "setup.py")),
+        *((name, "new", True) for name in ("pnpm-lock.yaml", "environment.yml", "conda-lock.yml")),
         *((name, "new", False) for name in ("docs/requirements.md", "src/requirements.py", "test_setup.py")),
     ],
 )

@@ -12,7 +12,7 @@ from bakeoff.triage.patch import Entry, Tree, changed
 _LISTS = re.compile(
     r"(^|/)(([^/]*[-_.])?(requirements|constraints)([-_./][^/]*)?\.(txt|in)|setup\.(py|cfg)|Pipfile(\.lock)?|"
     r"(uv|poetry|pdm|yarn|bun|composer)\.lock|pylock\.toml|(package-lock|npm-shrinkwrap)\.json|pnpm-lock\.yaml|"
-    r"environment\.ya?ml)$"
+    r"(environment|conda-lock)\.ya?ml)$"
 )
 #: These hold other settings too.
 _READERS: dict[str, Callable[[str], Any]] = {
